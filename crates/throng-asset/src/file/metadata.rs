@@ -1,0 +1,27 @@
+//! The only use of bincode, so that it can be replaced in one place.
+
+use crate::LoadErrorKind;
+use crate::data::Metadata;
+
+/// Without a limit, a few corrupt bytes could ask for any amount of memory.
+const MOST_BYTES: usize = 16 << 20;
+
+fn config() -> impl bincode::config::Config {
+    bincode::config::standard().with_limit::<MOST_BYTES>()
+}
+
+pub(super) fn encode(meta: &Metadata) -> Vec<u8> {
+    bincode::serde::encode_to_vec(meta, config()).expect("plain structs always encode")
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Metadata, LoadErrorKind> {
+    let cause = match bincode::serde::decode_from_slice(bytes, config()) {
+        Ok((meta, used)) if used == bytes.len() => return Ok(meta),
+        Ok(_) => "has bytes left over".into(),
+        Err(bincode::error::DecodeError::LimitExceeded) => {
+            format!("is over {} MiB", MOST_BYTES >> 20)
+        }
+        Err(error) => format!("does not decode: {error}"),
+    };
+    Err(LoadErrorKind::Invalid(format!("the metadata {cause}")))
+}

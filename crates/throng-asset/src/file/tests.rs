@@ -1,0 +1,101 @@
+use super::container::{self, Section};
+use crate::data::{ModelData, Vertex};
+use crate::test_models::{post, post_data};
+use crate::{LoadErrorKind, Model};
+
+#[test]
+fn a_model_survives_the_file() {
+    let bytes = post().to_bytes();
+    let shifted = [&[0], &bytes[..]].concat();
+    let loaded = Model::from_bytes(&shifted[1..]).unwrap();
+    assert_eq!(loaded.data(), &post_data());
+    assert_eq!(loaded.to_bytes(), bytes);
+}
+
+#[test]
+fn every_truncation_is_an_error() {
+    let bytes = post().to_bytes();
+    for length in 0..bytes.len() {
+        let error = Model::from_bytes(&bytes[..length]).unwrap_err();
+        assert!(error.to_string().contains("cut short"), "{length}: {error}");
+    }
+}
+
+#[test]
+fn every_changed_byte_and_any_extra_one_is_an_error() {
+    let mut bytes = post().to_bytes();
+    for index in 0..bytes.len() {
+        bytes[index] ^= 1 << (index % 8);
+        assert!(Model::from_bytes(&bytes).is_err(), "byte {index}");
+        bytes[index] ^= 1 << (index % 8);
+    }
+    bytes.push(0);
+    assert!(Model::from_bytes(&bytes).is_err());
+}
+
+#[test]
+fn an_error_names_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cut.throng");
+    std::fs::write(&path, &post().to_bytes()[..500]).unwrap();
+    let message = Model::load(&path).unwrap_err().to_string();
+    assert!(message.contains("cut.throng") && message.contains("damaged"), "{message}");
+}
+
+#[test]
+fn a_newer_version_is_refused() {
+    let mut bytes = post().to_bytes();
+    bytes[8] += 1;
+    assert!(matches!(
+        Model::from_bytes(&bytes).unwrap_err().kind(),
+        LoadErrorKind::NewerVersion(2)
+    ));
+}
+
+#[test]
+fn only_optional_unknown_sections_are_skipped() {
+    let bytes = post().to_bytes();
+    for required in [false, true] {
+        let mut sections = container::read(&bytes).unwrap();
+        sections.insert(1, Section { tag: *b"NEXT", required, bytes: b"later" });
+        assert_eq!(Model::from_bytes(&container::write(&sections)).is_err(), required);
+    }
+}
+
+#[test]
+fn impossible_contents_are_refused_despite_valid_checksums() {
+    let faults: [fn(&mut ModelData); 10] = [
+        |data| data.indices[0] = 1000,
+        |data| data.vertices[0].bones[3] = 2,
+        |data| data.vertices[0].weights = [200, 0, 0, 0],
+        |data| data.vertices[0].part = 1,
+        |data| data.matrices[3].0[0][0] = half::f16::NAN,
+        |data| data.frames[5].time = -1.0,
+        |data| data.meta.nodes[0].parent = Some(1),
+        |data| data.meta.clips[0].frames.count = u32::MAX,
+        |data| data.meta.sockets[0].bone = 9,
+        |data| data.meta.levels.clear(),
+    ];
+    for (index, fault) in faults.iter().enumerate() {
+        let mut data = post_data();
+        fault(&mut data);
+        let error = Model::from_bytes(&super::encode(&data)).unwrap_err();
+        assert!(matches!(error.kind(), LoadErrorKind::Invalid(_)), "fault {index}: {error}");
+    }
+}
+
+#[test]
+fn packed_vertices_keep_their_normal_material_and_weight_sum() {
+    for step in 0..500 {
+        let x = step as f32;
+        let normal = glam::Vec3::new(x.sin(), (x * 1.7).cos(), (x * 0.3).sin()).normalize();
+        let mut vertex = Vertex::default();
+        vertex.set_material(4095 - step);
+        vertex.set_normal(normal);
+        vertex.set_influences(&[(7, x), (3, 31.0), (5, 0.01), (3, 2.0), (9, 77.7), (1, 40.0)], 4);
+        assert!(vertex.normal().angle_between(normal) < 0.006);
+        assert_eq!(vertex.material(), 4095 - step);
+        assert_eq!(vertex.weights.map(u32::from).iter().sum::<u32>(), 255);
+        assert!(vertex.weights.is_sorted_by(|a, b| a >= b));
+    }
+}

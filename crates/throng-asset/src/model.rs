@@ -1,0 +1,167 @@
+//! The baked model as programs see it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::data::ModelData;
+use crate::{Bounds, Clip, Level, LoadError, LoadErrorKind, UnknownName, file, validate};
+
+/// A baked character or prop: meshes, bone texture, clips and sockets.
+///
+/// It never changes, and clones share its data.
+#[derive(Clone)]
+pub struct Model {
+    data: Arc<ModelData>,
+}
+
+impl Model {
+    /// Opens a `.throng` file, verifying every byte.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        std::fs::read(path)
+            .map_err(|error| LoadErrorKind::Io(error).into())
+            .and_then(|bytes| Self::from_bytes(&bytes))
+            .map_err(|error| error.in_file(path))
+    }
+
+    /// Opens the contents of a `.throng` file, verifying every byte. They need no alignment.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::validated(file::decode(bytes)?)
+    }
+
+    /// The contents of a `.throng` file. The same model always gives the same bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::encode(&self.data)
+    }
+
+    /// Wraps what a baker has made, with the checks that loading it would make.
+    #[doc(hidden)]
+    pub fn from_data(data: ModelData) -> Result<Self, LoadError> {
+        file::check_loadable(&data)?;
+        Self::validated(data)
+    }
+
+    fn validated(data: ModelData) -> Result<Self, LoadError> {
+        validate::validate(&data).map_err(LoadErrorKind::Invalid)?;
+        Ok(Self { data: Arc::new(data) })
+    }
+
+    /// The raw contents, for Throng's own crates.
+    #[doc(hidden)]
+    #[inline]
+    pub fn data(&self) -> &ModelData {
+        &self.data
+    }
+
+    /// The source's file name without its folder or extension.
+    pub fn name(&self) -> &str {
+        &self.data.meta.name
+    }
+
+    /// The rest pose's box, in model space. Errors are shares of its diagonal.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::from_corners(self.data.meta.rest_bounds)
+    }
+
+    /// How far full detail strays from the source in any clip, as a share of the diagonal.
+    pub fn max_error(&self) -> f32 {
+        self.data.meta.max_error
+    }
+
+    /// Matrices in each frame of the bone texture. Joints that move nothing have none.
+    pub fn joint_count(&self) -> usize {
+        self.data.meta.bones.len()
+    }
+
+    /// Frames in the bone texture, the rest pose included.
+    pub fn frame_count(&self) -> usize {
+        self.data.frames.len()
+    }
+
+    /// The clips, in the order that their indices follow.
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = Clip<'_>> {
+        (0..self.data.meta.clips.len()).map(|index| Clip::new(&self.data, index))
+    }
+
+    /// The clip with this index.
+    pub fn clip_at(&self, index: usize) -> Option<Clip<'_>> {
+        (index < self.data.meta.clips.len()).then(|| Clip::new(&self.data, index))
+    }
+
+    /// The first clip with this name.
+    pub fn clip(&self, name: &str) -> Result<Clip<'_>, UnknownName> {
+        let names = self.data.meta.clips.iter().map(|clip| clip.name.as_str());
+        Ok(Clip::new(&self.data, find("clip", name, names)?))
+    }
+
+    /// The levels of detail, finest first.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = Level<'_>> {
+        self.data.meta.levels.iter().map(|level| Level::new(&self.data, level))
+    }
+
+    /// Names of the sockets.
+    pub fn sockets(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.sockets.iter().map(|socket| socket.name.as_str())
+    }
+
+    /// The index of the socket with this name.
+    pub fn socket_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("socket", name, self.sockets())
+    }
+
+    /// Names of the parts that a unit can show or hide.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.parts.iter().map(String::as_str)
+    }
+
+    /// The index of the part with this name.
+    pub fn part_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("part", name, self.parts())
+    }
+
+    /// What the baker could not do as asked.
+    pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.data.meta.warnings.iter().map(String::as_str)
+    }
+
+    /// Bytes of memory that each kind of content takes.
+    pub fn sizes(&self) -> ModelSizes {
+        let data = &*self.data;
+        ModelSizes {
+            mesh_bytes: size_of_val(&data.vertices[..]) + size_of_val(&data.indices[..]),
+            bone_texture_bytes: size_of_val(&data.matrices[..]) + size_of_val(&data.frames[..]),
+            track_bytes: size_of_val(&data.rotation_keys[..])
+                + size_of_val(&data.vector_keys[..])
+                + size_of_val(&data.root_keys[..]),
+            texture_bytes: size_of_val(&data.texels[..]),
+        }
+    }
+}
+
+/// Where a model's bytes go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelSizes {
+    /// Vertices and indices of all levels.
+    pub mesh_bytes: usize,
+    /// Bone matrices and their frames.
+    pub bone_texture_bytes: usize,
+    /// Local tracks and root motion.
+    pub track_bytes: usize,
+    /// Images with their mip levels.
+    pub texture_bytes: usize,
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
+
+fn find<'a>(
+    what: &'static str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, UnknownName> {
+    names.clone().position(|other| other == name).ok_or_else(|| UnknownName::new(what, name, names))
+}

@@ -1,0 +1,275 @@
+//! Checks, once, everything that sampling and drawing later take for granted.
+
+use glam::Vec3;
+
+use crate::data::{
+    AlphaMode, Channel, ClipData, LevelData, MAX_BONES, MAX_CLIPS, MAX_LEVELS, MAX_MATERIALS,
+    MAX_PARTS, ModelData, Span, TEXTURE_SIDES, Vertex,
+};
+
+type Checked = Result<(), String>;
+
+macro_rules! ensure {
+    ($condition:expr, $($cause:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($cause)+));
+        }
+    };
+}
+
+pub(crate) fn validate(data: &ModelData) -> Checked {
+    let meta = &data.meta;
+    for (what, count, allowed) in [
+        ("levels", meta.levels.len(), 1..=MAX_LEVELS),
+        ("parts", meta.parts.len(), 1..=MAX_PARTS),
+        ("materials", meta.materials.len(), 1..=MAX_MATERIALS),
+        ("bones", meta.bones.len(), 1..=MAX_BONES),
+        ("clips", meta.clips.len(), 0..=MAX_CLIPS),
+        ("frames", data.frames.len(), 1..=u32::MAX as usize),
+    ] {
+        ensure!(
+            allowed.contains(&count),
+            "it has {count} {what}, not {} to {}",
+            allowed.start(),
+            allowed.end()
+        );
+    }
+    ensure!(is_box(meta.rest_bounds) && is_size(meta.rest_radius), "its bounds are not a box");
+    ensure!(meta.pose_scale > 0.0 && is_size(meta.pose_scale), "its scale is {}", meta.pose_scale);
+    ensure!(
+        is_size(meta.max_error) && all_finite(&meta.team_color),
+        "its error or team colour is not a number"
+    );
+    skeleton(data)?;
+    frames(data)?;
+    materials(data)?;
+    for (index, checked) in meta.levels.iter().enumerate() {
+        level(data, checked).map_err(|cause| format!("level {index} {cause}"))?;
+    }
+    ensure!(
+        meta.levels.is_sorted_by(|a, b| a.error <= b.error),
+        "its levels are not in order of error"
+    );
+    for checked in &meta.clips {
+        clip(data, checked).map_err(|cause| format!("clip {:?} {cause}", checked.name))?;
+    }
+    spans_are_disjoint(data)
+}
+
+fn skeleton(data: &ModelData) -> Checked {
+    let meta = &data.meta;
+    for (index, node) in meta.nodes.iter().enumerate() {
+        let rest = node.rest;
+        ensure!(
+            node.parent.is_none_or(|parent| (parent as usize) < index),
+            "node {:?} comes before its parent",
+            node.name
+        );
+        ensure!(
+            rest.translation.is_finite() && rest.scale.is_finite() && rest.rotation.is_normalized(),
+            "node {:?} has no valid rest pose",
+            node.name
+        );
+    }
+    let is_node = |node: u32| (node as usize) < meta.nodes.len();
+    ensure!(
+        meta.bones.iter().all(|bone| is_node(bone.node) && bone.node_from_bind.is_finite()),
+        "a bone has no node or no valid matrix"
+    );
+    for socket in &meta.sockets {
+        ensure!(
+            is_node(socket.node)
+                && (socket.bone as usize) < meta.bones.len()
+                && socket.node_from_socket.is_finite()
+                && socket.bind_from_socket.is_finite(),
+            "socket {:?} has no node, bone or valid matrix",
+            socket.name
+        );
+    }
+    Ok(())
+}
+
+fn frames(data: &ModelData) -> Checked {
+    ensure!(
+        data.frames.len().checked_mul(data.meta.bones.len()) == Some(data.matrices.len()),
+        "its bone texture does not hold each bone in each frame"
+    );
+    let halves = data.matrices.iter().flat_map(|matrix| matrix.0.as_flattened());
+    ensure!(
+        halves.fold(true, |all, x| all & x.is_finite()),
+        "its bone texture holds NaN or infinity"
+    );
+    ensure!(
+        all_finite(bytemuck::cast_slice(&data.frames))
+            && all_finite(bytemuck::cast_slice(&data.root_keys))
+            && all_finite(bytemuck::cast_slice(&data.vector_keys))
+            && data.rotation_keys.iter().all(|key| key.time.is_finite()),
+        "a frame or key holds NaN or infinity"
+    );
+    Ok(())
+}
+
+fn materials(data: &ModelData) -> Checked {
+    for (index, texture) in data.meta.textures.iter().enumerate() {
+        ensure!(
+            TEXTURE_SIDES.contains(&texture.side),
+            "texture {index} has a side of {}",
+            texture.side
+        );
+        let texels = slice(&data.texels, texture.texels, "texels")?;
+        let chain = (4 * texture.side.pow(2) as usize - 1) / 3;
+        ensure!(texels.len() == chain, "texture {index} lacks some of its mip levels");
+    }
+    for material in &data.meta.materials {
+        let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
+        ensure!(
+            all_finite(&material.uv_min) && all_finite(&material.uv_extent) && cutoff.is_finite(),
+            "material {:?} holds NaN or infinity",
+            material.name
+        );
+        ensure!(
+            material
+                .base_color_texture
+                .is_none_or(|used| (used.texture as usize) < data.meta.textures.len()),
+            "material {:?} uses a texture that does not exist",
+            material.name
+        );
+    }
+    Ok(())
+}
+
+fn level(data: &ModelData, level: &LevelData) -> Checked {
+    ensure!((1..=4).contains(&level.weights), "has {} weights a vertex", level.weights);
+    ensure!(
+        is_size(level.error)
+            && is_size(level.area)
+            && all_finite(&level.color)
+            && level.screen_share.is_none_or(is_size),
+        "has a measurement that is negative or not a number"
+    );
+    let vertices = slice(&data.vertices, level.vertices, "vertices")?;
+    for (index, checked) in vertices.iter().enumerate() {
+        vertex(data, checked, level.weights).map_err(|cause| format!("vertex {index} {cause}"))?;
+    }
+    ensure!(!level.draws.is_empty(), "has no triangles");
+    ensure!(level.draws.is_sorted_by(|a, b| a.facing < b.facing), "has draws out of order");
+    for draw in &level.draws {
+        let indices = slice(&data.indices, draw.indices, "indices")?;
+        ensure!(
+            !indices.is_empty() && indices.len().is_multiple_of(3),
+            "has a draw that is not whole triangles"
+        );
+        ensure!(
+            indices.iter().all(|&index| index < level.vertices.count),
+            "has an index out of range"
+        );
+        let owner =
+            |index: u32| (vertices[index as usize].part, vertices[index as usize].material());
+        ensure!(
+            data.draw_triangles(draw)
+                .iter()
+                .all(|&[a, b, c]| owner(a) == owner(b) && owner(a) == owner(c)),
+            "has a triangle in two parts or materials"
+        );
+    }
+    Ok(())
+}
+
+fn vertex(data: &ModelData, vertex: &Vertex, most_weights: u8) -> Checked {
+    let meta = &data.meta;
+    ensure!(usize::from(vertex.part) < meta.parts.len(), "is in a part that does not exist");
+    ensure!(vertex.material() < meta.materials.len(), "has a material that does not exist");
+    ensure!(
+        vertex.bones.iter().all(|&bone| usize::from(bone) < meta.bones.len()),
+        "follows a bone that does not exist"
+    );
+    let used = &vertex.weights[..usize::from(most_weights)];
+    ensure!(
+        vertex.weights.is_sorted_by(|a, b| a >= b)
+            && used.iter().map(|&weight| u32::from(weight)).sum::<u32>() == 255
+            && vertex.influences().count() <= used.len(),
+        "has the weights {:?}",
+        vertex.weights
+    );
+    Ok(())
+}
+
+fn clip(data: &ModelData, clip: &ClipData) -> Checked {
+    ensure!(
+        is_size(clip.start) && is_size(clip.duration - clip.start),
+        "runs from {} s to {} s",
+        clip.start,
+        clip.duration
+    );
+    ensure!(
+        is_box(clip.bounds) && is_size(clip.radius) && is_size(clip.error),
+        "has no valid bounds or error"
+    );
+    let frames = slice(&data.frames, clip.frames, "frames")?;
+    ensure!(
+        !frames.is_empty() && frames.is_sorted_by_key(|frame| frame.time),
+        "has no frames, or frames out of order"
+    );
+    let root_keys = slice(&data.root_keys, clip.root_keys, "root keys")?;
+    ensure!(
+        root_keys.is_empty() || root_keys.len() == frames.len(),
+        "lacks a root key for each frame"
+    );
+    ensure!(
+        clip.tracks.is_sorted_by(|a, b| (a.node, a.channel) < (b.node, b.channel)),
+        "has tracks out of order"
+    );
+    for track in &clip.tracks {
+        let in_order = match track.channel {
+            Channel::Rotation => {
+                slice(&data.rotation_keys, track.keys, "keys")?.is_sorted_by_key(|key| key.time)
+            }
+            _ => slice(&data.vector_keys, track.keys, "keys")?.is_sorted_by_key(|key| key.time),
+        };
+        ensure!(
+            in_order && track.keys.count > 0 && (track.node as usize) < data.meta.nodes.len(),
+            "has a track with no node, no keys or keys out of order"
+        );
+    }
+    ensure!(
+        clip.events.is_sorted_by_key(|event| event.time)
+            && clip.events.iter().all(|event| (0.0..=clip.duration).contains(&event.time) && event.float.is_finite()),
+        "has events out of order or outside it"
+    );
+    Ok(())
+}
+
+/// A renderer uploads each level and texture in turn, so shared data would multiply its memory.
+fn spans_are_disjoint(data: &ModelData) -> Checked {
+    let levels = &data.meta.levels;
+    let disjoint = |mut spans: Vec<Span>| {
+        spans.sort_by_key(|span| span.first);
+        spans.is_sorted_by(|a, b| a.range().end <= b.range().start)
+    };
+    ensure!(
+        disjoint(levels.iter().map(|level| level.vertices).collect())
+            && disjoint(
+                levels.iter().flat_map(|level| &level.draws).map(|draw| draw.indices).collect()
+            )
+            && disjoint(data.meta.textures.iter().map(|texture| texture.texels).collect()),
+        "two levels or textures overlap"
+    );
+    Ok(())
+}
+
+fn slice<'a, T>(items: &'a [T], span: Span, what: &str) -> Result<&'a [T], String> {
+    items.get(span.range()).ok_or_else(|| format!("has {what} out of range"))
+}
+
+fn all_finite(numbers: &[f32]) -> bool {
+    numbers.iter().all(|x| x.is_finite())
+}
+
+fn is_size(x: f32) -> bool {
+    x.is_finite() && x >= 0.0
+}
+
+fn is_box([low, high]: [[f32; 3]; 2]) -> bool {
+    (Vec3::from(high) - Vec3::from(low)).to_array().into_iter().all(is_size)
+}
