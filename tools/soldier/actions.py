@@ -80,12 +80,13 @@ def attack() -> Clip:
         head_deg=(-14, -18, 0),
         foot_l_deg=(0, 8, 0),
         foot_r_deg=(22, -26, 0),
-        wrist_l_m=(0.15, -0.25, 0.17),
-        elbow_l=(0.8, -0.4, -0.6),
+        wrist_l_m=(0.13, -0.23, 0.22),
+        elbow_l=(0.8, -0.6, -0.4),
+        shield_top=(0, 1, 0.05),
         wrist_r_m=(-0.1, -0.02, 0.49),
         elbow_r=(-0.5, -1, 0),
         blade=(-0.1, 0.6, 0.85),
-        tabard_deg=(0, 10, 0),
+        tabard_deg=(0, 10),
     )
     through = replace(
         struck,
@@ -93,19 +94,19 @@ def attack() -> Clip:
         pelvis_deg=(12, 12, 0),
         chest_deg=(15, 20, 4),
         head_deg=(-17, -25, 0),
-        wrist_l_m=(0.17, -0.25, 0.13),
-        wrist_r_m=(-0.02, -0.28, 0.41),
+        wrist_l_m=(0.15, -0.23, 0.2),
+        wrist_r_m=(-0.03, -0.22, 0.45),
         elbow_r=(-0.6, -0.8, -0.4),
-        blade=(0.15, -0.05, 1),
-        tabard_deg=(6, 14, 0),
+        blade=(0.2, 0.15, 1),
+        tabard_deg=(0, 14),
     )
     settled = replace(
         through,
         pelvis_m=(0.02, -0.135, 0.16),
         chest_deg=(11, 16, 2),
-        wrist_r_m=(-0.05, -0.31, 0.36),
-        blade=(0.1, 0.05, 1),
-        tabard_deg=(0, 2, 0),
+        wrist_r_m=(-0.06, -0.27, 0.40),
+        blade=(0.1, 0.22, 1),
+        tabard_deg=(0, 2),
     )
     stepping_back = Pose(
         pelvis_m=(-0.02, -0.06, 0.03),
@@ -142,7 +143,7 @@ JOLTED = Pose(
     wrist_l_m=(0.02, -0.17, 0.27),
     wrist_r_m=(-0.21, -0.29, 0.22),
     blade=(-0.3, 0.65, 0.7),
-    tabard_deg=(10, 0, 0),
+    tabard_deg=(10, 0),
 )
 
 
@@ -155,7 +156,7 @@ def hit() -> Clip:
         head_deg=(-16, -6, 6),
         wrist_r_m=(-0.26, -0.22, 0.2),
         blade=(-0.45, 0.85, 0.35),
-        tabard_deg=(4, 6, 0),
+        tabard_deg=(4, 6),
     )
     braced = Pose(
         pelvis_m=(0, -0.085, -0.03),
@@ -186,7 +187,7 @@ def die() -> Clip:
         chest_deg=(6, -2, 4),
         head_deg=(6, 0, 8),
         foot_r_m=(-0.18, 0, -0.30),
-        wrist_l_m=(0.04, -0.27, 0.26),
+        wrist_l_m=(0.05, -0.22, 0.28),
         wrist_r_m=(-0.22, -0.33, 0.2),
         blade=(-0.45, 0.4, 0.8),
     )
@@ -196,8 +197,10 @@ def die() -> Clip:
         pelvis_deg=(-8, -8, 2),
         chest_deg=(20, 0, 3),
         head_deg=(18, -4, 6),
-        wrist_l_m=(0.06, -0.2, 0.28),
+        wrist_l_m=(0.16, -0.13, 0.28),
+        elbow_l=(1, -0.4, -0.3),
         wrist_r_m=(-0.22, -0.28, 0.25),
+        tabard_deg=(-3, -8),
     )
     seated = replace(
         sagging,
@@ -205,52 +208,53 @@ def die() -> Clip:
         pelvis_deg=(-56, -3, 0),
         chest_deg=(16, 0, 0),
         head_deg=(20, -10, 0),
-        foot_l_m=(0.19, 0.03, 0.09),
+        foot_l_m=(0.19, 0.03, 0.17),
         foot_l_deg=(-35, 10, 0),
-        foot_r_m=(-0.2, 0.05, -0.1),
+        foot_r_m=(-0.2, 0.05, 0.0),
         foot_r_deg=(-15, -20, 0),
         wrist_r_m=(-0.26, -0.1, 0.3),
         elbow_r=(-0.4, -0.8, -0.6),
         blade=(-0.5, 0.8, 0.3),
+        tabard_deg=(-8, -36),
     )
     lying = Pose(
-        pelvis_m=(0, -0.775, -0.62),
+        pelvis_m=(0, -0.765, -0.62),
         pelvis_deg=(-89, 0, 0),
-        chest_deg=(0, 0, 3),
+        chest_deg=(1, 0, 3),
         head_deg=(0, -58, 0),
-        foot_l_m=(0.25, 0, 0.175),
+        foot_l_m=(0.27, 0, 0.305),
         foot_l_deg=(-68, 16, 0),
-        foot_r_m=(-0.24, 0, 0.03),
-        foot_r_deg=(-35, -22, 0),
-        wrist_l_m=(-0.02, -0.33, 0.19),
-        elbow_l=(1, -0.1, -0.1),
-        shield_top=(0.35, 1, 0.1),
+        foot_r_m=(-0.24, 0, 0.225),
+        foot_r_deg=(-48, -16, 0),
+        wrist_l_m=(0.01, -0.25, 0.2),
+        elbow_l=(1, -0.45, -0.1),
+        shield_top=(0.1, 1, -0.1),
         wrist_r_m=(-0.46, -0.08, -0.085),
         elbow_r=(0, -1, -0.05),
         blade=(-0.5, 0.85, -0.065),
-        tabard_deg=(-8, -6, 0),
+        tabard_deg=(-8, -6),
     )
     landed = replace(
         lying,
-        head_deg=(14, -25, 0),
-        foot_l_m=(0.22, 0.16, 0.13),
-        foot_r_m=(-0.22, 0.12, -0.01),
-        wrist_l_m=(0.0, -0.26, 0.26),
+        head_deg=(20, -36, 0),
+        foot_l_m=(0.23, 0.16, 0.25),
+        foot_r_m=(-0.22, 0.12, 0.16),
+        wrist_l_m=(0.07, -0.18, 0.29),
         wrist_r_m=(-0.4, -0.04, 0.17),
         elbow_r=(-0.2, -1, -0.4),
         blade=(-0.45, 0.85, 0.25),
-        tabard_deg=(8, -6, 0),
+        tabard_deg=(-4, -6),
     )
     bounced = replace(
         lying,
-        pelvis_m=(0, -0.745, -0.625),
+        pelvis_m=(0, -0.735, -0.625),
         chest_deg=(6, 0, 2),
         head_deg=(0, -46, 0),
-        foot_l_m=(0.24, 0.09, 0.15),
-        foot_r_m=(-0.23, 0.05, 0.02),
-        wrist_l_m=(-0.01, -0.3, 0.23),
+        foot_l_m=(0.25, 0.09, 0.28),
+        foot_r_m=(-0.23, 0.05, 0.21),
+        wrist_l_m=(0.03, -0.21, 0.26),
         wrist_r_m=(-0.45, -0.06, -0.09),
-        tabard_deg=(8, -6, 0),
+        tabard_deg=(-4, -6),
     )
     pose_at = keyed(
         (0, GUARD),
@@ -292,8 +296,8 @@ def cheer() -> Clip:
         shield_top=(-0.15, 1, -0.25),
         wrist_r_m=(-0.17, 0.44, 0.19),
         elbow_r=(-0.7, -0.5, 0.5),
-        blade=(0.0, 1, -0.25),
-        tabard_deg=(4, 6, 0),
+        blade=(0.05, 1, -0.42),
+        tabard_deg=(4, 6),
     )
     held = replace(
         stretched,
@@ -304,9 +308,15 @@ def cheer() -> Clip:
         foot_r_deg=GUARD.foot_r_deg,
         wrist_l_m=(0.21, -0.11, 0.26),
         wrist_r_m=(-0.2, 0.35, 0.2),
-        blade=(-0.08, 1, -0.38),
-        tabard_deg=(7, 10, 0),
+        blade=(-0.05, 1, -0.52),
+        tabard_deg=(7, 10),
     )
-    shaken = replace(held, pelvis_m=(0, -0.02, 0.015), wrist_r_m=(-0.18, 0.42, 0.2), blade=(0, 1, -0.22), tabard_deg=(0, 0, 0))
+    shaken = replace(
+        held,
+        pelvis_m=(0, -0.02, 0.015),
+        wrist_r_m=(-0.18, 0.42, 0.2),
+        blade=(0.05, 1, -0.38),
+        tabard_deg=(0, 0),
+    )
     pose_at = keyed((0, dipped), (0.3, stretched), (0.55, held), (0.75, shaken), (1.2, dipped))
     return Clip("cheer", 1.2, pose_at, loops=True)

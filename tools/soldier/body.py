@@ -5,7 +5,7 @@ from collections.abc import Callable
 import rig
 from palette import BRASS, DARK_LEATHER, HOSE, LEATHER, LINEN, MAIL, STEEL, TEAM, Paint
 from shapes import Ring, Solid, Weights, loft, oval, rectangle, stud, symmetric, tip
-from spatial import Array, Y, Z, smoothstep, turn
+from spatial import Array, X, Y, Z, smoothstep, turn
 
 
 def chain(top: str, *links: tuple[str, float, float]) -> Callable[[Array], Weights]:
@@ -38,7 +38,7 @@ def _trunk_ring(y_m: float, half_width_m: float, front_m: float, back_m: float) 
 def _trunk() -> list[Solid]:
     tabard = loft(
         [
-            Ring(_trunk_ring(0.84, 0.19, 0.10, 0.11), MAIL, 0.6),
+            Ring(_trunk_ring(0.80, 0.13, 0.085, 0.095), MAIL, 0.6),
             Ring(_trunk_ring(0.98, 0.168, 0.125, 0.12), TEAM, 0.55),
             Ring(_trunk_ring(1.09, 0.185, 0.148, 0.132), TEAM, 0.8),
             Ring(_trunk_ring(1.25, 0.222, 0.178, 0.155), TEAM),
@@ -61,16 +61,26 @@ def _trunk() -> list[Solid]:
         crease_deg=10,
     )
     lozenge = symmetric((0, 1.345, 0.15), (0.072, 1.245, 0.158), (0, 1.115, 0.148))
-    badge = stud(lozenge, (0, 1.245, 0.195), LINEN)
+    badge = stud(lozenge, (0, 1.245, 0.188), LINEN)
     collar = loft(
         [
-            Ring(oval(8, 1.385, 0.17, 0.165), MAIL),
-            Ring(oval(8, 1.45, 0.115, 0.115), MAIL, 0.9),
+            Ring(oval(8, 1.375, 0.165, 0.172), STEEL, 0.75),
+            Ring(oval(8, 1.455, 0.13, 0.122), MAIL),
             Ring(oval(8, 1.53, 0.075, 0.075), MAIL, 0.5),
         ]
     ).skinned(chain("head", ("neck", 1.49, 0.06), ("chest", 1.44, 0.05)))
-    back_badge = badge.placed((0, 0, 0.017), turn(Y, 180))
-    return [s.skinned(TRUNK_WEIGHTS) for s in (tabard, belt, buckle, badge, back_badge)] + [collar]
+    pouch = loft(
+        [
+            Ring(rectangle(1.0, 0.052, 0.02, -0.008), DARK_LEATHER),
+            Ring(rectangle(0.975, 0.062, 0.04), DARK_LEATHER),
+            Ring(rectangle(0.92, 0.062, 0.044), LEATHER, 0.8),
+            Ring(rectangle(0.86, 0.046, 0.03), LEATHER),
+        ],
+        crease_deg=30,
+    ).placed((-0.188, 0, -0.095), turn(Y, 240))
+    back_badge = badge.placed((0, 0, 0.02), turn(Y, 180))
+    parts = (tabard, belt, buckle, pouch, badge, back_badge)
+    return [*(part.skinned(TRUNK_WEIGHTS) for part in parts), collar]
 
 
 def _tabard_flap(joint: str, yaw_deg: float) -> Solid:
@@ -95,7 +105,8 @@ def _leg() -> list[Solid]:
         [
             Ring(oval(8, 0.96, 0.085, 0.10) - (0.025, 0, 0), MAIL, 0.75),
             Ring(oval(8, 0.84, 0.116, 0.126), MAIL),
-            Ring(oval(8, 0.655, 0.126, 0.132) + (0.012, 0, 0), HOSE),
+            Ring(oval(8, 0.68, 0.124, 0.131) + (0.01, 0, 0), BRASS, 0.85),
+            Ring(oval(8, 0.655, 0.126, 0.132) + (0.012, 0, 0), HOSE, 0.85),
             Ring(oval(8, 0.67, 0.092, 0.098), HOSE, 0.5),
             Ring(oval(8, 0.50, 0.078, 0.082), HOSE),
             Ring(oval(8, 0.41, 0.072, 0.076), LEATHER, 0.7),
@@ -107,8 +118,19 @@ def _leg() -> list[Solid]:
     )
     knee = loft(
         [
-            Ring(symmetric((0, 0.59, 0.06), (0.074, 0.54, 0.035), (0.07, 0.46, 0.035), (0, 0.425, 0.07)), STEEL, 0.7),
-            Ring(symmetric((0, 0.56, 0.105), (0.046, 0.53, 0.092), (0.044, 0.475, 0.092), (0, 0.45, 0.108)), STEEL),
+            Ring(
+                symmetric(
+                    (0, 0.59, 0.06), (0.074, 0.54, 0.035), (0.07, 0.46, 0.035), (0, 0.425, 0.07)
+                ),
+                STEEL,
+                0.7,
+            ),
+            Ring(
+                symmetric(
+                    (0, 0.56, 0.105), (0.046, 0.53, 0.092), (0.044, 0.475, 0.092), (0, 0.45, 0.108)
+                ),
+                STEEL,
+            ),
             Ring(tip(0, 0.505, 0.126), STEEL),
         ],
         crease_deg=30,
@@ -180,18 +202,30 @@ def _arm() -> list[Solid]:
             Ring(rectangle(wrist_m - 0.085, 0.015, 0.017, 0.048) - (0.052, 0, 0), LEATHER),
         ]
     ).fixed_to("hand_l")
+    elbow_base = oval(6, 0, 0.06, 0.066)
+    elbow = stud(elbow_base, (0, 0.045, 0), STEEL).placed((0, elbow_m, -0.05), turn(X, -90))
+    elbow = elbow.skinned(lambda _: {"upper_arm_l": 0.5, "forearm_l": 0.5})
+    # The pauldron's lower plate goes with the arm.
+    plate = loft(
+        [
+            Ring(oval(8, -0.02, 0.088, 0.09), STEEL, 0.45),
+            Ring(oval(8, -0.145, 0.098, 0.104) + (0.008, 0, 0), STEEL, 0.9),
+        ],
+        crease_deg=30,
+    ).fixed_to("upper_arm_l")
     shoulder_m = rig.JOINTS["upper_arm_l"].position_m
-    return [part.placed(shoulder_m, rig.arm_frame("l")) for part in (sleeve, fist, thumb)]
+    parts = (sleeve, plate, elbow, fist, thumb)
+    return [part.placed(shoulder_m, rig.arm_frame("l")) for part in parts]
 
 
 def _pauldron() -> Solid:
     shell = loft(
         [
             Ring(tip(0, 0.0, 0), MAIL, 0.5),
-            Ring(oval(8, -0.055, 0.148, 0.138), STEEL, 0.9),
-            Ring(oval(8, -0.012, 0.138, 0.13), TEAM, 0.9),
-            Ring(oval(8, 0.052, 0.098, 0.096), TEAM),
-            Ring(tip(0, 0.085, 0), TEAM),
+            Ring(oval(8, -0.055, 0.148, 0.138), BRASS),
+            Ring(oval(8, -0.028, 0.143, 0.134), TEAM, 0.9),
+            Ring(oval(8, 0.045, 0.104, 0.102), TEAM),
+            Ring(tip(0, 0.08, 0), TEAM),
         ],
         crease_deg=30,
     )

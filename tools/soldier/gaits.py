@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from clip import Clip, Event
 from posing import Pose, hermite
 from spatial import Triple, smoothstep, vec
@@ -52,7 +50,7 @@ class Gait:
             vec((0.3 * ground_m, 0.0)),
             u,
         )
-        y_m = self.lift_m * float(np.interp(u, (0.3, 0.9), (1, 0.75))) * math.sin(math.pi * u)
+        y_m = self.lift_m * (1.1 - 0.4 * u) * math.sin(math.pi * u)
         return (x_m, y_m, z_m), (pitch_deg, sign * 5, 0.0)
 
     def pose_at(self, time_s: float) -> Pose:
@@ -70,13 +68,17 @@ class Gait:
             self.arms(wave(1, 0.03), -wave(2, self.dip_phase + 0.07)),
             pelvis_m=(0.018 * weight, -self.crouch_m - self.bounce_m * wave(2, self.dip_phase), 0),
             pelvis_deg=(0.55 * self.lean_deg, -self.twist_deg * stride, 2.5 * weight),
-            chest_deg=(0.45 * self.lean_deg + nod_deg, 1.9 * self.twist_deg * stride, -3.5 * weight),
+            chest_deg=(
+                0.45 * self.lean_deg + nod_deg,
+                1.9 * self.twist_deg * stride,
+                -3.5 * weight,
+            ),
             head_deg=(-0.8 * self.lean_deg - 0.6 * nod_deg, -0.8 * self.twist_deg * stride, weight),
             foot_l_m=foot_l_m,
             foot_l_deg=foot_l_deg,
             foot_r_m=foot_r_m,
             foot_r_deg=foot_r_deg,
-            tabard_deg=(0, self.tabard_deg * (1 + 0.5 * wave(2, self.dip_phase + 0.36)), 0),
+            tabard_deg=(0, self.tabard_deg * (1 + 0.5 * wave(2, self.dip_phase + 0.36))),
         )
 
     def clip(self, name: str, travels: bool = False) -> Clip:
@@ -108,9 +110,9 @@ def _charge_arms(swing: float, bounce: float) -> Pose:
         wrist_l_m=(-0.09, -0.07 + 0.015 * bounce, 0.33 - 0.02 * swing),
         elbow_l=(1, -0.45, 0.2),
         shield_top=(-0.05, 1, -0.42),
-        wrist_r_m=(-0.22, 0.28 + 0.02 * bounce, 0.12 + 0.06 * swing),
+        wrist_r_m=(-0.2, 0.33 + 0.02 * bounce, 0.1 + 0.06 * swing),
         elbow_r=(-0.8, -0.6, 0.5),
-        blade=(-0.05, 0.72 + 0.1 * swing, -0.72 + 0.1 * swing),
+        blade=(-0.05, 0.72 + 0.1 * swing, -0.8 + 0.1 * swing),
     )
 
 
@@ -153,7 +155,7 @@ CHARGE = Gait(
     contact_z_m=0.25,
     lift_m=0.27,
     heel_strike_deg=6,
-    toe_off_deg=50,
+    toe_off_deg=42,
     crouch_m=0.085,
     bounce_m=0.03,
     dip_phase=0.12,

@@ -71,7 +71,9 @@ class Document:
                 "roughnessFactor": material.roughness,
             }
             extras = {"extras": {"team_color": 1.0}} if material.takes_team_color else {}
-            self._add("materials", {"name": material.name, "pbrMetallicRoughness": factors, **extras})
+            self._add(
+                "materials", {"name": material.name, "pbrMetallicRoughness": factors, **extras}
+            )
         return self._materials.index(material)
 
     def _primitive(self, material: Material, corners: list[Vertex]) -> Json:
@@ -127,7 +129,9 @@ class Document:
     def add_mesh(self, name: str, solids: Sequence[Solid]) -> None:
         primitives = [self._primitive(*group) for group in triangulate(solids).items()]
         mesh = self._add("meshes", {"name": name, "primitives": primitives})
-        self._child(None, {"name": name, "mesh": mesh, **({"skin": 0} if solids[0].weights else {})})
+        self._child(
+            None, {"name": name, "mesh": mesh, **({"skin": 0} if solids[0].weights else {})}
+        )
 
     def add_clip(self, clip: Clip) -> None:
         times = self._accessor(clip.times_s())
@@ -136,16 +140,27 @@ class Document:
         for joint, path, keys in clip.channels():
             target = {"node": JOINT_INDEX[joint], "path": path}
             channels.append({"sampler": len(samplers), "target": target})
-            samplers.append({"input": times, "output": self._accessor(keys), "interpolation": "LINEAR"})
+            samplers.append(
+                {"input": times, "output": self._accessor(keys), "interpolation": "LINEAR"}
+            )
         events = [
-            {"name": e.name, "time": round(e.time_s, 6), **({"string": e.string} if e.string else {})}
+            {
+                "name": e.name,
+                "time": round(e.time_s, 6),
+                **({"string": e.string} if e.string else {}),
+            }
             for e in clip.events
         ]
         extras: Json = {"events": events}
         # A clip that ends where it began is taken for a loop, so only the exceptions say.
         if not clip.loops or clip.root_speed_m_per_s:
             extras["loop"] = clip.loops
-        animation = {"name": clip.name, "samplers": samplers, "channels": channels, "extras": extras}
+        animation = {
+            "name": clip.name,
+            "samplers": samplers,
+            "channels": channels,
+            "extras": extras,
+        }
         self._add("animations", animation)
 
     def to_glb(self) -> bytes:

@@ -22,7 +22,7 @@ def _on_face(x_m: float, y_m: float, relief_m: float) -> tuple[float, float, flo
 
 
 def _feature(*outline_m: tuple[float, float], relief_m: float = -0.001) -> Array:
-    return vec([c for x_m, y_m in outline_m for c in _on_face(x_m, y_m, relief_m)]).reshape(-1, 3)
+    return vec([_on_face(x_m, y_m, relief_m) for x_m, y_m in outline_m])
 
 
 def face() -> list[Solid]:
@@ -56,11 +56,11 @@ def _helmet_shell() -> Solid:
     rim = symmetric(
         (0, 1.642, 0.158),
         (0.088, 1.652, 0.132),
-        (0.112, 1.49, 0.098),
-        (0.152, 1.505, -0.005),
-        (0.146, 1.50, -0.10),
-        (0.086, 1.495, -0.17),
-        (0, 1.495, -0.19),
+        (0.112, 1.485, 0.098),
+        (0.15, 1.535, -0.005),
+        (0.152, 1.525, -0.10),
+        (0.09, 1.505, -0.175),
+        (0, 1.495, -0.198),
     )
     brow = symmetric(
         (0, 1.65, 0.162),
@@ -75,7 +75,7 @@ def _helmet_shell() -> Solid:
     return loft(
         [
             Ring(tip(0, 1.73, 0), MAIL, 0.3),
-            Ring(rim, STEEL, 0.8),
+            Ring(rim, STEEL, 0.6),
             Ring(brow, BRASS),
             Ring(band_top, STEEL, 0.85),
             Ring(oval(12, 1.748, 0.104, 0.116), STEEL),
@@ -90,24 +90,26 @@ def _crest() -> Solid:
 
     def tuft(angle_deg: float, radius_m: float, half_width_m: float, shade: float) -> Ring:
         up, forward = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
-        profile_m = ((0, radius_m), (half_width_m, radius_m - 0.024), (0.012, 0.115))
-        return Ring(symmetric(*((x, 1.655 + r * up, r * forward) for x, r in profile_m)), TEAM, shade)
+        profile_m = ((0, radius_m), (half_width_m, radius_m - 0.024), (0.018, 0.115))
+        return Ring(
+            symmetric(*((x, 1.655 + r * up, r * forward) for x, r in profile_m)), TEAM, shade
+        )
 
     return loft(
         [
-            tuft(36, 0.235, 0.026, 0.9),
-            tuft(12, 0.238, 0.042, 1.0),
-            tuft(-16, 0.24, 0.048, 1.0),
-            tuft(-44, 0.245, 0.048, 0.95),
-            tuft(-72, 0.25, 0.042, 0.85),
-            tuft(-96, 0.245, 0.028, 0.75),
-            Ring(tip(0, 1.52, -0.235), TEAM, 0.65),
+            tuft(36, 0.235, 0.03, 0.9),
+            tuft(12, 0.232, 0.052, 1.0),
+            tuft(-16, 0.236, 0.062, 1.0),
+            tuft(-44, 0.248, 0.062, 0.95),
+            tuft(-72, 0.258, 0.054, 0.85),
+            tuft(-96, 0.252, 0.036, 0.75),
+            Ring(tip(0, 1.50, -0.25), TEAM, 0.65),
         ],
         crease_deg=40,
     )
 
 
 def helmet() -> list[Solid]:
-    nasal_base = symmetric((0, 1.725, 0.132), (0.024, 1.665, 0.153), (0, 1.585, 0.158))
+    nasal_base = symmetric((0, 1.72, 0.135), (0.03, 1.668, 0.151), (0, 1.608, 0.156))
     nasal = stud(nasal_base, (0, 1.665, 0.178), BRASS)
     return [solid.fixed_to("head") for solid in (_helmet_shell(), nasal, _crest())]

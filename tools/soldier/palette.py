@@ -29,7 +29,7 @@ LEATHER = Paint(Material("leather", (0.27, 0.125, 0.05), 0.75))
 LINEN = Paint(Material("linen", (0.86, 0.80, 0.64), 0.9))
 SKIN = Paint(Material("skin", (0.82, 0.47, 0.30), 0.7))
 
-MAIL = Paint(STEEL.material, (0.30, 0.31, 0.33))
+MAIL = Paint(STEEL.material, (0.24, 0.26, 0.30))
 DARK_LEATHER = Paint(LEATHER.material, (0.42, 0.40, 0.44))
 HAIR = Paint(LEATHER.material, (0.62, 0.46, 0.36))
 PUPIL = Paint(LEATHER.material, (0.05, 0.09, 0.25))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -49,15 +51,15 @@ class Pose:
     wrist_r_m: Triple = (-0.13, -0.35, 0.21)
     elbow_r: Triple = (-0.45, -0.2, -1.0)
     blade: Triple = (-0.12, 0.8, 0.62)
-    # How far the front and back of the tabard fly out, beyond the thighs' push; the third is unused.
-    tabard_deg: Triple = (0.0, 0.0, 0.0)
+    # How far the front and back of the tabard fly out, beyond the thighs' push.
+    tabard_deg: tuple[float, float] = (0.0, 0.0)
 
 
 def keyed(*keys: tuple[float, Pose]) -> Callable[[float], Pose]:
     """A monotone cubic through (seconds, pose) keys: no overshoot, so a planted foot stays put."""
     times_s = vec([time_s for time_s, _ in keys])
-    values = np.array([astuple(pose) for _, pose in keys], dtype=np.float64)
-    slopes = np.diff(values, axis=0) / np.diff(times_s)[:, None, None]
+    values = np.array([np.hstack(astuple(pose)) for _, pose in keys], dtype=np.float64)
+    slopes = np.diff(values, axis=0) / np.diff(times_s)[:, None]
     product, total = slopes[:-1] * slopes[1:], slopes[:-1] + slopes[1:]
     tangents = np.zeros_like(values)
     np.divide(2 * product, total, out=tangents[1:-1], where=product > 0)
@@ -66,8 +68,12 @@ def keyed(*keys: tuple[float, Pose]) -> Callable[[float], Pose]:
         k = min(int(np.searchsorted(times_s, time_s, side="right")) - 1, len(keys) - 2)
         span_s = times_s[k + 1] - times_s[k]
         u = min((time_s - times_s[k]) / span_s, 1.0)
-        blended = hermite(values[k], tangents[k] * span_s, values[k + 1], tangents[k + 1] * span_s, u)
-        return Pose(*((x, y, z) for x, y, z in blended))
+        blended = hermite(
+            values[k], tangents[k] * span_s, values[k + 1], tangents[k + 1] * span_s, u
+        )
+        numbers = iter(blended)
+        controls: list[Any] = [tuple(islice(numbers, len(c))) for c in astuple(Pose())]
+        return Pose(*controls)
 
     return pose_at
 
@@ -101,7 +107,9 @@ def _leg(side: str, hip_m: Array, sole_m: Triple, foot_deg: Triple) -> dict[str,
     return {f"thigh_{side}": thigh, f"shin_{side}": shin, f"foot_{side}": foot}
 
 
-def _arm(side: str, wrist_m: Triple, elbow: Triple, aim: Triple, tilt_deg: float) -> dict[str, Array]:
+def _arm(
+    side: str, wrist_m: Triple, elbow: Triple, aim: Triple, tilt_deg: float
+) -> dict[str, Array]:
     """Rotations in the chest's space."""
     bones = _two_bones(vec(wrist_m), rig.UPPER_ARM_M, rig.FOREARM_M, vec(elbow))
     # An elbow points backward, where a knee points forward.
@@ -113,21 +121,23 @@ def _arm(side: str, wrist_m: Triple, elbow: Triple, aim: Triple, tilt_deg: float
     forearm = forearm @ turn(Y, math.degrees(math.atan2(thumb[0], thumb[2])) / 2)
     rest = rig.arm_frame(side)
     return {
-        f"pauldron_{side}": swing(rest @ Y, upper @ Y, 0.4),
+        f"pauldron_{side}": swing(rest @ Y, upper @ Y, 0.55),
         f"upper_arm_{side}": upper @ rest.T,
         f"forearm_{side}": forearm @ rest.T,
         f"hand_{side}": hand @ rest.T,
     }
 
 
-def _tabard(pelvis: Array, thighs: list[Array], flare_deg: Triple) -> dict[str, Array]:
+def _tabard(pelvis: Array, thighs: list[Array], flare_deg: tuple[float, float]) -> dict[str, Array]:
     """Each flap rides on whichever thigh pushes it furthest."""
     knees = [pelvis.T @ thigh @ -Y for thigh in thighs]
     forward_deg = [math.degrees(math.atan2(knee[2], -knee[1])) for knee in knees]
 
     def push_deg(angles_deg: list[float]) -> float:
         softness_deg = 5.0  # a plain maximum would jerk as the legs pass
-        return softness_deg * math.log(sum(math.exp(a / softness_deg) for a in (*angles_deg, 0))) - 4
+        return (
+            softness_deg * math.log(sum(math.exp(a / softness_deg) for a in (*angles_deg, 0))) - 4
+        )
 
     return {
         "tabard_front": pelvis @ turn(X, -push_deg(forward_deg) - flare_deg[0]),
@@ -152,8 +162,12 @@ def solve(pose: Pose) -> dict[str, Array]:
         "head": chest @ euler(pose.head_deg),
     }
     pelvis_m = rig.JOINTS["pelvis"].position_m + vec(pose.pelvis_m)
-    world |= _leg("l", pelvis_m + pelvis @ rig.rest_offset_m("thigh_l"), pose.foot_l_m, pose.foot_l_deg)
-    world |= _leg("r", pelvis_m + pelvis @ rig.rest_offset_m("thigh_r"), pose.foot_r_m, pose.foot_r_deg)
+    world |= _leg(
+        "l", pelvis_m + pelvis @ rig.rest_offset_m("thigh_l"), pose.foot_l_m, pose.foot_l_deg
+    )
+    world |= _leg(
+        "r", pelvis_m + pelvis @ rig.rest_offset_m("thigh_r"), pose.foot_r_m, pose.foot_r_deg
+    )
     world |= _tabard(pelvis, [world["thigh_l"], world["thigh_r"]], pose.tabard_deg)
     arms = _arm("l", pose.wrist_l_m, pose.elbow_l, pose.shield_top, 0.0)
     arms |= _arm("r", pose.wrist_r_m, pose.elbow_r, pose.blade, rig.SWORD_TILT_DEG)

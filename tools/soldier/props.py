@@ -10,8 +10,8 @@ def sword() -> list[Solid]:
     blade = loft(
         [
             Ring(oval(4, 0.085, 0.014, 0.04), STEEL, 0.8),
-            Ring(oval(4, 0.17, 0.015, 0.046), STEEL),
-            Ring(oval(4, 0.67, 0.012, 0.039), STEEL),
+            Ring(oval(4, 0.17, 0.02, 0.05), STEEL),
+            Ring(oval(4, 0.67, 0.017, 0.043), STEEL),
             Ring(tip(0, 0.79, 0), STEEL),
         ],
         crease_deg=15,
@@ -38,7 +38,7 @@ def sword() -> list[Solid]:
 
 
 # The board sits towards the elbow (+X), so that the forearm lies along its back.
-BOARD_CENTRE_M = (0.05, -0.02, 0.0)
+BOARD_CENTRE_M = (0.04, -0.02, 0.028)
 
 
 def _on_board(x_m: float, y_m: float, relief_m: float) -> tuple[float, float, float]:
@@ -66,8 +66,10 @@ def shield() -> list[Solid]:
 
     def chevron_section(x_m: float, y_m: float, half_height_m: float) -> Ring:
         corners_m = ((1, -0.004), (0.9, 0.006), (-0.9, 0.006), (-1, -0.004))
-        points_m = [_on_board(x_m, y_m + up * half_height_m, relief_m) for up, relief_m in corners_m]
-        return Ring(vec([c for point in points_m for c in point]).reshape(-1, 3), LINEN)
+        points_m = [
+            _on_board(x_m, y_m + up * half_height_m, relief_m) for up, relief_m in corners_m
+        ]
+        return Ring(vec(points_m), LINEN)
 
     chevron = loft(
         [
@@ -77,14 +79,16 @@ def shield() -> list[Solid]:
         ],
         crease_deg=10,
     )
-    boss_base = symmetric(_on_board(0, -0.02, -0.002), _on_board(0.05, -0.09, -0.002), _on_board(0, -0.17, -0.002))
+    boss_base = symmetric(
+        _on_board(0, -0.02, -0.002), _on_board(0.05, -0.09, -0.002), _on_board(0, -0.17, -0.002)
+    )
     boss = loft([Ring(boss_base, BRASS, 0.8), Ring(tip(*_on_board(0, -0.09, 0.03)), BRASS)], 10)
     handle = loft(
         [
-            Ring(rectangle(-0.11, 0.016, 0.012, 0.10), DARK_LEATHER),
+            Ring(rectangle(-0.11, 0.016, 0.012, 0.125), DARK_LEATHER),
             Ring(rectangle(-0.07, 0.016, 0.014), DARK_LEATHER),
             Ring(rectangle(0.07, 0.016, 0.014), DARK_LEATHER),
-            Ring(rectangle(0.11, 0.016, 0.012, 0.10), DARK_LEATHER),
+            Ring(rectangle(0.11, 0.016, 0.012, 0.125), DARK_LEATHER),
         ]
     )
     return [*(solid.placed(BOARD_CENTRE_M) for solid in (board, chevron, boss)), handle]

@@ -1,10 +1,9 @@
 """Vectors and rotations. Y is up, the soldier faces +Z and his left is +X."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Triple = tuple[float, float, float]
@@ -13,7 +12,7 @@ X, Y, Z = (np.array(axis) for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0
 IDENTITY = np.eye(3)
 
 
-def vec(values: Sequence[float] | Array) -> Array:
+def vec(values: ArrayLike) -> Array:
     return np.array(values, dtype=np.float64)
 
 
