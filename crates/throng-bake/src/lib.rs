@@ -1,1 +1,72 @@
-//! Part of Throng.
+//! Bakes glTF skeletal animation into Throng models. It needs no GPU.
+//!
+//! ```no_run
+//! use throng_bake::{BakeOptions, bake, save};
+//!
+//! let model = bake("Knight.glb", &BakeOptions::new().socket("handslot.r"))?;
+//! for warning in model.warnings() {
+//!     eprintln!("warning: {warning}");
+//! }
+//! save(&model, "Knight.throng")?;
+//! # Ok::<(), throng_bake::BakeError>(())
+//! ```
+//!
+//! The same input gives the same model, whatever the number of threads.
+
+mod bind;
+mod bones;
+mod borrow;
+mod curve;
+mod error;
+mod gltf;
+mod input;
+mod levels;
+mod limits;
+mod material;
+mod mesh;
+mod motion;
+mod options;
+mod parts;
+mod pipeline;
+mod recipe;
+mod save;
+mod source;
+mod texture;
+mod transform;
+
+use std::path::Path;
+
+use throng_asset::Model;
+
+pub use error::{BakeError, BakeErrorKind};
+pub use options::BakeOptions;
+pub use recipe::{recipe_beside, starter_recipe};
+pub use save::save;
+
+use recipe::Recipe;
+
+/// Bakes a `.glb` or `.gltf` file, or a `.toml` recipe that names one.
+///
+/// A model with a recipe beside it ([`recipe_beside`]) is baked by that recipe. What could not be
+/// done as asked is in [`Model::warnings`].
+pub fn bake(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Model, BakeError> {
+    let path = path.as_ref();
+    let recipe = match recipe_beside(path) {
+        Some(beside) => Recipe::load(&beside)?,
+        None if recipe::is_recipe(path) => Recipe::load(path)?,
+        None => Recipe::plain(path),
+    };
+    let job = recipe.job(recipe.import(options)?, options)?;
+    job.run().map_err(|error| error.in_file(recipe.source_path()))
+}
+
+/// Bakes the contents of a `.glb` file, or of a `.gltf` file with its data embedded.
+///
+/// It reads no file but those given to [`BakeOptions::clips_from`]. Errors carry `name`, and the
+/// model is named after it, without any folder or extension.
+pub fn bake_bytes(name: &str, bytes: &[u8], options: &BakeOptions) -> Result<Model, BakeError> {
+    let path = Path::new(name);
+    let source =
+        gltf::import_model(bytes, gltf::Files::None).map_err(|error| error.in_file(path))?;
+    Recipe::plain(path).job(source, options)?.run().map_err(|error| error.in_file(path))
+}

@@ -1,0 +1,176 @@
+//! Reads glTF 2.0 into a [`Source`], checking every index and number on the way.
+
+mod accessor;
+mod animation;
+mod compression;
+mod container;
+mod document;
+mod extras;
+mod files;
+mod material;
+mod primitive;
+mod scene;
+
+use std::cell::Cell;
+
+pub(crate) use extras::TIME_ROUNDING_SECONDS;
+pub(crate) use files::Files;
+
+use crate::error::{Checked, ensure, list_names};
+use crate::limits::MAX_MESH_ELEMENTS;
+use crate::source::{Mesh, Source};
+use accessor::{Reader, spend};
+use document::{Document, lookup};
+use material::UvMapping;
+use scene::{Hierarchy, Shown};
+
+/// Extensions that are baked, or that leave nothing out when ignored.
+const KNOWN_EXTENSIONS: [&str; 10] = [
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+    "KHR_xmp_json_ld",
+    "MSFT_lod",
+];
+
+/// Reads a `.glb` or `.gltf` file's default scene, with all its animations.
+pub(crate) fn import_model(bytes: &[u8], files: Files<'_>) -> Checked<Source> {
+    import(bytes, files, true)
+}
+
+/// Reads only a file's nodes and animations.
+pub(crate) fn import_clips(bytes: &[u8], files: Files<'_>) -> Checked<Source> {
+    import(bytes, files, false)
+}
+
+fn import(bytes: &[u8], files: Files<'_>, with_meshes: bool) -> Checked<Source> {
+    let (document, binary_chunk) = container::open(bytes)?;
+    let reader = Reader::new(&document, binary_chunk, files);
+    let mut source = Source::default();
+    let ignored = ignored_extensions(&document)?;
+    let hierarchy = Hierarchy::read(&document)?;
+    if with_meshes {
+        if !ignored.is_empty() {
+            source
+                .warnings
+                .push(format!("these glTF extensions are not baked: {}", list_names(ignored)));
+        }
+        read_meshes(&reader, &hierarchy, &mut source)?;
+    }
+    animation::read_all(&reader, &hierarchy.new_index, &mut source)?;
+    source.nodes = hierarchy.nodes;
+    Ok(source)
+}
+
+/// The extensions that the bake goes without. Fails if the file needs one for its shape.
+fn ignored_extensions(document: &Document) -> Checked<Vec<&str>> {
+    let is_unknown = |name: &&str| !KNOWN_EXTENSIONS.contains(name);
+    let required = document.extensions_required.iter().map(String::as_str).filter(is_unknown);
+    let only_shades =
+        |name: &str| name.starts_with("KHR_materials_") || name == "KHR_lights_punctual";
+    let needed: Vec<_> = required.clone().filter(|name| !only_shades(name)).collect();
+    ensure!(
+        needed.is_empty(),
+        Unsupported,
+        "it requires glTF extensions that the baker does not read: {}",
+        list_names(needed)
+    );
+    let used = document.extensions_used.iter().map(String::as_str).filter(is_unknown);
+    let mut ignored: Vec<_> = used.chain(required).collect();
+    ignored.sort_unstable();
+    ignored.dedup();
+    Ok(ignored)
+}
+
+fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) -> Checked<()> {
+    let document = reader.document;
+    for (index, skin) in document.skins.iter().enumerate() {
+        let skin = hierarchy.read_skin(reader, skin);
+        source.skins.push(skin.map_err(|error| error.within(format_args!("skin {index}")))?);
+    }
+    let importer = MeshImporter {
+        reader,
+        hierarchy,
+        uv_mappings: material::read_all(reader, source)?,
+        vertices_left: Cell::new(MAX_MESH_ELEMENTS),
+        triangles_left: Cell::new(MAX_MESH_ELEMENTS),
+    };
+    let mut with_lines = Vec::new();
+    for &shown in &hierarchy.shown {
+        let node = &document.nodes[shown.file_index];
+        if source.screen_shares.is_empty() && !node.extensions.alternatives.ids.is_empty() {
+            let shares = serde_json::from_value(extras::field(&node.extras, "MSFT_screencoverage"));
+            source.screen_shares = shares.unwrap_or_default();
+            source.screen_shares.retain(|share| share.is_finite() && *share >= 0.0);
+        }
+        let Some(index) = node.mesh else { continue };
+        let given = lookup(&document.meshes, index, "mesh")?;
+        let name = [&node.name, &given.name].into_iter().find(|name| !name.is_empty());
+        let name = name.cloned().unwrap_or_else(|| format!("mesh{index}"));
+        let mesh = importer.read(shown, given, name.clone());
+        let mesh = mesh.map_err(|error| error.within(format_args!("mesh {name:?}")))?;
+        if given.primitives.iter().any(primitive::is_points_or_lines) {
+            with_lines.push(name);
+        }
+        source.meshes.extend((!mesh.primitives.is_empty()).then_some(mesh));
+    }
+    let lines = list_names(with_lines.iter().map(String::as_str));
+    ensure!(
+        !source.meshes.is_empty(),
+        Invalid,
+        "its default scene has no triangles{}",
+        match (with_lines.is_empty(), document.animations.is_empty()) {
+            (false, _) => ", only points or lines",
+            (true, false) => "; to use its animations, give it as a clip file of another model",
+            (true, true) => "",
+        }
+    );
+    if !with_lines.is_empty() {
+        source.warnings.push(format!("points and lines are not baked; they are in {lines}"));
+    }
+    Ok(())
+}
+
+struct MeshImporter<'a> {
+    reader: &'a Reader<'a>,
+    hierarchy: &'a Hierarchy,
+    uv_mappings: Vec<UvMapping>,
+    vertices_left: Cell<usize>,
+    triangles_left: Cell<usize>,
+}
+
+impl MeshImporter<'_> {
+    fn read(&self, shown: Shown, mesh: &document::Mesh, name: String) -> Checked<Mesh> {
+        let document = self.reader.document;
+        let node = &document.nodes[shown.file_index];
+        let skin = match node.skin {
+            Some(skin) => Some((skin, lookup(&document.skins, skin, "skin")?.joints.len())),
+            None => None,
+        };
+        let mut primitives = Vec::new();
+        for given in mesh.primitives.iter().filter(|given| !primitive::is_points_or_lines(given)) {
+            let material = match given.material {
+                Some(index) => lookup(&document.materials, index, "material").map(|_| index)?,
+                None => document.materials.len(),
+            };
+            let context = primitive::Context {
+                skin,
+                morph_weights: node.weights.as_ref().unwrap_or(&mesh.weights),
+                material,
+                uv_mapping: self.uv_mappings[material],
+            };
+            if let Some(read) = primitive::read(self.reader, given, &context)? {
+                spend(&self.vertices_left, read.positions.len(), MAX_MESH_ELEMENTS, "vertices")?;
+                spend(&self.triangles_left, read.triangles.len(), MAX_MESH_ELEMENTS, "triangles")?;
+                primitives.push(read);
+            }
+        }
+        let node = self.hierarchy.new_index[shown.file_index];
+        Ok(Mesh { node, name, alternative: shown.alternative, primitives })
+    }
+}

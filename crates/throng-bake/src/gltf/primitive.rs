@@ -1,0 +1,197 @@
+//! Imports the triangles of one primitive.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::accessor::{Reader, Rows, to_index};
+use super::compression::DracoMesh;
+use super::document::{self, lookup};
+use super::material::UvMapping;
+use crate::error::{Checked, ensure, fail};
+use crate::source::{Primitive, Skinning};
+
+const TRIANGLES: u32 = 4;
+const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
+
+/// What a primitive takes from its node and material.
+pub(super) struct Context<'a> {
+    /// The skin's index and its number of joints.
+    pub skin: Option<(usize, usize)>,
+    pub morph_weights: &'a [f32],
+    pub material: usize,
+    pub uv_mapping: UvMapping,
+}
+
+pub(super) fn is_points_or_lines(primitive: &document::Primitive) -> bool {
+    primitive.mode.is_some_and(|mode| mode < TRIANGLES)
+}
+
+/// Reads a primitive that is not points or lines. One without triangles gives nothing.
+pub(super) fn read(
+    reader: &Reader<'_>,
+    primitive: &document::Primitive,
+    context: &Context<'_>,
+) -> Checked<Option<Primitive>> {
+    let draco = primitive.extensions.draco.as_ref();
+    let draco = draco.map(|extension| DracoMesh::decode(reader, extension)).transpose()?;
+    let mut attributes = Attributes { reader, primitive, draco, vertex_count: None };
+    let Some(positions) = attributes.morphed("POSITION", context.morph_weights)? else {
+        return Ok(None);
+    };
+    attributes.vertex_count = Some(positions.len());
+    let triangles = attributes.triangles(positions.len())?;
+    if triangles.is_empty() {
+        return Ok(None);
+    }
+
+    let UvMapping { set, transform } = context.uv_mapping;
+    let uvs = attributes.rows(&format!("TEXCOORD_{set}"), &[2])?.map(|rows| {
+        rows.iter().map(|uv| transform.transform_point2(Vec2::from_slice(uv))).collect()
+    });
+    let colors = attributes.rows("COLOR_0", &[3, 4])?.map(|rows| {
+        rows.iter().map(|c| Vec4::new(c[0], c[1], c[2], c.get(3).copied().unwrap_or(1.0))).collect()
+    });
+    let skinning = match context.skin {
+        Some((skin, joint_count)) => attributes.skinning(skin, joint_count)?,
+        None => None,
+    };
+    let normals = attributes.morphed("NORMAL", context.morph_weights)?;
+    let material = context.material;
+    Ok(Some(Primitive { material, triangles, positions, normals, uvs, colors, skinning }))
+}
+
+struct Attributes<'a> {
+    reader: &'a Reader<'a>,
+    primitive: &'a document::Primitive,
+    draco: Option<DracoMesh<'a>>,
+    /// Known once the positions are read.
+    vertex_count: Option<usize>,
+}
+
+impl Attributes<'_> {
+    fn rows(&self, name: &str, widths: &[usize]) -> Checked<Option<Rows<f32>>> {
+        let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
+        let read = || {
+            let accessor = lookup(&self.reader.document.accessors, index, "accessor")?;
+            let packed = match &self.draco {
+                Some(draco) => draco.attribute(self.reader, name, accessor, widths)?,
+                None => None,
+            };
+            let rows = packed.map_or_else(|| self.reader.floats(index, widths), Ok)?;
+            let vertices = self.vertex_count.unwrap_or(rows.len());
+            ensure!(
+                rows.len() == vertices,
+                Invalid,
+                "it has {} values for {vertices} vertices",
+                rows.len()
+            );
+            Ok(Some(rows))
+        };
+        read().map_err(|error: crate::BakeErrorKind| error.within(name))
+    }
+
+    /// Positions or normals, with the morph targets added at these weights.
+    fn morphed(&self, name: &str, weights: &[f32]) -> Checked<Option<Vec<Vec3>>> {
+        let Some(rows) = self.rows(name, &[3])? else { return Ok(None) };
+        let mut vectors: Vec<Vec3> = rows.iter().map(Vec3::from_slice).collect();
+        for (target, &weight) in self.primitive.targets.iter().zip(weights) {
+            let Some(&accessor) = target.get(name).filter(|_| weight != 0.0) else { continue };
+            let offsets = self.reader.floats(accessor, &[3])?;
+            ensure!(
+                offsets.len() == vectors.len(),
+                Invalid,
+                "a morph target has {} values for {} vertices",
+                offsets.len(),
+                vectors.len()
+            );
+            for (vector, offset) in vectors.iter_mut().zip(offsets.iter()) {
+                *vector += Vec3::from_slice(offset) * weight;
+            }
+        }
+        ensure!(
+            vectors.iter().all(|v| v.is_finite()),
+            Invalid,
+            "its morph weights are out of range"
+        );
+        Ok(Some(vectors))
+    }
+
+    fn triangles(&self, vertex_count: usize) -> Checked<Vec<[u32; 3]>> {
+        let triangles = match &self.draco {
+            Some(draco) => draco.triangles(),
+            None => {
+                let indices = match self.primitive.indices {
+                    Some(accessor) => self.reader.indices(accessor)?,
+                    None => (0..vertex_count as u32).collect(),
+                };
+                triangle_list(&indices, self.primitive.mode.unwrap_or(TRIANGLES))?
+            }
+        };
+        if let Some(index) = triangles.as_flattened().iter().find(|&&i| i as usize >= vertex_count)
+        {
+            fail!(Invalid, "index {index} is out of range for its {vertex_count} vertices");
+        }
+        Ok(triangles)
+    }
+
+    fn skinning(&self, skin: usize, joint_count: usize) -> Checked<Option<Skinning>> {
+        let mut sets = Vec::new();
+        while let Some(joints) = self.rows(&format!("JOINTS_{}", sets.len()), &[4])? {
+            let Some(weights) = self.rows(&format!("WEIGHTS_{}", sets.len()), &[4])? else {
+                fail!(Invalid, "it has JOINTS_{0} but no WEIGHTS_{0}", sets.len());
+            };
+            sets.push((joints, weights));
+        }
+        let Some(vertex_count) = sets.first().map(|(joints, _)| joints.len()) else {
+            return Ok(None);
+        };
+        let slots_per_vertex = 4 * sets.len();
+        let mut slots = Vec::with_capacity(vertex_count * slots_per_vertex);
+        for vertex in 0..vertex_count {
+            for (joints, weights) in &sets {
+                slots.extend((4 * vertex..4 * vertex + 4).map(|slot| {
+                    (to_index(joints.numbers[slot].into()), weights.numbers[slot].max(0.0))
+                }));
+            }
+            let own = &mut slots[vertex * slots_per_vertex..];
+            let total: f64 = own.iter().map(|slot| f64::from(slot.1)).sum();
+            if total > 0.0 {
+                own.iter_mut().for_each(|slot| slot.1 = (f64::from(slot.1) / total) as f32);
+            } else {
+                // Invalid, but exported in the wild. This is how three.js reads it.
+                own[0].1 = 1.0;
+            }
+            if let Some((joint, _)) = own.iter().find(|s| s.1 > 0.0 && s.0 as usize >= joint_count)
+            {
+                fail!(
+                    Invalid,
+                    "vertex {vertex} follows joint {joint}, but its skin has {joint_count}"
+                );
+            }
+        }
+        Ok(Some(Skinning { skin, slots_per_vertex, slots }))
+    }
+}
+
+fn triangle_list(indices: &[u32], mode: u32) -> Checked<Vec<[u32; 3]>> {
+    let runs = indices.windows(3).enumerate();
+    Ok(match mode {
+        TRIANGLES => indices.as_chunks().0.to_vec(),
+        TRIANGLE_STRIP => runs.map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
+        TRIANGLE_FAN => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        _ => fail!(Invalid, "{mode} is not a primitive mode"),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strips_and_fans_keep_one_winding() {
+        let list = |mode| triangle_list(&[0, 1, 2, 3], mode).unwrap();
+        assert_eq!(list(TRIANGLES), [[0, 1, 2]]);
+        assert_eq!(list(TRIANGLE_STRIP), [[0, 1, 2], [1, 3, 2]]);
+        assert_eq!(list(TRIANGLE_FAN), [[1, 2, 0], [2, 3, 0]]);
+    }
+}

@@ -1,0 +1,222 @@
+//! Bakes clips: their frames, local tracks, root motion, bounds and measured error.
+
+mod extent;
+mod frames;
+mod looping;
+mod probes;
+mod rig;
+mod root;
+mod sample;
+mod tracks;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use throng_asset::data::{Channel, ClipData, Frame, ModelData, RootKey, Span};
+
+pub(crate) use rig::Rig;
+pub(crate) use tracks::{Tolerances, drop_still_tracks};
+
+use crate::curve::{Curve, Key};
+use crate::error::Checked;
+use crate::mesh::{SkinPoint, append};
+use crate::source::{Clip, Track};
+use extent::{Clusters, Extent};
+use frames::Frames;
+use probes::Probes;
+use sample::{Pose, Sampler};
+
+/// Half floats are about this accurate, as a share of the diagonal; no frames are spent on less.
+const LEAST_BUDGET: f32 = 1e-4;
+/// Vertices skinned to check one choice of frames against the whole mesh, worst moments first.
+const CHECKED_VERTICES: usize = 500_000;
+const LEAST_CHECKED_MOMENTS: usize = 8;
+/// Times that a clip's frames are chosen, each with the vertices that the last choice let down.
+const MOST_ROUNDS: usize = 5;
+
+/// Adds the rest pose and every clip to `data`, whose sockets are already there.
+///
+/// `max_error` is a share of the diagonal, and `points` are those of level 0.
+pub(crate) fn bake(
+    rig: &Rig<'_>,
+    clips: &[Clip],
+    points: &[SkinPoint],
+    tolerances: &Tolerances,
+    max_error: f32,
+    data: &mut ModelData,
+) -> Checked<()> {
+    let bind_diagonal = (rig.diagonal / rig.pose_scale) as f32;
+    let baker = ClipBaker {
+        rig,
+        points,
+        tolerances,
+        probes: Probes::new(points, &data.meta.sockets, rig.bones.len(), bind_diagonal),
+        clusters: Clusters::new(points),
+        trunk: root::trunk(rig, points),
+        budget: max_error.max(LEAST_BUDGET) * rig.diagonal as f32,
+        matrix_count: AtomicUsize::new(0),
+    };
+    let rest = baker.bake(&Clip::default()).map_err(|error| error.within("the rest pose"))?;
+    store_frames(&rest.poses, data);
+    (data.meta.rest_radius, data.meta.max_error) = (rest.extent.radius, rest.error);
+
+    let baked: Vec<_> = clips.par_iter().map(|clip| baker.bake(clip)).collect();
+    let (mut over_budget, mut inside_out) = (Vec::new(), Vec::new());
+    for (index, (clip, baked)) in clips.iter().zip(baked).enumerate() {
+        let label = clip.label(index);
+        let baked = baked.map_err(|error| error.within(&label))?;
+        if baked.error > max_error {
+            over_budget.push(format!("{label} ({})", percent(baked.error)));
+        }
+        if baked.poses.iter().any(|pose| mirrors(pose, &rest.poses[0])) {
+            inside_out.push(label);
+        }
+        data.meta.max_error = data.meta.max_error.max(baked.error);
+        let stored = store_clip(clip, &baked, data);
+        data.meta.clips.push(stored);
+    }
+    if rest.error > max_error {
+        over_budget.push(format!("the rest pose ({})", percent(rest.error)));
+    }
+    if !over_budget.is_empty() {
+        let (budget, listed) = (percent(max_error), over_budget.join(", "));
+        data.meta.warnings.push(format!("the error is over the budget of {budget} in {listed}"));
+    }
+    if !inside_out.is_empty() {
+        let listed = inside_out.join(", ");
+        data.meta.warnings.push(format!("a negative scale turns a part inside out in {listed}"));
+    }
+    Ok(())
+}
+
+struct ClipBaker<'a> {
+    rig: &'a Rig<'a>,
+    points: &'a [SkinPoint],
+    tolerances: &'a Tolerances,
+    probes: Probes<'a>,
+    clusters: Clusters,
+    trunk: Vec<usize>,
+    /// In model units.
+    budget: f32,
+    matrix_count: AtomicUsize,
+}
+
+struct BakedClip {
+    poses: Vec<Pose>,
+    tracks: Vec<Track>,
+    extent: Extent,
+    looping: bool,
+    /// As a share of the diagonal.
+    error: f32,
+}
+
+impl<'a> ClipBaker<'a> {
+    fn bake(&self, clip: &Clip) -> Checked<BakedClip> {
+        let root = clip.root_motion.map(|wanted| root::find(self.rig, clip, wanted, &self.trunk));
+        let mut sampler =
+            Sampler { rig: self.rig, clip, root: root.as_ref(), probes: self.probes.clone() };
+        let looping = clip.looping.map_or_else(|| looping::ends_as_it_starts(&sampler), Ok)?;
+        let mut rounds = 0;
+        let (poses, error) = loop {
+            let mut frames = frames::choose(&sampler, self.budget, &self.matrix_count)?;
+            let (error, let_down) = self.measure(&sampler, &mut frames);
+            rounds += 1;
+            if let_down.is_empty() || clip.fps.is_some() || rounds == MOST_ROUNDS {
+                break (frames.poses, error);
+            }
+            sampler.probes.vertices.extend(let_down);
+        };
+        let own = poses.len() * self.rig.stored_bone_count;
+        frames::check_matrix_count(self.matrix_count.fetch_add(own, Ordering::Relaxed) + own)?;
+
+        let in_place = root
+            .is_some()
+            .then(|| root::tracks_without(self.rig, clip, &stored_root(&poses), self.tolerances));
+        Ok(BakedClip {
+            tracks: tracks::simplified(in_place.as_ref().unwrap_or(&clip.tracks), self.tolerances),
+            extent: self.clusters.extent(self.rig, &poses),
+            poses,
+            looping,
+            error: error / self.rig.diagonal as f32,
+        })
+    }
+
+    /// The worst error on the whole mesh, and the vertices over budget that are not yet probes.
+    fn measure(&self, sampler: &Sampler<'_>, frames: &mut Frames) -> (f32, Vec<&'a SkinPoint>) {
+        frames.worst.sort_by(|a, b| b.error.total_cmp(&a.error));
+        let moments = (CHECKED_VERTICES / self.points.len()).max(LEAST_CHECKED_MOMENTS);
+        let (mut worst, mut let_down) = (0.0_f32, Vec::new());
+        for witness in frames.worst.iter().take(moments) {
+            let ends = witness.frames.map(|frame| &frames.poses[frame]);
+            let found = sampler.worst_point(self.points, ends, witness.share, witness.moment);
+            let Some((error, point)) = found else { continue };
+            worst = worst.max(error + witness.slack).max(witness.error);
+            let is_known = sampler
+                .probes
+                .vertices
+                .iter()
+                .chain(&let_down)
+                .any(|&known| std::ptr::eq(known, point));
+            if error + witness.slack > 0.99 * self.budget && !is_known {
+                let_down.push(point);
+            }
+        }
+        (worst, let_down)
+    }
+}
+
+/// The root motion as the frames' keys give it.
+fn stored_root(poses: &[Pose]) -> Curve {
+    let key = |pose: &Pose| Key { seconds: pose.moment.seconds, value: pose.root };
+    let mut curve = Curve::new(Channel::Translation, key(&poses[0]));
+    poses[1..].iter().for_each(|pose| curve.line_to(key(pose)));
+    curve
+}
+
+/// Whether a bone has the other handedness than at rest, which one winding cannot serve.
+fn mirrors(pose: &Pose, rest: &Pose) -> bool {
+    let mut pairs = pose.matrices.iter().zip(&rest.matrices);
+    pairs.any(|(a, b)| {
+        a.to_affine().matrix3.determinant() * b.to_affine().matrix3.determinant() < -1e-3
+    })
+}
+
+fn store_frames(poses: &[Pose], data: &mut ModelData) -> Span {
+    data.matrices.extend(poses.iter().flat_map(|pose| &pose.matrices));
+    let frames =
+        poses.iter().map(|pose| Frame { center: pose.center.into(), time: pose.moment.seconds });
+    append(&mut data.frames, &Vec::from_iter(frames))
+}
+
+fn store_clip(clip: &Clip, baked: &BakedClip, data: &mut ModelData) -> ClipData {
+    let root_key = |pose: &Pose| RootKey {
+        travel: pose.root.truncate().as_vec3().into(),
+        yaw: pose.root.w as f32,
+    };
+    let root_keys = baked.poses.iter().filter(|_| clip.root_motion.is_some()).map(root_key);
+    let mut events = clip.events.clone();
+    events.sort_by(|a, b| a.time.total_cmp(&b.time));
+    ClipData {
+        name: clip.name.clone(),
+        looping: baked.looping,
+        start: clip.start,
+        duration: clip.end,
+        frames: store_frames(&baked.poses, data),
+        root_keys: append(&mut data.root_keys, &Vec::from_iter(root_keys)),
+        tracks: baked.tracks.iter().map(|track| tracks::store(track, data)).collect(),
+        events,
+        bounds: baked.extent.bounds.map(Into::into),
+        radius: baked.extent.radius,
+        error: baked.error,
+    }
+}
+
+fn percent(share: f32) -> String {
+    let percent = 100.0 * share;
+    let decimals = (2.0 - percent.log10().floor()).clamp(0.0, 8.0) as usize;
+    let digits = format!("{percent:.decimals$}");
+    format!(
+        "{}%",
+        if decimals > 0 { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits }
+    )
+}

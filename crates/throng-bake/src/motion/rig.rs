@@ -1,0 +1,71 @@
+//! Poses the source's skeleton exactly.
+
+use glam::{DAffine3, DQuat, DVec4};
+
+use crate::bones::Bone;
+use crate::curve::Moment;
+use crate::source::{Clip, Node, Track, model_from_nodes};
+use crate::transform::Trs;
+
+/// The skeleton and what hangs on it.
+pub(crate) struct Rig<'a> {
+    pub nodes: &'a [Node],
+    /// Those of the bone texture, then those that only the source's weights use.
+    pub bones: &'a [Bone],
+    pub stored_bone_count: usize,
+    /// Whether each node is at or above a bone or socket.
+    pub moves_something: Vec<bool>,
+    /// Model units in one unit of the bone texture.
+    pub pose_scale: f64,
+    /// The length that errors are shares of, in model units.
+    pub diagonal: f64,
+}
+
+impl Rig<'_> {
+    /// Each node's `model_from_node`. Those that move nothing stand at their parents.
+    pub(super) fn model_from_nodes(&self, clip: &Clip, moment: Moment) -> Vec<DAffine3> {
+        let mut tracks = &clip.tracks[..];
+        model_from_nodes(self.nodes, |node| {
+            let own;
+            (own, tracks) =
+                tracks.split_at(tracks.iter().take_while(|track| track.node == node).count());
+            if self.moves_something[node] {
+                self.local_pose(node, own, moment).to_affine()
+            } else {
+                DAffine3::IDENTITY
+            }
+        })
+    }
+
+    /// A node's transform under its own tracks.
+    pub(super) fn local_pose(&self, node: usize, tracks: &[Track], moment: Moment) -> Trs {
+        let mut pose = self.nodes[node].rest;
+        for Track { curve, .. } in tracks {
+            pose.set(curve.channel(), curve.sample(moment));
+        }
+        pose
+    }
+}
+
+/// The tracks of one node.
+pub(super) fn tracks_of(clip: &Clip, node: usize) -> &[Track] {
+    let position = |node: usize| clip.tracks.partition_point(|track| track.node < node);
+    &clip.tracks[position(node)..position(node + 1)]
+}
+
+/// Whether any of these tracks changes during its clip.
+pub(super) fn any_moves(tracks: &[Track]) -> bool {
+    tracks.iter().any(|track| track.curve.keys().len() > 1)
+}
+
+/// The times at which any of these tracks has a key, in any order.
+pub(super) fn key_times<'a>(
+    tracks: impl IntoIterator<Item = &'a Track>,
+) -> impl Iterator<Item = f32> {
+    tracks.into_iter().flat_map(|track| track.curve.keys()).map(|key| key.seconds)
+}
+
+/// The matrix that puts root motion back, from travel in X, Y and Z and yaw in W.
+pub(super) fn model_from_baked(root: DVec4) -> DAffine3 {
+    DAffine3::from_rotation_translation(DQuat::from_rotation_y(root.w), root.truncate())
+}

@@ -1,0 +1,154 @@
+//! Finds a clip's root motion, and takes it out of the local tracks.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DAffine3, DQuat, DVec3, DVec4};
+use throng_asset::data::Channel;
+
+use super::rig::{Rig, any_moves, key_times, model_from_baked, tracks_of};
+use super::tracks::Tolerances;
+use crate::curve::{Curve, Key, Moment, sorted_times};
+use crate::mesh::SkinPoint;
+use crate::source::{Clip, ROOT_NODE, RootMotion, Track, lineage};
+use crate::transform::Trs;
+
+/// Moving nodes at the top of the trunk that are tried as the root.
+const MOST_CANDIDATES: usize = 6;
+
+/// The nodes that each carry most of the mesh, from the top down.
+pub(super) fn trunk(rig: &Rig<'_>, points: &[SkinPoint]) -> Vec<usize> {
+    let mut loads = vec![0; rig.nodes.len()];
+    for point in points {
+        loads[rig.bones[usize::from(point.stored.bones[0])].node] += 1;
+    }
+    for (index, node) in rig.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            loads[parent] += loads[index];
+        }
+    }
+    (0..loads.len()).filter(|&node| 2 * loads[node] > points.len()).collect()
+}
+
+/// The travel (X, Y and Z) and yaw (W) to take out of a clip. It starts at zero.
+pub(super) fn find(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, trunk: &[usize]) -> Curve {
+    if let Some(node) = wanted.node {
+        return motion_of(rig, clip, wanted, node);
+    }
+    // Rigs put the travel on a root joint or on the hips. Take the highest that shows most of it.
+    let moving = trunk.iter().filter(|&&node| any_moves(tracks_of(clip, node)));
+    let mut candidates: Vec<Curve> =
+        moving.take(MOST_CANDIDATES).map(|&node| motion_of(rig, clip, wanted, node)).collect();
+    let reach = |curve: &Curve| {
+        let DVec4 { x, y, z, w: yaw } = curve.last().value;
+        DVec3::new(x, y, z).length() + yaw.abs() * rig.diagonal / 4.0
+    };
+    let enough = candidates.iter().map(reach).fold(0.0, f64::max) / 2.0 - 1e-3 * rig.diagonal;
+    match candidates.iter().position(|curve| reach(curve) >= enough) {
+        Some(highest) => candidates.swap_remove(highest),
+        None => motion_of(rig, clip, wanted, ROOT_NODE),
+    }
+}
+
+fn motion_of(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, node: usize) -> Curve {
+    let chain: Vec<usize> = lineage(rig.nodes, node).collect();
+    let place = |moment: Moment| {
+        let local = |&node: &usize| rig.local_pose(node, tracks_of(clip, node), moment).to_affine();
+        let pose = Trs::from_affine(
+            chain.iter().map(local).fold(DAffine3::IDENTITY, |below, local| local * below),
+        );
+        (pose.translation, pose.rotation)
+    };
+    let tracks = || chain.iter().flat_map(|&node| tracks_of(clip, node));
+    let keys = sorted_times(key_times(tracks()).chain([clip.start, clip.end]));
+    // Points between the keys keep a fast turn from being mistaken for one the other way.
+    let between = keys
+        .windows(2)
+        .flat_map(|pair| [0.25, 0.5, 0.75].map(|share| pair[0] + (pair[1] - pair[0]) * share));
+    let jumps = sorted_times(tracks().flat_map(|track| track.curve.jumps()));
+
+    let (start_position, start_rotation) = place(Moment::just_before(clip.start));
+    let mut curve =
+        Curve::new(Channel::Translation, Key { seconds: clip.start, value: DVec4::ZERO });
+    for seconds in sorted_times(between.chain(keys.iter().copied())) {
+        let is_jump = jumps.binary_search_by(|jump| jump.total_cmp(&seconds)).is_ok();
+        let before = (seconds > clip.start).then_some(Moment::just_before(seconds));
+        for moment in before.into_iter().chain(is_jump.then_some(Moment::at(seconds))) {
+            let (position, rotation) = place(moment);
+            let yaw = if wanted.turn {
+                yaw_near(rotation * start_rotation.inverse(), curve.last().value.w)
+            } else {
+                0.0
+            };
+            // The node stays where it starts, so the turn about the origin must be made up for.
+            let mut travel = position - DQuat::from_rotation_y(yaw) * start_position;
+            if !wanted.vertical {
+                travel.y = 0.0;
+            }
+            curve.line_to(Key { seconds, value: travel.extend(yaw) });
+        }
+    }
+    curve
+}
+
+/// The twist of a rotation about +Y, in the turn nearest to `previous`.
+fn yaw_near(rotation: DQuat, previous: f64) -> f64 {
+    // Upside down, as in the middle of a roll, a body has no heading.
+    if rotation.y.hypot(rotation.w) < 0.3 {
+        return previous;
+    }
+    previous + (2.0 * rotation.y.atan2(rotation.w) - previous + PI).rem_euclid(TAU) - PI
+}
+
+/// The clip's tracks with `root` undone.
+///
+/// It is undone in the highest moving nodes themselves. A node above them that moved the other way
+/// would give the same pose, but would not cancel when two clips' local poses are blended.
+pub(super) fn tracks_without(
+    rig: &Rig<'_>,
+    clip: &Clip,
+    root: &Curve,
+    tolerances: &Tolerances,
+) -> Vec<Track> {
+    let start = Moment::at(clip.start);
+    let model_from_node = rig.model_from_nodes(clip, start);
+    let turns = root.keys().iter().any(|key| key.value.w != 0.0);
+    let mut has_bone = vec![false; rig.nodes.len()];
+    rig.bones.iter().for_each(|bone| has_bone[bone.node] = true);
+
+    let mut in_place = Clip::default();
+    let mut tracks = clip.tracks.clone();
+    // Nodes that keep still and hand the job on to their children.
+    let mut passes_on = vec![false; rig.nodes.len()];
+    for (index, node) in rig.nodes.iter().enumerate() {
+        if !rig.moves_something[index] || node.parent.is_some_and(|parent| !passes_on[parent]) {
+            continue;
+        }
+        let own = tracks_of(clip, index);
+        let scale = rig.local_pose(index, own, start).scale.abs();
+        // Under an uneven scale, a turn would become a shear.
+        let is_even = scale.min_element() > (1.0 - 1e-5) * scale.max_element();
+        passes_on[index] = is_even && !has_bone[index] && !any_moves(own);
+        if passes_on[index] {
+            continue;
+        }
+        let model_from_parent =
+            node.parent.map_or(DAffine3::IDENTITY, |parent| model_from_node[parent]);
+        let pose = |moment: Moment| {
+            let undo = (model_from_baked(root.sample(moment)) * model_from_parent).inverse()
+                * model_from_parent;
+            let local = rig.local_pose(index, own, moment);
+            let rotation = (Trs::from_affine(undo).rotation * local.rotation).normalize();
+            Trs { translation: undo.transform_point3(local.translation), rotation, ..local }
+        };
+        let times = sorted_times(key_times(own).chain(root.keys().iter().map(|key| key.seconds)));
+        for channel in [Channel::Translation].into_iter().chain(turns.then_some(Channel::Rotation))
+        {
+            let tolerance = tolerances.of(index, channel);
+            let curve =
+                Curve::traced(channel, &times, tolerance, |moment| pose(moment).get(channel));
+            tracks.push(Track { node: index, curve });
+        }
+    }
+    in_place.set_tracks(tracks);
+    in_place.tracks
+}

@@ -1,0 +1,83 @@
+//! The settings that a caller can give without a recipe.
+
+use std::path::PathBuf;
+
+use crate::error::{Checked, ensure};
+use crate::limits::MAX_FPS;
+
+/// How to bake. What is set here wins over a recipe; clip files and sockets add to the recipe's.
+///
+/// A bad value is an error when the bake runs.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct BakeOptions {
+    pub(crate) max_error: Option<f32>,
+    pub(crate) fps: Option<f32>,
+    pub(crate) clip_files: Vec<PathBuf>,
+    pub(crate) sockets: Vec<String>,
+    pub(crate) allow_outside_files: bool,
+}
+
+impl BakeOptions {
+    /// The error budget when neither the options nor a recipe give one: 0.5% of the diagonal.
+    pub const DEFAULT_MAX_ERROR: f32 = 0.005;
+
+    /// Leaves everything to the recipe, or to the defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How far a vertex may stray from the source at any time, as a share of the rest pose's diagonal.
+    pub fn max_error(mut self, share: f32) -> Self {
+        self.max_error = Some(share);
+        self
+    }
+
+    /// Puts every clip's frames on an even grid, in place of choosing them by error.
+    pub fn fps(mut self, frames_per_second: f32) -> Self {
+        self.fps = Some(frames_per_second);
+        self
+    }
+
+    /// Adds the clips of another glTF file, matched to the model's nodes by name. May be repeated.
+    pub fn clips_from(mut self, path: impl Into<PathBuf>) -> Self {
+        self.clip_files.push(path.into());
+        self
+    }
+
+    /// Makes the node with this name a socket. May be repeated.
+    pub fn socket(mut self, node_name: impl Into<String>) -> Self {
+        self.sockets.push(node_name.into());
+        self
+    }
+
+    /// Lets a glTF file refer to buffers and images outside its own folder tree.
+    pub fn allow_outside_files(mut self, allow: bool) -> Self {
+        self.allow_outside_files = allow;
+        self
+    }
+
+    pub(crate) fn check(&self) -> Checked<()> {
+        self.max_error.map(check_max_error).transpose()?;
+        self.fps.map(check_fps).transpose()?;
+        Ok(())
+    }
+}
+
+pub(crate) fn check_max_error(share: f32) -> Checked<f32> {
+    ensure!(
+        share > 0.0 && share <= 1.0,
+        Setting,
+        "the maximum error must be a share of the diagonal above 0 and up to 1, such as 0.005 for 0.5%, not {share}"
+    );
+    Ok(share)
+}
+
+pub(crate) fn check_fps(fps: f32) -> Checked<f32> {
+    ensure!(
+        (0.1..=MAX_FPS).contains(&fps),
+        Setting,
+        "the frame rate must be from 0.1 to {MAX_FPS} frames a second, not {fps}"
+    );
+    Ok(fps)
+}

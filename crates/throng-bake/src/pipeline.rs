@@ -1,0 +1,154 @@
+//! The steps from a source with its settings to a baked model.
+
+use glam::DVec3;
+use throng_asset::Model;
+use throng_asset::data::{BoneData, MAX_CLIPS, ModelData, NodeData};
+
+use crate::bind::BindSpace;
+use crate::bones::{BoneTable, Bones};
+use crate::error::{BakeErrorKind, Checked, ensure};
+use crate::levels::{self, LevelSettings};
+use crate::mesh::{MeshBuilder, SkinPoint, renumber_bones};
+use crate::motion::{self, Rig, Tolerances};
+use crate::parts::{Layout, primitives_of};
+use crate::source::{Socket, Source, lineage, model_from_nodes};
+use crate::transform::bounds_of;
+use crate::{material, texture};
+
+/// A source with the recipe and options applied: all that a bake needs.
+pub(crate) struct Job {
+    pub name: String,
+    pub source: Source,
+    pub layout: Layout,
+    pub sockets: Vec<Socket>,
+    /// As a share of the diagonal.
+    pub max_error: f32,
+    pub largest_texture_side: u32,
+    pub levels: LevelSettings,
+}
+
+impl Job {
+    pub fn run(self) -> Checked<Model> {
+        let settings = self.levels;
+        // Impossible contents are refused before the level builder takes them on trust.
+        let mut data = checked(self.bake_source_levels()?)?.data().clone();
+        levels::build(&mut data, &settings);
+        checked(data)
+    }
+
+    /// Everything but the automatic levels and the measurements of levels.
+    pub fn bake_source_levels(mut self) -> Checked<ModelData> {
+        let clip_count = self.source.clips.len();
+        ensure!(
+            clip_count <= MAX_CLIPS,
+            TooLarge,
+            "it has {clip_count} clips; the limit is {MAX_CLIPS}"
+        );
+        let mut data = ModelData::default();
+        data.meta.warnings = std::mem::take(&mut self.source.warnings);
+        self.layout.fit_format(&mut data.meta.warnings);
+
+        let bind = BindSpace::new(&self.source, &self.layout)?;
+        let tolerances = Tolerances::new(&self.source, &bind);
+        motion::drop_still_tracks(&mut self.source, &tolerances);
+        let (bones, points) = self.bake_meshes(&bind, &mut data)?;
+
+        let [low, high] = self.rest_bounds(&bind);
+        let moves_something = self.drop_idle_tracks(&bones);
+        let rig = Rig {
+            nodes: &self.source.nodes,
+            bones: &bones.all,
+            stored_bone_count: bones.stored_count,
+            moves_something,
+            pose_scale: f64::from(bind.scale as f32),
+            diagonal: low.distance(high),
+        };
+        motion::bake(&rig, &self.source.clips, &points, &tolerances, self.max_error, &mut data)?;
+
+        let meta = &mut data.meta;
+        meta.rest_bounds = [low, high].map(|corner| corner.as_vec3().into());
+        meta.pose_scale = rig.pose_scale as f32;
+        meta.nodes.extend(rig.nodes.iter().map(|node| NodeData {
+            name: node.name.clone(),
+            parent: node.parent.map(|parent| parent as u32),
+            rest: node.rest.to_local_pose(),
+        }));
+        meta.bones.extend(bones.all[..bones.stored_count].iter().map(|bone| BoneData {
+            node: bone.node as u32,
+            node_from_bind: bone.node_from_bind.as_affine3a(),
+        }));
+        (meta.name, meta.parts) = (self.name, self.layout.parts);
+        Ok(data)
+    }
+
+    /// Adds the materials, levels and sockets. Returns the bones, and the points of level 0.
+    fn bake_meshes(
+        &self,
+        bind: &BindSpace,
+        data: &mut ModelData,
+    ) -> Checked<(Bones, Vec<SkinPoint>)> {
+        let source = &self.source;
+        let surfaces = material::bake(source, &self.layout, self.largest_texture_side, data)?;
+        let mut table = BoneTable::new(source);
+        let mut builder = MeshBuilder { source, bind, surfaces: &surfaces, bones: &mut table };
+        let mut points = builder.add_level(&self.layout.levels[0], data)?;
+        for level in &self.layout.levels[1..] {
+            builder.add_level(level, data)?;
+        }
+        for (level, &share) in data.meta.levels[1..].iter_mut().zip(&source.screen_shares) {
+            level.screen_share = Some(share);
+        }
+        texture::limit_mips(data);
+        for socket in &self.sockets {
+            data.meta.sockets.push(table.attach(socket, bind)?);
+        }
+
+        let bones = table.finish();
+        renumber_bones(&mut data.vertices, &mut points, &bones.new_index);
+        for socket in &mut data.meta.sockets {
+            socket.bone = bones.new_index[socket.bone as usize].into();
+        }
+        let cut = points.iter().filter(|point| point.influences.len() > 4).count();
+        if cut > 0 {
+            data.meta.warnings.push(format!(
+                "{cut} vertices have more than four weights and keep the four heaviest; the measured error includes this"
+            ));
+        }
+        Ok((bones, points))
+    }
+
+    /// The box of the rest pose, or of the bind pose if the model is scaled away at rest.
+    fn rest_bounds(&self, bind: &BindSpace) -> [DVec3; 2] {
+        let source = &self.source;
+        let rest = &model_from_nodes(&source.nodes, |node| source.nodes[node].rest.to_affine());
+        let [low, high] = bounds_of(primitives_of(&self.layout.levels[0], source).flat_map(
+            |(mesh, primitive)| {
+                primitive
+                    .used_vertices()
+                    .map(move |vertex| source.posed_vertex(mesh, primitive, vertex, rest))
+            },
+        ));
+        if low.distance(high) > 1e-3 * bind.scale { [low, high] } else { bind.model_bounds }
+    }
+
+    /// Drops the tracks of nodes that move no bone, socket or root, and says which nodes do.
+    fn drop_idle_tracks(&mut self, bones: &Bones) -> Vec<bool> {
+        let Source { nodes, clips, .. } = &mut self.source;
+        let roots = clips.iter().filter_map(|clip| clip.root_motion?.node);
+        let sockets = self.sockets.iter().map(|socket| socket.node);
+        let mut moves_something = vec![false; nodes.len()];
+        for node in bones.all.iter().map(|bone| bone.node).chain(sockets).chain(roots) {
+            for above in lineage(nodes, node) {
+                if std::mem::replace(&mut moves_something[above], true) {
+                    break;
+                }
+            }
+        }
+        clips.iter_mut().for_each(|clip| clip.tracks.retain(|track| moves_something[track.node]));
+        moves_something
+    }
+}
+
+fn checked(data: ModelData) -> Checked<Model> {
+    Model::from_data(data).map_err(|error| BakeErrorKind::Invalid(format!("it bakes to {error}")))
+}

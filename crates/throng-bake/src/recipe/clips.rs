@@ -1,0 +1,128 @@
+//! Chooses, cuts and annotates clips as a recipe says.
+
+use throng_asset::data::EventData;
+
+use super::table::Located;
+use super::{ClipEntry, ClipKey, Recipe};
+use crate::gltf::TIME_ROUNDING_SECONDS;
+use crate::source::{Clip, RootMotion, Source};
+use crate::{BakeError, BakeOptions};
+
+impl Recipe {
+    /// The clips to bake. Those from `recipe_clip_count` on come from the options' clip files.
+    pub(super) fn edit_clips(
+        &self,
+        source: &Source,
+        recipe_clip_count: usize,
+        options: &BakeOptions,
+    ) -> Result<Vec<Clip>, BakeError> {
+        let mut is_listed = vec![false; source.clips.len()];
+        let mut clips = Vec::new();
+        for entry in &self.clips {
+            let index = self.find_clip(&entry.from, source)?;
+            is_listed[index] = true;
+            if !entry.skip {
+                clips.push((index, self.edit_clip(entry, &source.clips[index], source)?));
+            }
+        }
+        let first_kept = if self.only_listed_clips { recipe_clip_count } else { 0 };
+        let unlisted = (first_kept..source.clips.len()).filter(|&index| !is_listed[index]);
+        clips.extend(unlisted.map(|index| (index, source.clips[index].clone())));
+        if !self.only_listed_clips {
+            clips.sort_by_key(|&(index, _)| index);
+        }
+        let with_rate =
+            |(_, clip): (usize, Clip)| Clip { fps: options.fps.or(clip.fps).or(self.fps), ..clip };
+        Ok(clips.into_iter().map(with_rate).collect())
+    }
+
+    fn find_clip(&self, key: &Located<ClipKey>, source: &Source) -> Result<usize, BakeError> {
+        let (line, count) = (key.line, source.clips.len());
+        match &key.value {
+            ClipKey::Index(index) if *index < count => Ok(*index),
+            ClipKey::Index(index) => Err(self.error(
+                line,
+                format!("there is no clip {index}; there are {count}, counted from 0"),
+            )),
+            ClipKey::Name(name) => {
+                let names = source.clips.iter().map(|clip| clip.name.as_str());
+                self.find("clip", &Located { value: name.clone(), line }, names)
+            }
+        }
+    }
+
+    fn edit_clip(
+        &self,
+        entry: &ClipEntry,
+        original: &Clip,
+        source: &Source,
+    ) -> Result<Clip, BakeError> {
+        let mut clip = original.clone();
+        if !entry.source_events {
+            clip.events.clear();
+        }
+        self.trim(entry, &mut clip)?;
+        clip.name = entry.name.clone().unwrap_or(clip.name);
+        clip.looping = entry.looping.or(clip.looping);
+        clip.fps = entry.fps;
+        for Located { value: event, line } in &entry.events {
+            if event.time > clip.end + TIME_ROUNDING_SECONDS {
+                let from = if entry.start.is_some() { ", counted from its `start`" } else { "" };
+                let (name, time, end) = (&event.name, event.time, clip.end);
+                return Err(self.error(
+                    *line,
+                    format!("event {name:?} at {time} s is past the clip's end at {end} s{from}"),
+                ));
+            }
+            clip.events.push(EventData { time: event.time.min(clip.end), ..event.clone() });
+        }
+        if let Some(wanted) = &entry.root_motion {
+            let names = source.nodes.iter().map(|node| node.name.as_str());
+            let node =
+                wanted.node.as_ref().map(|name| self.find("node", name, names)).transpose()?;
+            clip.root_motion =
+                Some(RootMotion { node, vertical: wanted.vertical, turn: wanted.turn });
+        }
+        Ok(clip)
+    }
+
+    fn trim(&self, entry: &ClipEntry, clip: &mut Clip) -> Result<(), BakeError> {
+        let Some(last_given) = entry.end.as_ref().or(entry.start.as_ref()) else { return Ok(()) };
+        let time = |given: &Located<f32>| {
+            let seconds = nearest_key(clip, given.value);
+            if seconds > clip.end {
+                let cause = format!(
+                    "{seconds} s is past the clip's end at {} s; times are in seconds",
+                    clip.end
+                );
+                return Err(self.error(given.line, cause));
+            }
+            Ok(seconds)
+        };
+        let start = entry.start.as_ref().map(time).transpose()?;
+        let end = entry.end.as_ref().map(time).transpose()?.unwrap_or(clip.end);
+        let shift = start.unwrap_or(0.0);
+        if end < shift {
+            return Err(self.error(
+                last_given.line,
+                format!("`end` at {end} s is before `start` at {shift} s"),
+            ));
+        }
+        // An exporter's lead-in stays one, so that a loop still wraps to the first key.
+        let first_key = clip.start.clamp(shift, end);
+        if first_key > clip.start || end < clip.end {
+            // The animation's own flag was about the whole take.
+            clip.looping = None;
+        }
+        clip.trim(first_key, end, shift);
+        Ok(())
+    }
+}
+
+/// The key that a typed time stands for, such as 1/3 for 0.333, or else that time.
+fn nearest_key(clip: &Clip, seconds: f32) -> f32 {
+    let keys = clip.tracks.iter().flat_map(|track| track.curve.keys()).map(|key| key.seconds);
+    let distance = |key: &f32| (key - seconds).abs();
+    let nearest = keys.chain([clip.end]).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    nearest.filter(|key| distance(key) <= TIME_ROUNDING_SECONDS).unwrap_or(seconds)
+}

@@ -1,0 +1,178 @@
+//! The recipe: a TOML file that says how to bake a source. `docs/recipe.md` describes it.
+
+mod apply;
+mod clips;
+mod parse;
+mod starter;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, Vec4};
+use throng_asset::UnknownName;
+use throng_asset::data::{AlphaMode, EventData, TEXTURE_SIDES};
+
+pub use starter::starter_recipe;
+
+use crate::input::{decode_text, read_file};
+use crate::levels::LevelSettings;
+use crate::{BakeError, BakeErrorKind};
+use table::Located;
+
+pub(crate) struct Recipe {
+    /// The file that errors name.
+    path: PathBuf,
+    source: Option<Located<PathBuf>>,
+    clip_files: Vec<Located<PathBuf>>,
+    max_error: Option<f32>,
+    fps: Option<f32>,
+    scale: f64,
+    /// Where the source faces: about +Y, from +Z.
+    facing_degrees: f64,
+    texture_side: u32,
+    leave_out: Vec<Located<String>>,
+    socket_prefix: String,
+    only_listed_clips: bool,
+    clips: Vec<ClipEntry>,
+    sockets: Vec<SocketEntry>,
+    materials: Vec<MaterialEntry>,
+    levels: LevelsEntry,
+}
+
+struct ClipEntry {
+    from: Located<ClipKey>,
+    name: Option<String>,
+    skip: bool,
+    start: Option<Located<f32>>,
+    end: Option<Located<f32>>,
+    looping: Option<bool>,
+    fps: Option<f32>,
+    root_motion: Option<RootMotionEntry>,
+    events: Vec<Located<EventData>>,
+    /// Whether to keep the events in the animation's extras.
+    source_events: bool,
+}
+
+enum ClipKey {
+    Name(String),
+    Index(usize),
+}
+
+#[derive(Default)]
+struct RootMotionEntry {
+    node: Option<Located<String>>,
+    vertical: bool,
+    turn: bool,
+}
+
+struct SocketEntry {
+    node: Located<String>,
+    name: Option<String>,
+    /// Its translation is in model units.
+    node_from_socket: DAffine3,
+}
+
+struct MaterialEntry {
+    name: Located<String>,
+    color: Option<Vec4>,
+    /// The inner `None` removes the texture.
+    texture: Option<Option<Located<PathBuf>>>,
+    team_weight: Option<f32>,
+    alpha_mode: Option<AlphaMode>,
+    double_sided: Option<bool>,
+}
+
+struct LevelsEntry {
+    settings: LevelSettings,
+    /// Whether to keep the source's own coarser meshes.
+    artist: bool,
+    screen_shares: Option<Located<Vec<f32>>>,
+}
+
+impl Recipe {
+    /// The recipe of a source that has none.
+    pub fn plain(source_path: &Path) -> Self {
+        Self {
+            path: source_path.into(),
+            source: None,
+            clip_files: Vec::new(),
+            max_error: None,
+            fps: None,
+            scale: 1.0,
+            facing_degrees: 0.0,
+            texture_side: TEXTURE_SIDES[TEXTURE_SIDES.len() - 1],
+            leave_out: Vec::new(),
+            socket_prefix: "AP_".into(),
+            only_listed_clips: false,
+            clips: Vec::new(),
+            sockets: Vec::new(),
+            materials: Vec::new(),
+            levels: LevelsEntry {
+                settings: LevelSettings::default(),
+                artist: true,
+                screen_shares: None,
+            },
+        }
+    }
+
+    pub fn load(path: &Path) -> Result<Self, BakeError> {
+        let bytes = read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))?;
+        parse::parse(path, &recipe_text(&bytes))
+    }
+
+    /// The glTF file that it bakes.
+    pub fn source_path(&self) -> &Path {
+        self.source.as_ref().map_or(&self.path, |source| &source.value)
+    }
+
+    fn error(&self, line: usize, cause: impl ToString) -> BakeError {
+        BakeErrorKind::Setting(cause.to_string()).in_file(&self.path).at_line(Some(line))
+    }
+
+    /// The index of the first of `names` that the recipe means.
+    fn find<'a>(
+        &self,
+        what: &'static str,
+        wanted: &Located<String>,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<usize, BakeError> {
+        find_name(what, &wanted.value, names).map_err(|unknown| self.error(wanted.line, unknown))
+    }
+}
+
+fn find_name<'a>(
+    what: &'static str,
+    wanted: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, UnknownName> {
+    names
+        .clone()
+        .position(|name| name == wanted && !name.is_empty())
+        .ok_or_else(|| UnknownName::new(what, wanted, names))
+}
+
+fn recipe_text(bytes: &[u8]) -> String {
+    decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub(crate) fn is_recipe(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+/// The recipe that [`bake`](crate::bake) uses for this model, if it has one.
+///
+/// That is the `.toml` file of the same name in the same folder, provided that its `source` is
+/// this model: `Knight.toml` for `Knight.glb`.
+pub fn recipe_beside(model_path: impl AsRef<Path>) -> Option<PathBuf> {
+    let model_path = model_path.as_ref();
+    let model = model_path.canonicalize().ok().filter(|_| !is_recipe(model_path))?;
+    ["toml", "TOML"].map(|extension| model_path.with_extension(extension)).into_iter().find(
+        |path| {
+            let source =
+                read_file(path).ok().and_then(|bytes| parse::source_of(path, &recipe_text(&bytes)));
+            source
+                .and_then(|source| source.canonicalize().ok())
+                .is_some_and(|source| source == model)
+        },
+    )
+}

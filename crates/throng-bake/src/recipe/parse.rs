@@ -1,0 +1,301 @@
+//! Reads a recipe's keys and checks each value. Names are looked up later, in the source.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec4};
+use throng_asset::data::{AlphaMode, EventData, MAX_LEVELS, TEXTURE_SIDES, linear_from_srgb8};
+
+use super::table::{File, Located, Parsed, Table, Value};
+use super::{ClipEntry, ClipKey, LevelsEntry, MaterialEntry, Recipe, RootMotionEntry, SocketEntry};
+use crate::levels::LevelSettings;
+use crate::options::{check_fps, check_max_error};
+
+const KEYS: [&str; 14] = [
+    "source",
+    "clips_from",
+    "max_error",
+    "fps",
+    "scale",
+    "facing",
+    "texture_size",
+    "leave_out",
+    "socket_prefix",
+    "only_listed_clips",
+    "clip",
+    "socket",
+    "material",
+    "levels",
+];
+
+pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
+    let file = File::new(path, text);
+    let document = file.parse()?;
+    let table = Value::root(&file, &document).table(&KEYS)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let default = Recipe::plain(path);
+    Ok(Recipe {
+        source: Some(table.required("source", |value| file_path(value, folder))?),
+        clip_files: table.list("clips_from", |value| file_path(value, folder))?,
+        max_error: table.optional("max_error", |value| value.checked_number(check_max_error))?,
+        fps: table.optional("fps", |value| value.checked_number(check_fps))?,
+        scale: table.optional("scale", positive)?.unwrap_or(default.scale),
+        facing_degrees: table.optional("facing", facing)?.unwrap_or(default.facing_degrees),
+        texture_side: table.optional("texture_size", texture_side)?.unwrap_or(default.texture_side),
+        leave_out: table.list("leave_out", Value::name)?,
+        socket_prefix: table
+            .optional("socket_prefix", Value::string)?
+            .unwrap_or(default.socket_prefix),
+        only_listed_clips: table.optional("only_listed_clips", Value::flag)?.unwrap_or(false),
+        clips: table.list("clip", clip)?,
+        sockets: table.list("socket", socket)?,
+        materials: table.list("material", |value| material(value, folder))?,
+        levels: table.optional("levels", levels)?.unwrap_or(default.levels),
+        path: default.path,
+    })
+}
+
+/// The file that a TOML document names as its source, if it is a recipe at all.
+pub(super) fn source_of(path: &Path, text: &str) -> Option<PathBuf> {
+    // Line by line, so that a fault elsewhere is reported and does not hide the recipe.
+    let mut top_lines =
+        text.lines().take_while(|line| line.contains('=') || !line.trim_start().starts_with('['));
+    top_lines.find_map(|line| {
+        let file = File::new(path, line);
+        let document = file.parse().ok()?;
+        let table = Value::root(&file, &document).table(&["source"]).ok()?;
+        Some(
+            table
+                .required("source", |value| file_path(value, path.parent().unwrap_or(path)))
+                .ok()?
+                .value,
+        )
+    })
+}
+
+fn file_path(value: Value<'_>, folder: &Path) -> Parsed<Located<PathBuf>> {
+    let written = value.string()?;
+    if written.is_empty() || written.contains(char::is_control) {
+        return Err(value.expected("a path, written with / or in 'single quotes'"));
+    }
+    Ok(value.locate(folder.join(written.replace('\\', "/"))))
+}
+
+fn positive(value: Value<'_>) -> Parsed<f64> {
+    value.number_where("a number above 0", |x| x as f32 > 0.0)
+}
+
+fn seconds(value: Value<'_>) -> Parsed<Located<f32>> {
+    Ok(value.locate(value.number_where("a time in seconds, from 0 up", |x| x >= 0.0)?.abs() as f32))
+}
+
+fn facing(value: Value<'_>) -> Parsed<f64> {
+    let axes = [("+z", 0.0), ("z", 0.0), ("+x", 90.0), ("x", 90.0), ("-z", 180.0), ("-x", -90.0)];
+    let degrees = if value.is_string() { value.choice(&axes) } else { value.number() };
+    degrees.map_err(|_| value.expected(r#""+z", "-z", "+x", "-x" or a number of degrees"#))
+}
+
+fn texture_side(value: Value<'_>) -> Parsed<u32> {
+    let is_side = |x: f64| TEXTURE_SIDES.iter().any(|&side| f64::from(side) == x);
+    Ok(value.number_where(&format!("one of {TEXTURE_SIDES:?}"), is_side)? as u32)
+}
+
+fn clip(value: Value<'_>) -> Parsed<ClipEntry> {
+    let table = value.table(&[
+        "name",
+        "from",
+        "skip",
+        "start",
+        "end",
+        "loop",
+        "fps",
+        "root_motion",
+        "events",
+        "source_events",
+    ])?;
+    let name = table.optional("name", Value::name)?;
+    let from = table.optional("from", |value| {
+        let index =
+            || value.number_where("a clip's name or index", |x| x >= 0.0 && x.fract() == 0.0);
+        Ok(value.locate(if value.is_string() {
+            ClipKey::Name(value.string()?)
+        } else {
+            ClipKey::Index(index()? as usize)
+        }))
+    })?;
+    let by_name =
+        name.clone().map(|name| Located { value: ClipKey::Name(name.value), line: name.line });
+    Ok(ClipEntry {
+        from: from.or(by_name).ok_or_else(|| table.error("needs `name` or `from`"))?,
+        name: name.map(|name| name.value),
+        skip: table.optional("skip", Value::flag)?.unwrap_or(false),
+        start: table.optional("start", seconds)?,
+        end: table.optional("end", seconds)?,
+        looping: table.optional("loop", Value::flag)?,
+        fps: table.optional("fps", |value| value.checked_number(check_fps))?,
+        root_motion: table.optional("root_motion", root_motion)?.flatten(),
+        events: table.list("events", event)?,
+        source_events: table.optional("source_events", Value::flag)?.unwrap_or(true),
+    })
+}
+
+fn root_motion(value: Value<'_>) -> Parsed<Option<RootMotionEntry>> {
+    if !value.is_table() {
+        let is_on = value
+            .flag()
+            .map_err(|_| value.expected("true, false or a table such as { turn = true }"))?;
+        return Ok(is_on.then(RootMotionEntry::default));
+    }
+    let table = value.table(&["node", "vertical", "turn"])?;
+    Ok(Some(RootMotionEntry {
+        node: table.optional("node", Value::name)?,
+        vertical: table.optional("vertical", Value::flag)?.unwrap_or(false),
+        turn: table.optional("turn", Value::flag)?.unwrap_or(false),
+    }))
+}
+
+fn event(value: Value<'_>) -> Parsed<Located<EventData>> {
+    let table = value.table(&["name", "time", "int", "float", "string"])?;
+    let time = table.required("time", seconds)?;
+    let event = EventData {
+        name: table.required("name", Value::string)?,
+        time: time.value,
+        int: table.optional("int", Value::integer)?.unwrap_or(0),
+        float: table.optional("float", Value::number)?.unwrap_or(0.0) as f32,
+        string: table.optional("string", Value::string)?.unwrap_or_default(),
+    };
+    Ok(Located { value: event, line: time.line })
+}
+
+fn socket(value: Value<'_>) -> Parsed<SocketEntry> {
+    if value.is_string() {
+        return Ok(SocketEntry {
+            node: value.name()?,
+            name: None,
+            node_from_socket: DAffine3::IDENTITY,
+        });
+    }
+    let table = value.table(&["node", "name", "translation", "rotation", "scale"])?;
+    let name = table.optional("name", Value::name)?;
+    let degrees = table.optional("rotation", Value::vector)?.unwrap_or(DVec3::ZERO);
+    let [x, y, z] = degrees.to_array().map(f64::to_radians);
+    Ok(SocketEntry {
+        node: table
+            .optional("node", Value::name)?
+            .or(name.clone())
+            .ok_or_else(|| table.error("needs `node`"))?,
+        name: name.map(|name| name.value),
+        node_from_socket: DAffine3::from_scale_rotation_translation(
+            DVec3::splat(table.optional("scale", positive)?.unwrap_or(1.0)),
+            DQuat::from_euler(EulerRot::ZYX, z, y, x),
+            table.optional("translation", Value::vector)?.unwrap_or(DVec3::ZERO),
+        ),
+    })
+}
+
+fn material(value: Value<'_>, folder: &Path) -> Parsed<MaterialEntry> {
+    let table = value.table(&[
+        "name",
+        "color",
+        "texture",
+        "team_color",
+        "alpha",
+        "alpha_cutoff",
+        "double_sided",
+    ])?;
+    let texture = |value: Value<'_>| match value.flag() {
+        Ok(false) => Ok(None),
+        _ if value.is_string() => file_path(value, folder).map(Some),
+        _ => Err(value.expected("an image's path, or false")),
+    };
+    Ok(MaterialEntry {
+        name: table.required("name", Value::name)?,
+        color: table.optional("color", color)?,
+        texture: table.optional("texture", texture)?,
+        team_weight: table.optional("team_color", |value| {
+            value.flag().map(f32::from).or_else(|_| value.share())
+        })?,
+        alpha_mode: alpha_mode(&table)?,
+        double_sided: table.optional("double_sided", Value::flag)?,
+    })
+}
+
+fn alpha_mode(table: &Table<'_>) -> Parsed<Option<AlphaMode>> {
+    let modes = [
+        ("opaque", AlphaMode::Opaque),
+        ("mask", AlphaMode::Mask(0.5)),
+        ("blend", AlphaMode::Blend),
+    ];
+    match (
+        table.optional("alpha", |value| value.choice(&modes))?,
+        table.optional("alpha_cutoff", Value::share)?,
+    ) {
+        (mode, None) => Ok(mode),
+        (None | Some(AlphaMode::Mask(_)), Some(cutoff)) => Ok(Some(AlphaMode::Mask(cutoff))),
+        _ => Err(table.error(r#"has an `alpha_cutoff`, which needs alpha = "mask""#)),
+    }
+}
+
+fn color(value: Value<'_>) -> Parsed<Vec4> {
+    let channels = match value.string() {
+        Ok(text) => hex_channels(text.trim().trim_start_matches('#')),
+        Err(_) => value.list(Value::share).ok(),
+    };
+    match channels.as_deref() {
+        Some(&[red, green, blue]) => Ok(Vec4::new(red, green, blue, 1.0)),
+        Some(&[red, green, blue, alpha]) => Ok(Vec4::new(red, green, blue, alpha)),
+        _ => Err(value.expected(r##""#rrggbb", or three or four linear numbers from 0 to 1"##)),
+    }
+}
+
+fn hex_channels(digits: &str) -> Option<Vec<f32>> {
+    let digits: Vec<u32> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+    let (pairs, []) = digits.as_chunks() else { return None };
+    let channel = |(index, &[high, low]): (usize, &[u32; 2])| {
+        let byte = (16 * high + low) as u8;
+        if index < 3 { linear_from_srgb8(byte) } else { f32::from(byte) / 255.0 }
+    };
+    Some(pairs.iter().enumerate().map(channel).collect())
+}
+
+fn levels(value: Value<'_>) -> Parsed<LevelsEntry> {
+    let table = value.table(&[
+        "automatic",
+        "max_levels",
+        "min_triangles",
+        "ratio",
+        "artist",
+        "screen_shares",
+    ])?;
+    let count = |key: &str, what: &str, most: usize| {
+        let is_count = |x: f64| x.fract() == 0.0 && (1.0..=most as f64).contains(&x);
+        table.optional(key, |value| Ok(value.number_where(what, is_count)? as usize))
+    };
+    let ratio = |value: Value<'_>| {
+        Ok(value.number_where("from 0.05 to 0.9", |x| (0.05..=0.9).contains(&x))? as f32)
+    };
+    let screen_shares = |value: Value<'_>| {
+        let shares = value.list(|share| Ok(positive(share)? as f32))?;
+        if shares.is_sorted_by(|a, b| a > b) {
+            Ok(value.locate(shares))
+        } else {
+            Err(value.expected("falling from each level to the next"))
+        }
+    };
+    let default = LevelSettings::default();
+    Ok(LevelsEntry {
+        settings: LevelSettings {
+            automatic: table.optional("automatic", Value::flag)?.unwrap_or(default.automatic),
+            max_levels: count(
+                "max_levels",
+                &format!("a whole number from 1 to {MAX_LEVELS}"),
+                MAX_LEVELS,
+            )?
+            .unwrap_or(default.max_levels),
+            min_triangles: count("min_triangles", "a whole number from 1 up", u32::MAX as usize)?
+                .unwrap_or(default.min_triangles),
+            ratio: table.optional("ratio", ratio)?.unwrap_or(default.ratio),
+        },
+        artist: table.optional("artist", Value::flag)?.unwrap_or(true),
+        screen_shares: table.optional("screen_shares", screen_shares)?,
+    })
+}

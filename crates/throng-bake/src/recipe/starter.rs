@@ -1,0 +1,212 @@
+//! Writes a commented recipe that changes nothing, for a user to edit.
+
+use std::path::{Path, PathBuf};
+
+use throng_asset::data::{AlphaMode, ClipData, MaterialData, Metadata};
+
+use super::{Recipe, is_recipe};
+use crate::{BakeError, BakeErrorKind, BakeOptions};
+
+/// A commented recipe for a `.glb` or `.gltf` file, to be saved in the same folder.
+///
+/// It lists the source's clips, parts and materials, and holds the options. Unedited, it bakes the
+/// same model as the source does with those options. A recipe that is already there is not read.
+pub fn starter_recipe(
+    source_path: impl AsRef<Path>,
+    options: &BakeOptions,
+) -> Result<String, BakeError> {
+    let path = source_path.as_ref();
+    if is_recipe(path) {
+        let cause = "it is a recipe already; a starter is written from a .glb or .gltf file";
+        return Err(BakeErrorKind::Setting(cause.into()).in_file(path));
+    }
+    let recipe = Recipe::plain(path);
+    let job = recipe.job(recipe.import(options)?, options)?;
+    let artist_levels = job.layout.levels.len();
+    let meta = job.bake_source_levels().map_err(|error| error.in_file(path))?.meta;
+
+    let mut sections =
+        vec![general(&recipe, options)?, parts(&meta), levels(&recipe, artist_levels)];
+    sections.push(sockets(&meta, options));
+    sections.extend(materials(&meta));
+    sections.extend((!meta.clips.is_empty()).then(|| CLIP_HELP.to_string()));
+    sections.extend((0..meta.clips.len()).map(|index| clip(&meta.clips, index)));
+    Ok(sections.join("\n"))
+}
+
+const CLIP_HELP: &str = r#"# Clips. Each [[clip]] may also have:
+#   from = "Take 001"        the source's clip, by name or index; `name` then renames it.
+#                            Several may be cut from one.
+#   start = 0.5              trims it, in the source's seconds. It then plays from 0.
+#   end = 1.5
+#   skip = true              leaves it out.
+#   fps = 30
+#   root_motion = true       takes its horizontal travel out and hands it to the game.
+#   root_motion = { turn = true, vertical = true, node = "Hips" }
+#   events = [{ name = "footstep", time = 0.25, int = 0, float = 1.0, string = "left" }]
+"#;
+
+fn general(recipe: &Recipe, options: &BakeOptions) -> Result<String, BakeError> {
+    let path = recipe.source_path();
+    let clip_files = options.clip_files.iter().map(|file| {
+        let relative =
+            relative_path(file, path).map_err(|error| BakeErrorKind::Io(error).in_file(file))?;
+        Ok(quoted(&relative.to_string_lossy().replace('\\', "/")))
+    });
+    let clip_files = clip_files.collect::<Result<Vec<_>, BakeError>>()?.join(", ");
+    let setting = |key: &str, given: Option<String>, example: String| match given {
+        Some(value) => format!("{key} = {value}"),
+        None => format!("# {key} = {example}"),
+    };
+    let number = |x: f32| format!("{x:?}");
+    Ok(format!(
+        r#"# A Throng recipe. Paths are relative to this file. Uncomment a line to change a setting.
+source = {source}
+
+# More clips, from files whose nodes have the same names.
+{clips_from}
+# Bake only the clips listed below, in their order here.
+# only_listed_clips = true
+
+# How far a vertex may stray from the source, as a share of the model's diagonal.
+{max_error}
+# A fixed frame rate, in place of frames chosen by that error.
+{fps}
+
+# scale = 1.0
+# Where the source faces: "+z", "-z", "+x", "-x" or degrees about +Y. It is turned to face +Z.
+# facing = "+z"
+# Larger textures are scaled down to this side.
+# texture_size = {texture_side}
+# Nodes whose names start with this become sockets.
+# socket_prefix = {prefix}
+"#,
+        source = quoted(&path.file_name().unwrap_or_default().to_string_lossy()),
+        clips_from = setting(
+            "clips_from",
+            (!clip_files.is_empty()).then(|| format!("[{clip_files}]")),
+            r#"["more-clips.glb"]"#.into()
+        ),
+        max_error = setting(
+            "max_error",
+            options.max_error.map(number),
+            number(BakeOptions::DEFAULT_MAX_ERROR)
+        ),
+        fps = setting("fps", options.fps.map(number), "30".into()),
+        texture_side = recipe.texture_side,
+        prefix = quoted(&recipe.socket_prefix),
+    ))
+}
+
+fn parts(meta: &Metadata) -> String {
+    let names: String =
+        meta.parts.iter().map(|name| format!("    # {},\n", quoted(name))).collect();
+    format!("# Parts to leave out of the bake.\nleave_out = [\n{names}]\n")
+}
+
+fn levels(recipe: &Recipe, artist_levels: usize) -> String {
+    let settings = recipe.levels.settings;
+    let mut text = format!(
+        "[levels]\n\
+         # The automatic chain: each level keeps `ratio` of the triangles of the one before.\n\
+         # automatic = true\n# max_levels = {}\n# min_triangles = {}\n# ratio = {:?}\n",
+        settings.max_levels, settings.min_triangles, settings.ratio
+    );
+    if artist_levels > 1 {
+        let shares: Vec<f32> = (1..artist_levels.min(settings.max_levels))
+            .map(|level| 0.5_f32.powi(level as i32 + 1))
+            .collect();
+        text += &format!(
+            "# The source's own coarser meshes, and the share of the view's height at which each starts.\n\
+             # artist = true\n# screen_shares = {shares:?}\n"
+        );
+    }
+    text
+}
+
+fn sockets(meta: &Metadata, options: &BakeOptions) -> String {
+    let mut text = String::from("# Sockets, for attachments. Any node can be one.\n");
+    let example = meta
+        .bones
+        .iter()
+        .rev()
+        .map(|bone| &*meta.nodes[bone.node as usize].name)
+        .find(|name| !name.is_empty());
+    text += &format!(
+        "# [[socket]]\n# node = {}\n# name = \"weapon\"\n\
+         # translation = [0.0, 0.0, 0.0]  # along the node's axes, in the baked model's units\n\
+         # rotation = [0.0, 0.0, 0.0]  # degrees about X, then Y, then Z\n",
+        quoted(example.unwrap_or("Hand"))
+    );
+    for socket in &meta.sockets {
+        let is_a_node = meta.nodes[socket.node as usize].name == socket.name;
+        text += &if options.sockets.contains(&socket.name) && is_a_node {
+            format!("\n[[socket]]\nnode = {}\n", quoted(&socket.name))
+        } else {
+            format!("# By its prefix, {} is one already.\n", quoted(&socket.name))
+        };
+    }
+    text
+}
+
+fn materials(meta: &Metadata) -> impl Iterator<Item = String> {
+    let named = meta.materials.iter().filter(|material| !material.name.is_empty());
+    named.enumerate().map(|(index, MaterialData { name, alpha_mode, double_sided, .. })| {
+        let entry = format!("[[material]]\nname = {}\n", quoted(name));
+        if index > 0 {
+            return entry;
+        }
+        let alpha = match alpha_mode {
+            AlphaMode::Opaque => "opaque",
+            AlphaMode::Mask(_) => "mask",
+            AlphaMode::Blend => "blend",
+        };
+        format!(
+            "# Materials. What is not set here stays as the source has it.\n{entry}\
+             # color = \"#ffffff\"\n# texture = \"other.png\"\n\
+             # team_color = 1.0  # how strongly a unit's team colour shows on it\n\
+             # alpha = \"{alpha}\"\n# double_sided = {double_sided}\n"
+        )
+    })
+}
+
+fn clip(clips: &[ClipData], index: usize) -> String {
+    let ClipData { name, looping, duration, events, .. } = &clips[index];
+    let mut text = format!("[[clip]]  # {duration:.3} s\n");
+    if name.is_empty() || clips[..index].iter().any(|earlier| earlier.name == *name) {
+        text += &format!("from = {index}\n");
+    }
+    text += &format!("name = {}\nloop = {looping}\n", quoted(name));
+    for event in events {
+        text += &format!(
+            "# The source gives it the event {} at {} s.\n",
+            quoted(&event.name),
+            event.time
+        );
+    }
+    text
+}
+
+/// A TOML string on one line, which is safe in a comment too.
+fn quoted(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
+        _ => c.into(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+/// The way to `file` from the folder that holds `neighbor`.
+fn relative_path(file: &Path, neighbor: &Path) -> std::io::Result<PathBuf> {
+    let folder = neighbor.parent().unwrap_or(Path::new("")).join(".").canonicalize()?;
+    let file = file.canonicalize()?;
+    let found = folder
+        .ancestors()
+        .enumerate()
+        .find_map(|(ups, above)| Some((ups, file.strip_prefix(above).ok()?)));
+    Ok(match found {
+        Some((ups, rest)) => std::iter::repeat_n(Path::new(".."), ups).chain([rest]).collect(),
+        None => file,
+    })
+}

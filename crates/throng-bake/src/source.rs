@@ -1,0 +1,231 @@
+//! A plain rig: what the importer makes, the recipe edits and the baker reads.
+//!
+//! Every index in it is in range and every number is finite.
+
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use throng_asset::data::{AlphaMode, EventData, Wrap};
+
+use crate::curve::Curve;
+use crate::transform::Trs;
+
+/// The node above all of the file's own. It holds the recipe's scale and facing.
+pub(crate) const ROOT_NODE: usize = 0;
+
+#[derive(Default)]
+pub(crate) struct Source {
+    /// Parents before children, starting with [`ROOT_NODE`].
+    pub nodes: Vec<Node>,
+    pub skins: Vec<Vec<Joint>>,
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<Material>,
+    pub images: Vec<Image>,
+    pub clips: Vec<Clip>,
+    /// Where each of the artist's levels after the first starts, if the file says.
+    pub screen_shares: Vec<f32>,
+    pub warnings: Vec<String>,
+}
+
+pub(crate) struct Node {
+    pub name: String,
+    /// Only [`ROOT_NODE`] has none.
+    pub parent: Option<usize>,
+    pub rest: Trs,
+    pub in_scene: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Joint {
+    pub node: usize,
+    pub node_from_mesh: DAffine3,
+}
+
+/// One node's use of a mesh.
+pub(crate) struct Mesh {
+    pub node: usize,
+    /// The node's name, or else the mesh's.
+    pub name: String,
+    /// Under `MSFT_lod`, the node that has the alternatives, and which of them this is.
+    pub alternative: Option<(usize, usize)>,
+    pub primitives: Vec<Primitive>,
+}
+
+/// Triangles of one material, with default morph weights and any texture transform applied.
+pub(crate) struct Primitive {
+    pub material: usize,
+    pub triangles: Vec<[u32; 3]>,
+    pub positions: Vec<Vec3>,
+    pub normals: Option<Vec<Vec3>>,
+    pub uvs: Option<Vec<Vec2>>,
+    pub colors: Option<Vec<Vec4>>,
+    pub skinning: Option<Skinning>,
+}
+
+pub(crate) struct Skinning {
+    pub skin: usize,
+    pub slots_per_vertex: usize,
+    /// A joint of the skin and its weight. Each vertex's weights sum to 1.
+    pub slots: Vec<(u32, f32)>,
+}
+
+impl Skinning {
+    /// The joints that move one vertex.
+    pub fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+        let slots = &self.slots[vertex * self.slots_per_vertex..][..self.slots_per_vertex];
+        slots.iter().filter(|slot| slot.1 > 0.0).map(|&(joint, weight)| (joint as usize, weight))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Material {
+    pub name: String,
+    /// Linear colour and alpha.
+    pub color: Vec4,
+    pub texture: Option<TextureUse>,
+    pub alpha_mode: AlphaMode,
+    pub double_sided: bool,
+    /// From 0 to 1.
+    pub team_weight: f32,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            color: Vec4::ONE,
+            texture: None,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            team_weight: 0.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct TextureUse {
+    pub image: usize,
+    pub wrap: [Wrap; 2],
+    pub nearest: bool,
+}
+
+pub(crate) struct Image {
+    /// What a warning calls it.
+    pub label: String,
+    /// The encoded file, or why it could not be had.
+    pub bytes: Result<Vec<u8>, String>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Clip {
+    pub name: String,
+    /// Time of the first key in seconds.
+    pub start: f32,
+    /// Time of the last key in seconds.
+    pub end: f32,
+    /// At most one for each property of a node, ordered by node and then property.
+    pub tracks: Vec<Track>,
+    pub events: Vec<EventData>,
+    /// Decided from the poses if unset.
+    pub looping: Option<bool>,
+    /// Frames are chosen by error if unset.
+    pub fps: Option<f32>,
+    pub root_motion: Option<RootMotion>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Track {
+    pub node: usize,
+    pub curve: Curve,
+}
+
+/// What to take out of a clip besides its horizontal travel.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RootMotion {
+    /// The node whose motion it is. Found from the clip if unset.
+    pub node: Option<usize>,
+    pub vertical: bool,
+    pub turn: bool,
+}
+
+pub(crate) struct Socket {
+    pub name: String,
+    pub node: usize,
+    pub node_from_socket: DAffine3,
+}
+
+impl Clip {
+    /// Puts the tracks in order. Of two for one property, the later wins.
+    pub fn set_tracks(&mut self, mut tracks: Vec<Track>) {
+        tracks.reverse();
+        tracks.sort_by_key(|track| (track.node, track.curve.channel()));
+        tracks.dedup_by_key(|track| (track.node, track.curve.channel()));
+        self.tracks = tracks;
+    }
+
+    /// Keeps what lies between two times, and moves it `shift` seconds earlier.
+    pub fn trim(&mut self, start: f32, end: f32, shift: f32) {
+        // A jump at the cut belongs to whatever comes next in the take.
+        let stop_before_jump = end < self.end && start < end;
+        for track in &mut self.tracks {
+            track.curve = track.curve.trimmed(start, end, stop_before_jump, shift);
+        }
+        self.events.retain(|event| (shift..=end).contains(&event.time));
+        self.events.iter_mut().for_each(|event| event.time -= shift);
+        (self.start, self.end) = (start - shift, end - shift);
+    }
+
+    /// What a message calls the clip with this index.
+    pub fn label(&self, index: usize) -> String {
+        if self.name.is_empty() { format!("clip {index}") } else { format!("clip {:?}", self.name) }
+    }
+}
+
+/// Each node's `model_from_node`, given its `parent_from_node`.
+pub(crate) fn model_from_nodes(
+    nodes: &[Node],
+    mut local: impl FnMut(usize) -> DAffine3,
+) -> Vec<DAffine3> {
+    let mut all: Vec<DAffine3> = Vec::with_capacity(nodes.len());
+    for (index, node) in nodes.iter().enumerate() {
+        let local = local(index);
+        all.push(node.parent.map_or(local, |parent| all[parent] * local));
+    }
+    all
+}
+
+/// A node and those above it, nearest first.
+pub(crate) fn lineage(nodes: &[Node], node: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(node), |&node| nodes[node].parent)
+}
+
+impl Primitive {
+    /// The vertices that a triangle uses.
+    pub fn used_vertices(&self) -> impl Iterator<Item = usize> {
+        let mut used = vec![false; self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+        (0..used.len()).filter(move |&vertex| used[vertex])
+    }
+}
+
+impl Source {
+    /// Where one vertex of a mesh lies when the nodes have these matrices.
+    pub fn posed_vertex(
+        &self,
+        mesh: &Mesh,
+        primitive: &Primitive,
+        vertex: usize,
+        model_from_node: &[DAffine3],
+    ) -> DVec3 {
+        let position = primitive.positions[vertex].as_dvec3();
+        let Some(skinning) = &primitive.skinning else {
+            return model_from_node[mesh.node].transform_point3(position);
+        };
+        let (mut sum, mut total) = (DVec3::ZERO, 0.0);
+        for (joint, weight) in skinning.influences(vertex) {
+            let Joint { node, node_from_mesh } = self.skins[skinning.skin][joint];
+            let in_node = node_from_mesh.transform_point3(position);
+            sum += model_from_node[node].transform_point3(in_node) * f64::from(weight);
+            total += f64::from(weight);
+        }
+        sum / total
+    }
+}

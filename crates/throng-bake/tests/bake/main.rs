@@ -1,0 +1,3 @@
+//! The baker, tested through its public API.
+
+mod levels;
