@@ -1,14 +1,14 @@
 //! Aims the clips of another file at the model's nodes of the same names.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::error::{Checked, ensure, list_names};
-use crate::source::{Node, Source, Track};
+use crate::source::{Source, Track, ordered_tracks};
 
 /// Appends the clips of `library`, which messages call `label`. Nothing is retargeted.
 pub(crate) fn add_clips(source: &mut Source, library: Source, label: &str) -> Checked<()> {
     ensure!(!library.clips.is_empty(), Invalid, "it has no animations to take");
-    let counterparts = counterparts(&library.nodes, &source.nodes);
+    let counterparts = counterparts(&library, source);
     let (mut matched, mut unmatched) = (0, BTreeSet::new());
     for mut clip in library.clips {
         let mut tracks = Vec::new();
@@ -19,7 +19,7 @@ pub(crate) fn add_clips(source: &mut Source, library: Source, label: &str) -> Ch
             }
         }
         matched += tracks.len();
-        clip.set_tracks(tracks);
+        clip.tracks = ordered_tracks(tracks);
         source.clips.push(clip);
     }
     if !unmatched.is_empty() {
@@ -40,11 +40,29 @@ pub(crate) fn add_clips(source: &mut Source, library: Source, label: &str) -> Ch
     Ok(())
 }
 
-/// The node of `to` for each node of `from`. Nodes that share a name pair up in order.
-fn counterparts(from: &[Node], to: &[Node]) -> Vec<Option<usize>> {
-    let mut unpaired: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, node) in to.iter().enumerate().rev().filter(|(_, node)| !node.name.is_empty()) {
-        unpaired.entry(&node.name).or_default().push(index);
+/// The node of `model` for each node of `library`. Nodes that share a name pair up in order.
+fn counterparts(library: &Source, model: &Source) -> Vec<Option<usize>> {
+    let tracks = library.clips.iter().flat_map(|clip| &clip.tracks);
+    let animated: HashSet<usize> = tracks.map(|track| track.node).collect();
+    let with_mesh: HashSet<usize> = model.meshes.iter().map(|mesh| mesh.node).collect();
+    let mut own = nodes_by_name(model);
+    let mut counterparts = vec![None; library.nodes.len()];
+    for (name, mut from) in nodes_by_name(library) {
+        let mut to = own.remove(name).unwrap_or_default();
+        // A mesh is often named after its joint, and a library often has no meshes.
+        if from.len() != to.len() {
+            from.retain(|node| animated.contains(node));
+            to.sort_by_key(|node| with_mesh.contains(node));
+        }
+        from.into_iter().zip(to).for_each(|(from, to)| counterparts[from] = Some(to));
     }
-    from.iter().map(|node| unpaired.get_mut(node.name.as_str())?.pop()).collect()
+    counterparts
+}
+
+fn nodes_by_name(source: &Source) -> HashMap<&str, Vec<usize>> {
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, node) in source.nodes.iter().enumerate().filter(|(_, node)| !node.name.is_empty()) {
+        by_name.entry(&node.name).or_default().push(index);
+    }
+    by_name
 }

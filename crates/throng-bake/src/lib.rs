@@ -56,7 +56,8 @@ pub fn bake(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Model, Bake
         None if recipe::is_recipe(path) => Recipe::load(path)?,
         None => Recipe::plain(path),
     };
-    let job = recipe.job(recipe.import(options)?, options)?;
+    let mut job = recipe.job(recipe.import(options)?, options)?;
+    job.source.warnings.extend(recipe::warn_of_stray_recipe(path));
     job.run().map_err(|error| error.in_file(recipe.source_path()))
 }
 

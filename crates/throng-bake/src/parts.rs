@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use throng_asset::data::{MAX_LEVELS, MAX_PARTS};
 
-use crate::source::{Mesh, Primitive, Source, lineage};
+use crate::source::{Mesh, Primitive, Source};
 
 /// What is drawn at each of the artist's levels. Most models have only the first.
 pub(crate) struct Layout {
@@ -25,6 +25,8 @@ struct Chain {
     meshes: BTreeMap<usize, usize>,
     /// Whether the file gives any of them a level.
     is_numbered: bool,
+    /// Under `MSFT_lod`, the node whose alternatives hold the meshes.
+    alternatives_of: Option<usize>,
 }
 
 impl Layout {
@@ -41,7 +43,9 @@ impl Layout {
         }
         let numbers: BTreeSet<usize> =
             chains.iter().flat_map(|chain| chain.meshes.keys()).copied().collect();
-        let levels = numbers.into_iter().map(|number| level(&chains, number)).collect();
+        // One more than the format holds is enough to warn about.
+        let levels =
+            numbers.into_iter().take(MAX_LEVELS + 1).map(|number| level(&chains, number)).collect();
         Self { parts: unique_names(chains.into_iter().map(|chain| chain.name)), levels }
     }
 
@@ -68,10 +72,7 @@ impl Layout {
     /// Brings the counts within what a baked model holds.
     pub fn fit_format(&mut self, warnings: &mut Vec<String>) {
         if self.levels.len() > MAX_LEVELS {
-            let count = self.levels.len();
-            warnings.push(format!(
-                "only the finest {MAX_LEVELS} of the source's {count} levels are baked"
-            ));
+            warnings.push(format!("only the finest {MAX_LEVELS} of the source's levels are baked"));
             self.keep_levels(MAX_LEVELS);
         }
         if self.parts.len() > MAX_PARTS {
@@ -107,25 +108,33 @@ pub(crate) fn primitives_of<'a>(
 }
 
 fn chains(source: &Source) -> Vec<Chain> {
+    // A suffix on a group counts for everything below it.
+    let mut node_numbers: Vec<Option<usize>> = Vec::with_capacity(source.nodes.len());
+    for node in &source.nodes {
+        let own = split_level(&node.name).map(|(_, number)| number);
+        node_numbers.push(own.or_else(|| node_numbers[node.parent?]));
+    }
     let mut chains: Vec<Chain> = Vec::new();
     let mut by_key = HashMap::new();
     // Meshes that share a name and a level pair up with those of other levels in order.
     let mut seen: HashMap<_, usize> = HashMap::new();
     for (index, mesh) in source.meshes.iter().enumerate() {
-        let name = split_level(&mesh.name).map_or(mesh.name.as_str(), |(name, _)| name);
+        let suffix = split_level(&mesh.name);
+        let name = suffix.map_or(mesh.name.as_str(), |(name, _)| name);
         let (family, number) = match mesh.alternative {
             Some((node, rank)) => ((Some(node), ""), Some(rank)),
-            None => {
-                let above = lineage(&source.nodes, mesh.node).map(|node| &source.nodes[node].name);
-                let suffix =
-                    std::iter::once(&mesh.name).chain(above).find_map(|name| split_level(name));
-                ((None, name), suffix.map(|(_, number)| number))
-            }
+            None => ((None, name), suffix.map(|(_, number)| number).or(node_numbers[mesh.node])),
         };
         let repeats = seen.entry((family, number.unwrap_or(0))).or_default();
         *repeats += 1;
         let chain = *by_key.entry((family, *repeats)).or_insert_with(|| {
-            chains.push(Chain { name: name.into(), meshes: BTreeMap::new(), is_numbered: false });
+            let (name, alternatives_of) = (name.into(), family.0);
+            chains.push(Chain {
+                name,
+                meshes: BTreeMap::new(),
+                is_numbered: false,
+                alternatives_of,
+            });
             chains.len() - 1
         });
         let chain = &mut chains[chain];
@@ -135,13 +144,24 @@ fn chains(source: &Source) -> Vec<Chain> {
     chains
 }
 
-/// A part without a mesh of this number keeps its last, unless the level has merged parts into
-/// a new one or comes from `MSFT_lod`, where each alternative is whole.
+/// The meshes of the level with this number. A part that has none of that number keeps its last.
 fn level(chains: &[Chain], number: usize) -> Vec<Placed> {
-    let has_new_part = chains.iter().any(|chain| chain.meshes.keys().next() == Some(&number));
+    let latest =
+        |chain: &Chain| chain.meshes.range(..=number).next_back().map(|(&n, &mesh)| (n, mesh));
+    // An alternative replaces a whole tree of meshes, and a new name replaces the numbered parts.
+    let mut replaced_below: HashMap<Option<usize>, usize> = HashMap::new();
+    for chain in chains {
+        let arrival = match chain.alternatives_of {
+            Some(_) => latest(chain).map(|(found, _)| found),
+            None => chain.meshes.keys().next().copied().filter(|&first| first <= number),
+        };
+        let below = replaced_below.entry(chain.alternatives_of).or_default();
+        *below = arrival.unwrap_or(0).max(*below);
+    }
     let place = |(part, chain): (usize, &Chain)| {
-        let (&found, &mesh) = chain.meshes.range(..=number).next_back()?;
-        (found == number || !chain.is_numbered || !has_new_part).then_some(Placed { mesh, part })
+        let (found, mesh) = latest(chain)?;
+        let is_replaced = chain.is_numbered && found < replaced_below[&chain.alternatives_of];
+        (!is_replaced).then_some(Placed { mesh, part })
     };
     chains.iter().enumerate().filter_map(place).collect()
 }

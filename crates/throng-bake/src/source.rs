@@ -75,7 +75,6 @@ impl Skinning {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct Material {
     pub name: String,
     /// Linear colour and alpha.
@@ -85,19 +84,6 @@ pub(crate) struct Material {
     pub double_sided: bool,
     /// From 0 to 1.
     pub team_weight: f32,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            color: Vec4::ONE,
-            texture: None,
-            alpha_mode: AlphaMode::Opaque,
-            double_sided: false,
-            team_weight: 0.0,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -153,14 +139,6 @@ pub(crate) struct Socket {
 }
 
 impl Clip {
-    /// Puts the tracks in order. Of two for one property, the later wins.
-    pub fn set_tracks(&mut self, mut tracks: Vec<Track>) {
-        tracks.reverse();
-        tracks.sort_by_key(|track| (track.node, track.curve.channel()));
-        tracks.dedup_by_key(|track| (track.node, track.curve.channel()));
-        self.tracks = tracks;
-    }
-
     /// Keeps what lies between two times, and moves it `shift` seconds earlier.
     pub fn trim(&mut self, start: f32, end: f32, shift: f32) {
         // A jump at the cut belongs to whatever comes next in the take.
@@ -177,6 +155,14 @@ impl Clip {
     pub fn label(&self, index: usize) -> String {
         if self.name.is_empty() { format!("clip {index}") } else { format!("clip {:?}", self.name) }
     }
+}
+
+/// Puts tracks in a clip's order. Of two for one property, the later wins.
+pub(crate) fn ordered_tracks(mut tracks: Vec<Track>) -> Vec<Track> {
+    tracks.reverse();
+    tracks.sort_by_key(|track| (track.node, track.curve.channel()));
+    tracks.dedup_by_key(|track| (track.node, track.curve.channel()));
+    tracks
 }
 
 /// Each node's `model_from_node`, given its `parent_from_node`.

@@ -11,7 +11,7 @@ use super::extras;
 use crate::curve::{Curve, Key, share_between};
 use crate::error::{Checked, ensure, fail};
 use crate::limits::{MAX_CLIP_SECONDS, MAX_KEYS};
-use crate::source::{Clip, Source, Track};
+use crate::source::{Clip, Source, Track, ordered_tracks};
 
 /// How closely lines follow a cubic rotation.
 const CUBIC_TOLERANCE_RADIANS: f64 = 3e-5;
@@ -79,7 +79,7 @@ impl Importer<'_> {
                 None => morphs |= self.leaves_default_weights(sampler, file_node)?,
             }
         }
-        clip.set_tracks(tracks);
+        clip.tracks = ordered_tracks(tracks);
         if start <= end {
             (clip.start, clip.end) = (start, end);
         }

@@ -26,7 +26,7 @@ pub(super) struct UvMapping {
 /// Adds the file's materials to `source`, then one for primitives that name none.
 pub(super) fn read_all(reader: &Reader<'_>, source: &mut Source) -> Checked<Vec<UvMapping>> {
     let mut importer = Importer { reader, source, images: HashMap::new() };
-    let plain = document::Material::default();
+    let plain = document::Material { name: "default".into(), ..Default::default() };
     let materials = reader.document.materials.iter().chain([&plain]).enumerate();
     materials
         .map(|(index, material)| {
@@ -59,7 +59,10 @@ impl Importer<'_> {
         };
         let team_weight = self.team_weight(material);
         self.source.materials.push(Material {
-            name: material.name.clone(),
+            name: match material.name.as_str() {
+                "" => format!("material{}", self.source.materials.len()),
+                name => name.into(),
+            },
             color: base
                 .base_color_factor
                 .map_or(Vec4::ONE, Vec4::from)

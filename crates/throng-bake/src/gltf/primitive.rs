@@ -174,11 +174,13 @@ impl Attributes<'_> {
 }
 
 fn triangle_list(indices: &[u32], mode: u32) -> Checked<Vec<[u32; 3]>> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     Ok(match mode {
         TRIANGLES => indices.as_chunks().0.to_vec(),
-        TRIANGLE_STRIP => runs.map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
-        TRIANGLE_FAN => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        TRIANGLE_STRIP => {
+            runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect()
+        }
+        TRIANGLE_FAN => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => fail!(Invalid, "{mode} is not a primitive mode"),
     })
 }

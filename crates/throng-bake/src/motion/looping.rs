@@ -7,45 +7,63 @@ use super::sample::Sampler;
 use crate::curve::{Moment, sorted_times};
 use crate::error::Checked;
 
-/// Poses closer than this share of the diagonal are the same.
-const SAME_POSE: f32 = 0.005;
+/// Poses in which no vertex differs by more than this share of the diagonal are the same.
+const SAME_POSE: f32 = 0.01;
+/// Up to this share, a seam can pass for one more frame of a lively clip.
+const NEARLY_SAME_POSE: f32 = 0.06;
 /// Only keys at least this dense are an exporter's frames.
-const LONGEST_FRAME_SECONDS: f32 = 0.07;
+const LONGEST_FRAME_SECONDS: f32 = 0.09;
 
-/// Whether the baked clip ends in the pose and place that it starts in, or one frame short of them.
+/// Whether the baked clip ends in the pose and place that it starts in, or a frame short of them.
 pub(super) fn ends_as_it_starts(sampler: &Sampler<'_>) -> Checked<bool> {
     let clip = sampler.clip;
     if clip.end <= clip.start {
         return Ok(false);
     }
-    let origin = sampler.sample(Moment::at(clip.start))?.pose.center;
-    let probes_at = |seconds: f32| -> Checked<Vec<Vec3A>> {
+    let start = sampler.sample(Moment::at(clip.start))?;
+    // How far each probe is from where it starts, as a share of the diagonal.
+    let offsets_at = |seconds: f32| -> Checked<Vec<Vec3A>> {
         let sample = sampler.sample(Moment::at(seconds))?;
-        let shift = Vec3A::from(sample.pose.center - origin);
-        Ok(sample.exact[..sampler.probes.vertices.len()]
-            .iter()
-            .map(|point| point + shift)
-            .collect())
+        let travel = Vec3A::from(sample.pose.center - start.pose.center);
+        let pairs = sample.exact.iter().zip(&start.exact).take(sampler.probes.vertices.len());
+        Ok(pairs.map(|(now, then)| (now - then + travel) / sampler.rig.diagonal as f32).collect())
     };
-    let (first, last) = (probes_at(clip.start)?, probes_at(clip.end)?);
-    let same_pose = SAME_POSE * sampler.rig.diagonal as f32;
-    if first.iter().zip(&last).all(|(first, last)| first.distance(*last) <= same_pose) {
+    let at_end = offsets_at(clip.end)?;
+    if longest(&at_end) <= SAME_POSE {
         return Ok(true);
     }
 
-    // Some exporters leave out a cycle's repeated frame. Then the step from the end round to the
-    // start is like the steps on either side of it.
     let times = sorted_times(key_times(&clip.tracks));
     let &[_, second, _, .., _, next_to_last, _] = &times[..] else { return Ok(false) };
     if (second - clip.start).max(clip.end - next_to_last) > LONGEST_FRAME_SECONDS {
         return Ok(false);
     }
-    let (second, next_to_last) = (probes_at(second)?, probes_at(next_to_last)?);
-    let (mut seam, mut surprise) = (0.0, 0.0);
-    for i in 0..first.len() {
-        let expected = (last[i] - next_to_last[i]).midpoint(second[i] - first[i]);
-        seam += first[i].distance_squared(last[i]);
-        surprise += (first[i] - last[i]).distance_squared(expected);
+    let first_step = offsets_at(second)?;
+    let last_step: Vec<_> =
+        at_end.iter().zip(offsets_at(next_to_last)?).map(|(end, before)| end - before).collect();
+    let seam = norm(at_end.iter().copied());
+
+    // Some exporters leave out a cycle's repeated frame. Then the step from the end round to the
+    // start is like the steps on either side of it.
+    let surprise = (0..at_end.len()).map(|i| at_end[i] + first_step[i].midpoint(last_step[i]));
+    if norm(surprise) <= 0.6 * seam {
+        return Ok(true);
     }
-    Ok(surprise.sqrt() <= 0.6 * f32::sqrt(seam))
+
+    // Others resample a cycle off its keys, which leaves a seam that is lost in the motion round it.
+    let mut movement = 0.0_f32;
+    for eighth in 1..8 {
+        let seconds = clip.start + (clip.end - clip.start) * (eighth as f32 / 8.0);
+        movement = movement.max(longest(&offsets_at(seconds)?));
+    }
+    let step = norm(first_step).max(norm(last_step));
+    Ok(longest(&at_end) <= NEARLY_SAME_POSE.min(movement / 4.0) && seam <= 2.5 * step)
+}
+
+fn longest(offsets: &[Vec3A]) -> f32 {
+    offsets.iter().map(|offset| offset.length()).fold(0.0, f32::max)
+}
+
+fn norm(offsets: impl IntoIterator<Item = Vec3A>) -> f32 {
+    offsets.into_iter().map(Vec3A::length_squared).sum::<f32>().sqrt()
 }

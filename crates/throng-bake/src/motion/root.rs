@@ -9,7 +9,7 @@ use super::rig::{Rig, any_moves, key_times, model_from_baked, tracks_of};
 use super::tracks::Tolerances;
 use crate::curve::{Curve, Key, Moment, sorted_times};
 use crate::mesh::SkinPoint;
-use crate::source::{Clip, ROOT_NODE, RootMotion, Track, lineage};
+use crate::source::{Clip, ROOT_NODE, RootMotion, Track, lineage, ordered_tracks};
 use crate::transform::Trs;
 
 /// Moving nodes at the top of the trunk that are tried as the root.
@@ -115,7 +115,6 @@ pub(super) fn tracks_without(
     let mut has_bone = vec![false; rig.nodes.len()];
     rig.bones.iter().for_each(|bone| has_bone[bone.node] = true);
 
-    let mut in_place = Clip::default();
     let mut tracks = clip.tracks.clone();
     // Nodes that keep still and hand the job on to their children.
     let mut passes_on = vec![false; rig.nodes.len()];
@@ -149,6 +148,5 @@ pub(super) fn tracks_without(
             tracks.push(Track { node: index, curve });
         }
     }
-    in_place.set_tracks(tracks);
-    in_place.tracks
+    ordered_tracks(tracks)
 }

@@ -165,14 +165,22 @@ pub(crate) fn is_recipe(path: &Path) -> bool {
 /// this model: `Knight.toml` for `Knight.glb`.
 pub fn recipe_beside(model_path: impl AsRef<Path>) -> Option<PathBuf> {
     let model_path = model_path.as_ref();
-    let model = model_path.canonicalize().ok().filter(|_| !is_recipe(model_path))?;
-    ["toml", "TOML"].map(|extension| model_path.with_extension(extension)).into_iter().find(
-        |path| {
-            let source =
-                read_file(path).ok().and_then(|bytes| parse::source_of(path, &recipe_text(&bytes)));
-            source
-                .and_then(|source| source.canonicalize().ok())
-                .is_some_and(|source| source == model)
-        },
-    )
+    let (recipe, source) = toml_beside(model_path)?;
+    (source? == model_path.canonicalize().ok()?).then_some(recipe)
+}
+
+/// A warning if the `.toml` file beside a model is the recipe of no model, and so may be mistyped.
+pub(crate) fn warn_of_stray_recipe(model_path: &Path) -> Option<String> {
+    let (recipe, None) = toml_beside(model_path)? else { return None };
+    let (recipe, model) = (recipe.file_name()?, model_path.file_name()?);
+    Some(format!("{recipe:?} is not used as a recipe, since it lacks the line source = {model:?}"))
+}
+
+/// The `.toml` file with a model's name, and the existing file that it gives as its source.
+fn toml_beside(model_path: &Path) -> Option<(PathBuf, Option<PathBuf>)> {
+    let extensions = ["toml", "TOML"].into_iter().filter(|_| !is_recipe(model_path));
+    extensions.map(|extension| model_path.with_extension(extension)).find_map(|path| {
+        let source = parse::source_of(&path, &recipe_text(&read_file(&path).ok()?));
+        Some((path, source.and_then(|source| source.canonicalize().ok())))
+    })
 }

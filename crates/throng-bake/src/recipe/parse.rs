@@ -10,7 +10,7 @@ use super::{ClipEntry, ClipKey, LevelsEntry, MaterialEntry, Recipe, RootMotionEn
 use crate::levels::LevelSettings;
 use crate::options::{check_fps, check_max_error};
 
-const KEYS: [&str; 14] = [
+pub(super) const TOP_KEYS: [&str; 14] = [
     "source",
     "clips_from",
     "max_error",
@@ -30,7 +30,7 @@ const KEYS: [&str; 14] = [
 pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
     let file = File::new(path, text);
     let document = file.parse()?;
-    let table = Value::root(&file, &document).table(&KEYS)?;
+    let table = Value::root(&file, &document).table(&TOP_KEYS)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let default = Recipe::plain(path);
     Ok(Recipe {

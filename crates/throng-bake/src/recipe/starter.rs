@@ -150,24 +150,25 @@ fn sockets(meta: &Metadata, options: &BakeOptions) -> String {
 }
 
 fn materials(meta: &Metadata) -> impl Iterator<Item = String> {
-    let named = meta.materials.iter().filter(|material| !material.name.is_empty());
-    named.enumerate().map(|(index, MaterialData { name, alpha_mode, double_sided, .. })| {
-        let entry = format!("[[material]]\nname = {}\n", quoted(name));
-        if index > 0 {
-            return entry;
-        }
-        let alpha = match alpha_mode {
-            AlphaMode::Opaque => "opaque",
-            AlphaMode::Mask(_) => "mask",
-            AlphaMode::Blend => "blend",
-        };
-        format!(
-            "# Materials. What is not set here stays as the source has it.\n{entry}\
+    meta.materials.iter().enumerate().map(
+        |(index, MaterialData { name, alpha_mode, double_sided, .. })| {
+            let entry = format!("[[material]]\nname = {}\n", quoted(name));
+            if index > 0 {
+                return entry;
+            }
+            let alpha = match alpha_mode {
+                AlphaMode::Opaque => "opaque",
+                AlphaMode::Mask(_) => "mask",
+                AlphaMode::Blend => "blend",
+            };
+            format!(
+                "# Materials. What is not set here stays as the source has it.\n{entry}\
              # color = \"#ffffff\"\n# texture = \"other.png\"\n\
              # team_color = 1.0  # how strongly a unit's team colour shows on it\n\
              # alpha = \"{alpha}\"\n# double_sided = {double_sided}\n"
-        )
-    })
+            )
+        },
+    )
 }
 
 fn clip(clips: &[ClipData], index: usize) -> String {

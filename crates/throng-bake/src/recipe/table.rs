@@ -7,6 +7,7 @@ use throng_asset::UnknownName;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::parse::TOP_KEYS;
 use crate::error::Checked;
 use crate::{BakeError, BakeErrorKind};
 
@@ -208,7 +209,15 @@ impl<'a> Value<'a> {
             let (line, name) = (self.file.line(key.span().start), key.get_ref().replace('-', "_"));
             let Some(&key) = known.iter().find(|&&known| known == name) else {
                 let unknown = UnknownName::new("key", key.get_ref(), known.iter().copied());
-                return Err(self.file.error(line, format!("in `{}`, {unknown}", self.key)));
+                let cause = if TOP_KEYS.contains(&name.as_str()) {
+                    format!(
+                        "`{name}` is inside `{}` here; move it above the first [heading]",
+                        self.key
+                    )
+                } else {
+                    format!("in `{}`, {unknown}", self.key)
+                };
+                return Err(self.file.error(line, cause));
             };
             if entries.iter().any(|entry| entry.key == key) {
                 return Err(self.file.error(line, format!("`{key}` is given twice")));

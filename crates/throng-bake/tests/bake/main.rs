@@ -1,3 +1,12 @@
 //! The baker, tested through its public API.
 
+mod bad_input;
+mod files;
+mod frames;
+mod golden;
+mod import;
 mod levels;
+mod materials;
+mod recipe;
+mod root_motion;
+mod support;
