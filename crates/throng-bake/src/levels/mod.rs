@@ -1,6 +1,37 @@
 //! Levels of detail: builds the automatic chain, and orders and measures every level.
+//!
+//! Near levels are plain simplifications ([`simplify`]). Far ones are new shapes ([`far`]), fitted
+//! to pictures of full detail ([`survey`]). `docs/levels.md` gives the reasons.
 
-use throng_asset::data::{MAX_LEVELS, ModelData};
+mod area;
+mod chain;
+mod decimate;
+mod far;
+mod fit;
+mod least_change;
+mod light;
+mod measure;
+mod mesh;
+mod nearest;
+mod order;
+mod owners;
+mod paint;
+mod pairs;
+mod radius;
+mod raster;
+mod seeds;
+mod simplify;
+mod surface;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+use throng_asset::data::{LevelData, MAX_LEVELS, ModelData};
+
+use self::chain::{Level, Surveys};
+use self::mesh::Mesh;
+use self::survey::{Purpose, Survey};
 
 /// How far the automatic chain goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,4 +53,44 @@ impl Default for LevelSettings {
 }
 
 /// Orders and measures the levels of `data`, and appends the automatic chain.
-pub(crate) fn build(_data: &mut ModelData, _settings: &LevelSettings) {}
+pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings) {
+    let mut levels = measured_levels(data, settings);
+    levels.par_iter_mut().for_each(|level| order::optimize(&mut level.mesh));
+
+    let given = std::mem::take(&mut data.meta.levels);
+    data.vertices.clear();
+    data.indices.clear();
+    let mut error = 0.0;
+    for (index, Level { mesh, measurement }) in levels.iter().enumerate() {
+        error = measurement.error.max(error);
+        let level = LevelData {
+            error,
+            area: measurement.area,
+            color: measurement.color,
+            screen_share: given.get(index).and_then(|level| level.screen_share),
+            ..order::append(data, mesh)
+        };
+        data.meta.levels.push(level);
+    }
+    radius::widen(data);
+}
+
+/// The source's levels, followed by the automatic ones.
+fn measured_levels(data: &ModelData, settings: &LevelSettings) -> Vec<Level> {
+    let given: Vec<Mesh> = data.meta.levels.iter().map(|l| Mesh::from_level(data, l)).collect();
+    let (Some(full), Some(last)) = (given.first(), given.last()) else { return Vec::new() };
+    let judging = Survey::new(data, full, Purpose::Judging);
+    let measure = |(index, mesh): (usize, &Mesh)| Level {
+        measurement: if index == 0 { judging.measure_full() } else { judging.measure(mesh) },
+        mesh: mesh.clone(),
+    };
+    let mut levels: Vec<Level> = given.iter().enumerate().map(measure).collect();
+
+    // What never shows gives nothing to fit to.
+    if settings.automatic && judging.mean_area() > 0.0 {
+        let fitting = Survey::new(data, full, Purpose::Fitting);
+        let surveys = Surveys { fitting: &fitting, judging: &judging };
+        levels.extend(chain::automatic(&surveys, settings, given.len(), last.triangles.len()));
+    }
+    levels
+}

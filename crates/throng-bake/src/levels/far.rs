@@ -1,0 +1,135 @@
+//! Far levels: shapes that are decimated and fitted by turns, and then painted.
+
+use super::decimate::decimate;
+use super::mesh::Mesh;
+use super::pairs::{Pairing, Parts, mean_distance};
+use super::seeds::Seed;
+use super::survey::Survey;
+use super::{area, fit, light, owners, paint, simplify};
+
+/// Share of the triangles that one round of collapses keeps before the shape is fitted again.
+const ROUND_RATIO: f32 = 0.7;
+/// Fitting steps after a round on the way to a level, for a large level, and for a small one.
+const FIT_STEPS: [usize; 3] = [1, 2, 4];
+/// A shape up to this size is small, and has at most two weights a vertex.
+const SMALL_TRIANGLES: usize = 200;
+/// Up to this many triangles, a level may share every vertex and keeps each piece in one part.
+const SHARED_TRIANGLES: usize = 48;
+/// Dropping weights may move the average vertex by this many times the shape's mean distance.
+const WEIGHT_TOLERANCE: f32 = 1.5;
+
+/// Points that collapses and fits are judged by, for each triangle and at the least.
+const POINTS_PER_TRIANGLE: usize = 12;
+const LEAST_POINTS: usize = 2000;
+/// A fit needs fewer points than collapses do, since each vertex has several triangles.
+const MOST_FIT_POINTS: usize = 6000;
+/// A fit takes no harm from pairs that are not quite the nearest.
+const LEEWAY: f32 = 1.4;
+/// Points that a shape's error is estimated from.
+const ERROR_POINTS: usize = 1000;
+
+/// A bare shape that competes for a level.
+pub(super) struct Shape {
+    pub seed: Seed,
+    pub mesh: Mesh,
+    /// An estimate, as a share of the diagonal.
+    pub error: f32,
+}
+
+/// One seed's shape for each of the falling triangle counts in `targets` that it competes for.
+pub(super) fn shapes(survey: &Survey, seed: Seed, targets: &[usize]) -> Vec<Option<Shape>> {
+    let mut grown = None;
+    let shape = |&target: &usize| {
+        if !seed.triangles().contains(&target) {
+            return None;
+        }
+        let mesh = grown.get_or_insert_with(|| {
+            let mut mesh = seed.grow(survey);
+            if seed == Seed::Hull {
+                refine(survey, &mut mesh, seed.parts(), FIT_STEPS[2]);
+            }
+            mesh
+        });
+        while mesh.triangles.len() > target {
+            *mesh = reduced(survey, mesh, seed, target)?;
+        }
+        let is_shape = !mesh.triangles.is_empty();
+        is_shape.then(|| Shape {
+            seed,
+            error: survey.error(mesh, ERROR_POINTS),
+            mesh: mesh.clone(),
+        })
+    };
+    targets.iter().map(shape).collect()
+}
+
+/// One round of collapses towards `target` and a fit, unless the shape can lose no more.
+fn reduced(survey: &Survey, mesh: &Mesh, seed: Seed, target: usize) -> Option<Mesh> {
+    let before = mesh.triangles.len();
+    let share = target as f32 / before as f32;
+    let rounds = (share.ln() / ROUND_RATIO.ln()).round().max(1.0);
+    let wanted = (before as f32 * share.powf(rounds.recip())).round() as usize;
+    let pairs = survey.pairs_from_full(mesh, pairing(mesh, seed.parts(), 0));
+    let mut mesh = decimate(survey, mesh, &pairs, seed, wanted.min(before - 1));
+    let after = mesh.triangles.len();
+    if after == before {
+        return None;
+    }
+
+    let is_small = after <= SMALL_TRIANGLES;
+    if is_small {
+        mesh.limit_weights(2);
+    }
+    simplify::drop_weights(survey, &mut mesh, WEIGHT_TOLERANCE * mean_distance(&pairs));
+    let steps = if after > target { FIT_STEPS[0] } else { FIT_STEPS[1 + usize::from(is_small)] };
+    refine(survey, &mut mesh, seed.parts(), steps);
+    Some(mesh)
+}
+
+/// A shape with full detail's area, ready to be painted.
+pub(super) struct Canvas {
+    pub mesh: Mesh,
+    parts: Vec<u8>,
+}
+
+impl Canvas {
+    pub fn new(survey: &Survey, shape: &Shape) -> Self {
+        let mut mesh = shape.mesh.clone();
+        area::choose_facing(survey, &mut mesh);
+        area::match_area(survey, &mut mesh);
+        let triangles = mesh.triangles.len();
+        let parts = match shape.seed.parts() {
+            Parts::Separate => (0..triangles).map(|triangle| mesh.part(triangle)).collect(),
+            Parts::Merged => owners::parts(survey, &mesh, triangles <= SHARED_TRIANGLES),
+        };
+        Self { mesh, parts }
+    }
+
+    /// Levels with full detail's colour, each with more vertices and so sharper light than the last.
+    pub fn paintings(&self, survey: &Survey) -> impl Iterator<Item = Mesh> {
+        let triangles = self.mesh.triangles.len();
+        // In halves of the triangle count. Many triangles have enough vertices to keep the light.
+        let spares: &[usize] = if triangles <= SHARED_TRIANGLES { &[0, 1, 3] } else { &[1] };
+        spares.iter().map(move |halves| {
+            let spare_vertices = halves * triangles / 2;
+            let mut painted = paint::paint(survey, &self.mesh, &self.parts, spare_vertices);
+            light::match_light(survey, &mut painted);
+            painted
+        })
+    }
+}
+
+fn pairing(mesh: &Mesh, parts: Parts, step: usize) -> Pairing {
+    let count = (POINTS_PER_TRIANGLE * mesh.triangles.len()).max(LEAST_POINTS);
+    Pairing { parts, count, round: mesh.triangles.len() + step, leeway: LEEWAY }
+}
+
+fn refine(survey: &Survey, mesh: &mut Mesh, parts: Parts, steps: usize) {
+    for step in 1..=steps {
+        let pairing = pairing(mesh, parts, step);
+        let count = pairing.count.min(MOST_FIT_POINTS);
+        let mut pairs = survey.pairs_from_full(mesh, Pairing { count, ..pairing });
+        pairs.extend(survey.pairs_from_level(mesh, Pairing { count: count / 2, ..pairing }));
+        fit::move_vertices(survey, mesh, &pairs);
+    }
+}

@@ -1,0 +1,193 @@
+//! How far a level is from full detail: in distance, area and colour.
+
+use glam::{Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::mesh::Mesh;
+use super::pairs::{Pair, Pairing, Parts};
+use super::raster::{Fragment, View};
+use super::surface::{Materials, Surface, perceptual};
+use super::survey::{BANDS, BELOW, Survey};
+
+/// (share of the visible surface, multiple of the error that it lies within).
+///
+/// The second pair keeps a small feature from being lost for free.
+const ERROR_QUANTILES: [(f32, f32); 2] = [(0.98, 1.0), (0.999, 3.0)];
+
+/// Points on each surface that a recorded error is measured from.
+pub(super) const ERROR_POINTS: usize = 3000;
+
+pub(super) const SUNS: usize = 4;
+/// The renderer's default light.
+const AMBIENT: f32 = 0.25;
+pub(super) const SUNLIGHT: f32 = 0.8;
+const SUN_ELEVATION_DEGREES: f32 = 54.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Measurement {
+    /// As a share of the diagonal.
+    pub error: f32,
+    /// As a share of full detail's.
+    pub area: f32,
+    pub color: [f32; 3],
+    /// The largest relative change of area or lit colour at any elevation and under any sun.
+    pub drift: f32,
+}
+
+/// Integrals over silhouettes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Totals {
+    pub area: f32,
+    pub albedo: Vec3A,
+    pub lit: [Vec3A; SUNS],
+    /// The mean over the suns on the perceptual scale, which falls short of `lit` by its contrast.
+    pub perceived: Vec3A,
+    /// Brightness that takes the team colour.
+    pub team: f32,
+}
+
+impl Totals {
+    pub fn of(view: &View, materials: &Materials, surfaces: impl Iterator<Item = Surface>) -> Self {
+        let (suns, area) = (suns(view), view.pixel.powi(2));
+        let mut totals = Self::default();
+        for surface in surfaces {
+            let albedo = materials.albedo(&surface);
+            let lights = lights(cosines(surface.normal, &suns));
+            totals.area += area;
+            totals.albedo += albedo * area;
+            totals.team += surface.color.element_sum() * surface.team_weight * area;
+            totals.perceived += perceptual(albedo) * (perceived_light(lights) * area);
+            for (lit, light) in totals.lit.iter_mut().zip(lights.to_array()) {
+                *lit += albedo * (light * area);
+            }
+        }
+        totals
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            area: self.area + other.area,
+            albedo: self.albedo + other.albedo,
+            lit: std::array::from_fn(|sun| self.lit[sun] + other.lit[sun]),
+            perceived: self.perceived + other.perceived,
+            team: self.team + other.team,
+        }
+    }
+
+    /// The means over the silhouettes.
+    pub fn means(self) -> Self {
+        let share = if self.area > 0.0 { self.area.recip() } else { 0.0 };
+        Self {
+            area: 1.0,
+            albedo: self.albedo * share,
+            lit: self.lit.map(|lit| lit * share),
+            perceived: self.perceived * share,
+            team: self.team * share,
+        }
+    }
+}
+
+/// What a change of each channel is relative to. A channel that is nearly black hardly shows.
+pub(super) fn color_scale(color: Vec3A) -> Vec3A {
+    color.max(Vec3A::splat((0.2 * color.max_element()).max(0.005)))
+}
+
+/// The sun behind the camera, to its right, ahead of it and to its left.
+pub(super) fn suns(view: &View) -> [Vec3A; SUNS] {
+    let (high, wide) = SUN_ELEVATION_DEGREES.to_radians().sin_cos();
+    let behind = view.right.cross(Vec3A::Y);
+    [behind, view.right, -behind, -view.right].map(|side| side * wide + Vec3A::Y * high)
+}
+
+pub(super) fn cosines(normal: Vec3A, suns: &[Vec3A; SUNS]) -> Vec4 {
+    Vec4::from(suns.map(|sun| normal.dot(sun))).max(Vec4::ZERO)
+}
+
+pub(super) fn lights(cosines: Vec4) -> Vec4 {
+    AMBIENT + SUNLIGHT * cosines
+}
+
+/// The mean of the lights on the perceptual scale.
+pub(super) fn perceived_light(lights: Vec4) -> f32 {
+    lights.map(f32::sqrt).element_sum() / SUNS as f32
+}
+
+impl Survey<'_> {
+    /// The two-sided distance between visible surfaces, from about `count` points on each.
+    pub fn error(&self, level: &Mesh, count: usize) -> f32 {
+        let one_sided = |pairs: Vec<Pair>| {
+            let mut distances: Vec<f32> = pairs.iter().map(Pair::distance).collect();
+            distances.sort_unstable_by(f32::total_cmp);
+            let bounds = ERROR_QUANTILES.iter().filter_map(|&(share, multiple)| {
+                Some(distances.get((distances.len() as f32 * share) as usize)? / multiple)
+            });
+            bounds.fold(0.0, f32::max)
+        };
+        let pairing = Pairing::exact(Parts::Merged, count);
+        let lacking = one_sided(self.pairs_from_full(level, pairing));
+        lacking.max(one_sided(self.pairs_from_level(level, pairing)))
+    }
+
+    /// The totals of some pixels of a level, given the look of its vertices.
+    pub fn shade(
+        &self,
+        view: &View,
+        level: &Mesh,
+        looks: &[Surface],
+        pixels: &[Fragment],
+    ) -> Totals {
+        let surfaces = pixels.iter().map(|pixel| self.materials.surface(level, looks, pixel));
+        Totals::of(view, &self.materials, surfaces)
+    }
+
+    /// A level's totals in each band.
+    fn totals(&self, level: &Mesh) -> [Totals; BANDS] {
+        let poses = self.poses.par_iter().map(|pose| {
+            let positions = level.positions(&pose.bones);
+            let at_vertices = self.materials.vertex_surfaces(level, &pose.bones);
+            pose.pictures.each_ref().map(|picture| {
+                let fragments = self.draw(&picture.view, level, &positions);
+                self.shade(&picture.view, level, &at_vertices, &fragments)
+            })
+        });
+        let poses: Vec<[Totals; BANDS]> = poses.collect();
+        std::array::from_fn(|band| {
+            poses.iter().map(|p| p[band]).fold(Totals::default(), Totals::plus)
+        })
+    }
+
+    pub fn measure_full(&self) -> Measurement {
+        let color = above_horizon(&self.totals_of_full).means().albedo.into();
+        Measurement { error: 0.0, area: 1.0, color, drift: 0.0 }
+    }
+
+    pub fn measure(&self, level: &Mesh) -> Measurement {
+        self.measure_look(level, self.error(level, ERROR_POINTS))
+    }
+
+    /// Measures a level whose error is known.
+    pub fn measure_look(&self, level: &Mesh, error: f32) -> Measurement {
+        let (full, own) = (self.totals_of_full, self.totals(level));
+        let (all_full, all_own) = (above_horizon(&full), above_horizon(&own));
+        let drifts = (0..BANDS).filter(|&band| band != BELOW).map(|band| {
+            let (full, own) = (full[band], own[band]);
+            // A flat model seen edge on has next to no area to keep, and no colour.
+            let area_scale = full.area.max(all_full.area * 0.05).max(f32::MIN_POSITIVE);
+            let colors = std::iter::zip(full.means().lit, own.means().lit)
+                .map(|(full, own)| ((own - full).abs() / color_scale(full)).max_element());
+            let color = colors.fold(0.0, f32::max) * full.area / area_scale;
+            color.max((own.area - full.area).abs() / area_scale)
+        });
+        Measurement {
+            error,
+            area: Some(all_own.area / all_full.area).filter(|a| a.is_finite()).unwrap_or(1.0),
+            color: all_own.means().albedo.into(),
+            drift: drifts.fold(0.0, f32::max),
+        }
+    }
+}
+
+fn above_horizon(bands: &[Totals; BANDS]) -> Totals {
+    let above = (0..BANDS).filter(|&band| band != BELOW).map(|band| bands[band]);
+    above.fold(Totals::default(), Totals::plus)
+}

@@ -1,0 +1,168 @@
+//! One level's geometry, apart from the model that it belongs to.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use glam::{Affine3A, Mat3A, Vec3A};
+use throng_asset::data::{Facing, LevelData, ModelData, Vertex};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mesh {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+    /// One for each triangle.
+    pub facings: Vec<Facing>,
+    pub textured: bool,
+}
+
+impl Mesh {
+    /// A level that the source supplied.
+    pub fn from_level(data: &ModelData, level: &LevelData) -> Self {
+        let facings = level
+            .draws
+            .iter()
+            .flat_map(|draw| std::iter::repeat_n(draw.facing, data.draw_triangles(draw).len()));
+        Self {
+            vertices: data.level_vertices(level).to_vec(),
+            triangles: data.level_triangles(level).collect(),
+            facings: facings.collect(),
+            textured: true,
+        }
+    }
+
+    /// Bare two-sided geometry, without collapsed or repeated triangles or unused vertices.
+    pub fn shape(vertices: &[Vertex], triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        let mut seen = std::collections::HashSet::new();
+        let mut triangles: Vec<[u32; 3]> = triangles
+            .into_iter()
+            .filter(|&[a, b, c]| a != b && b != c && c != a && seen.insert(sorted([a, b, c])))
+            .collect();
+        let vertices = keep_used(vertices, &mut triangles);
+        Self { vertices, facings: vec![Facing::Both; triangles.len()], triangles, textured: false }
+    }
+
+    /// The shape that is left when each part is joined across its hard edges and seams.
+    pub fn welded(&self) -> Self {
+        let first = first_alike(self.vertices.iter().map(|vertex| (place(vertex), vertex.part)));
+        Self::shape(&self.vertices, self.triangles.iter().map(|t| t.map(|v| first[v as usize])))
+    }
+
+    pub fn corners(&self, triangle: usize) -> [usize; 3] {
+        self.triangles[triangle].map(|vertex| vertex as usize)
+    }
+
+    pub fn part(&self, triangle: usize) -> u8 {
+        self.vertices[self.triangles[triangle][0] as usize].part
+    }
+
+    pub fn positions(&self, bones: &[Affine3A]) -> Vec<Vec3A> {
+        self.vertices.iter().map(|vertex| vertex.skin(bones).into()).collect()
+    }
+
+    /// The matrix that poses each vertex.
+    pub fn skin_matrices(&self, bones: &[Affine3A]) -> Vec<Affine3A> {
+        self.vertices.iter().map(|vertex| skin_matrix(vertex, bones)).collect()
+    }
+
+    /// The matrix that turns a posed normal back into each vertex's bind space.
+    pub fn bind_from_posed_turns(&self, bones: &[Affine3A]) -> Vec<Mat3A> {
+        let posing = self.vertices.iter().map(|vertex| skin_matrix(vertex, bones).matrix3);
+        posing.map(|matrix| matrix.transpose() / matrix.x_axis.length().max(1e-6)).collect()
+    }
+
+    /// Most weights on any vertex.
+    pub fn weights(&self) -> usize {
+        self.vertices.iter().map(|vertex| vertex.influences().count()).max().unwrap_or(1).max(1)
+    }
+
+    pub fn limit_weights(&mut self, most: usize) {
+        self.vertices.iter_mut().for_each(|vertex| *vertex = limit_weights(vertex, most));
+    }
+
+    /// For each triangle, a number below the vertex count that it shares with all it is joined to.
+    pub fn pieces(&self) -> Vec<usize> {
+        fn root(parents: &mut [usize], mut vertex: usize) -> usize {
+            while parents[vertex] != vertex {
+                parents[vertex] = parents[parents[vertex]];
+                vertex = parents[vertex];
+            }
+            vertex
+        }
+        let mut parents: Vec<usize> = (0..self.vertices.len()).collect();
+        for triangle in 0..self.triangles.len() {
+            let [a, b, c] = self.corners(triangle).map(|vertex| root(&mut parents, vertex));
+            (parents[b], parents[c]) = (a, a);
+        }
+        self.triangles.iter().map(|triangle| root(&mut parents, triangle[0] as usize)).collect()
+    }
+}
+
+pub(super) fn skin_matrix(vertex: &Vertex, bones: &[Affine3A]) -> Affine3A {
+    vertex.influences().fold(Affine3A::ZERO, |sum, (bone, weight)| Affine3A {
+        matrix3: sum.matrix3 + bones[bone].matrix3 * weight,
+        translation: sum.translation + bones[bone].translation * weight,
+    })
+}
+
+/// Keeps a vertex's `most` heaviest weights.
+pub(super) fn limit_weights(vertex: &Vertex, most: usize) -> Vertex {
+    let mut limited = *vertex;
+    if vertex.influences().count() > most {
+        let influences = [0, 1, 2, 3].map(|i| (vertex.bones[i], f32::from(vertex.weights[i])));
+        limited.set_influences(&influences, most);
+    }
+    limited
+}
+
+/// Equal for vertices that coincide in every pose.
+pub(super) fn place(vertex: &Vertex) -> ([i16; 3], [u16; 4], [u8; 4]) {
+    (vertex.position, vertex.bones, vertex.weights)
+}
+
+/// For each key, the index of the first that equals it.
+pub(super) fn first_alike<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+    let mut first = HashMap::with_capacity(keys.size_hint().0);
+    keys.zip(0..).map(|(key, index)| *first.entry(key).or_insert(index)).collect()
+}
+
+/// Renumbers `triangles` in order of first use, and returns the vertices in that order.
+pub(super) fn keep_used(vertices: &[Vertex], triangles: &mut [[u32; 3]]) -> Vec<Vertex> {
+    let mut renumbered = vec![None; vertices.len()];
+    let mut used = Vec::new();
+    for index in triangles.as_flattened_mut() {
+        *index = *renumbered[*index as usize].get_or_insert_with(|| {
+            used.push(vertices[*index as usize]);
+            used.len() as u32 - 1
+        });
+    }
+    used
+}
+
+pub(super) fn sorted(mut triangle: [u32; 3]) -> [u32; 3] {
+    triangle.sort_unstable();
+    triangle
+}
+
+/// The value at barycentric coordinates `shares` of a triangle.
+pub(super) fn interpolate<T>([a, b, c]: [T; 3], shares: [f32; 3]) -> T
+where
+    T: std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>,
+{
+    a * shares[0] + b * shares[1] + c * shares[2]
+}
+
+/// A triangle's normal, as long as twice its area.
+pub(super) fn area_normal([a, b, c]: [Vec3A; 3]) -> Vec3A {
+    (b - a).cross(c - a)
+}
+
+/// `v * v^T`.
+pub(super) fn outer_square(v: Vec3A) -> Mat3A {
+    Mat3A::from_cols(v * v.x, v * v.y, v * v.z)
+}
+
+/// The lowest and highest corner of the box round `points`.
+pub(super) fn box_round(points: impl IntoIterator<Item = Vec3A>) -> [Vec3A; 2] {
+    let empty = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
+    points.into_iter().fold(empty, |[low, high], point| [low.min(point), high.max(point)])
+}

@@ -1,0 +1,153 @@
+//! What a surface looks like: colour, team weight and normal, as the renderer finds them.
+
+use glam::{Affine3A, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use throng_asset::data::{
+    AlphaMode, Facing, MaterialData, ModelData, Vertex, Wrap, linear_from_srgb8, srgb8_from_linear,
+};
+
+use super::mesh::{Mesh, interpolate, skin_matrix};
+use super::raster::Fragment;
+
+/// Textures are read at this side or the next that their material allows, to keep noise down.
+const TEXTURE_SIDE: u32 = 256;
+
+pub(super) struct Materials<'a> {
+    data: &'a ModelData,
+    linear: [f32; 256],
+}
+
+/// The look of one point.
+#[derive(Clone, Copy)]
+pub(super) struct Surface {
+    /// Linear, before the team colour.
+    pub color: Vec3A,
+    /// Of unit length, and on the side that is seen.
+    pub normal: Vec3A,
+    pub team_weight: f32,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(data: &'a ModelData) -> Self {
+        Self { data, linear: std::array::from_fn(|encoded| linear_from_srgb8(encoded as u8)) }
+    }
+
+    /// What the default team colour multiplies a surface by.
+    pub fn tint(&self, team_weight: f32) -> Vec3A {
+        Vec3A::ONE.lerp(self.data.meta.team_color.into(), team_weight)
+    }
+
+    pub fn albedo(&self, surface: &Surface) -> Vec3A {
+        surface.color * self.tint(surface.team_weight)
+    }
+
+    pub fn is_textured(&self, vertex: &Vertex) -> bool {
+        self.data.meta.materials[vertex.material()].base_color_texture.is_some()
+    }
+
+    pub fn shows_back(&self, mesh: &Mesh, triangle: usize) -> bool {
+        match mesh.facings[triangle] {
+            Facing::Front => false,
+            Facing::Both => true,
+            Facing::Cutout => self.material(mesh, triangle).double_sided,
+        }
+    }
+
+    /// Whether a point of a cut-out triangle is drawn.
+    pub fn is_solid(&self, mesh: &Mesh, triangle: usize, shares: [f32; 3]) -> bool {
+        let cutoff = match self.material(mesh, triangle).alpha_mode {
+            AlphaMode::Opaque => return true,
+            AlphaMode::Mask(cutoff) => cutoff,
+            // Evenly spread noise, so that a blended surface covers its opacity's share of pixels.
+            AlphaMode::Blend => (shares[0] * 7919.0 + shares[1] * 4513.0).fract(),
+        };
+        let alphas = mesh.corners(triangle).map(|v| self.decode(mesh.vertices[v].color).w);
+        interpolate(alphas, shares) * self.texel(mesh, triangle, shares).w >= cutoff
+    }
+
+    /// The look of each vertex in a pose, without textures.
+    pub fn vertex_surfaces(&self, mesh: &Mesh, bones: &[Affine3A]) -> Vec<Surface> {
+        let surface = |vertex: &Vertex| Surface {
+            color: self.color(vertex),
+            normal: (skin_matrix(vertex, bones).matrix3 * Vec3A::from(vertex.normal()))
+                .normalize_or_zero(),
+            team_weight: f32::from(vertex.team_weight) / 255.0,
+        };
+        mesh.vertices.iter().map(surface).collect()
+    }
+
+    /// The look of a pixel, given that of the mesh's vertices.
+    pub fn surface(&self, mesh: &Mesh, at_vertices: &[Surface], fragment: &Fragment) -> Surface {
+        let Fragment { triangle, shares, side, .. } = *fragment;
+        let corners = mesh.corners(triangle).map(|vertex| &at_vertices[vertex]);
+        let texel = Vec3A::from(self.texel(mesh, triangle, shares).xyz());
+        Surface {
+            color: interpolate(corners.map(|corner| corner.color), shares) * texel,
+            normal: interpolate(corners.map(|corner| corner.normal), shares).normalize_or_zero()
+                * side,
+            team_weight: interpolate(corners.map(|corner| corner.team_weight), shares),
+        }
+    }
+
+    /// The albedo of each vertex, with the texture read a little way into one of its triangles.
+    pub fn vertex_albedos(&self, mesh: &Mesh) -> Vec<Vec3A> {
+        let mut texels = vec![Vec4::ONE; mesh.vertices.len()];
+        for (corner, &vertex) in mesh.triangles.as_flattened().iter().enumerate() {
+            let shares = [0, 1, 2].map(|other| if other == corner % 3 { 0.9 } else { 0.05 });
+            texels[vertex as usize] = self.texel(mesh, corner / 3, shares);
+        }
+        let albedo = |(vertex, texel): (&Vertex, Vec4)| {
+            let tint = self.tint(f32::from(vertex.team_weight) / 255.0);
+            self.color(vertex) * Vec3A::from(texel.xyz()) * tint
+        };
+        mesh.vertices.iter().zip(texels).map(albedo).collect()
+    }
+
+    pub fn color(&self, vertex: &Vertex) -> Vec3A {
+        self.decode(vertex.color).xyz().into()
+    }
+
+    fn material(&self, mesh: &Mesh, triangle: usize) -> &MaterialData {
+        &self.data.meta.materials[mesh.vertices[mesh.corners(triangle)[0]].material()]
+    }
+
+    fn decode(&self, [r, g, b, alpha]: [u8; 4]) -> Vec4 {
+        let linear = |encoded: u8| self.linear[usize::from(encoded)];
+        Vec4::new(linear(r), linear(g), linear(b), f32::from(alpha) / 255.0)
+    }
+
+    #[inline]
+    fn texel(&self, mesh: &Mesh, triangle: usize, shares: [f32; 3]) -> Vec4 {
+        if !mesh.textured {
+            return Vec4::ONE;
+        }
+        let material = self.material(mesh, triangle);
+        let Some(used) = material.base_color_texture else { return Vec4::ONE };
+        let texture = &self.data.meta.textures[used.texture as usize];
+        let mip = (texture.side / TEXTURE_SIDE).max(1).ilog2().min(used.max_mip.into());
+        let side = i64::from(texture.side >> mip);
+        let stored = mesh.corners(triangle).map(|v| Vec2::from(mesh.vertices[v].uv.map(f32::from)));
+        let uv = Vec2::from(material.uv_min)
+            + Vec2::from(material.uv_extent) * interpolate(stored, shares) / 65535.0;
+        let [x, y] = [0, 1].map(|axis| {
+            let texel = (uv[axis] * side as f32).floor() as i64;
+            match used.wrap[axis] {
+                Wrap::Repeat => texel & (side - 1),
+                Wrap::Clamp => texel.clamp(0, side - 1),
+                Wrap::Mirror => (if texel & side == 0 { texel } else { !texel }) & (side - 1),
+            }
+        });
+        self.decode(self.data.texels[texture.mip_range(mip).start + (y * side + x) as usize])
+    }
+}
+
+/// Stores an opaque linear colour and a team weight.
+pub(super) fn set_color(vertex: &mut Vertex, color: Vec3A, team_weight: f32) {
+    let [r, g, b] = color.to_array().map(srgb8_from_linear);
+    vertex.color = [r, g, b, u8::MAX];
+    vertex.team_weight = (team_weight * 255.0).round() as u8;
+}
+
+/// Roughly sRGB: equal steps look about equally large.
+pub(super) fn perceptual(color: Vec3A) -> Vec3A {
+    color.max(Vec3A::ZERO).map(f32::sqrt)
+}

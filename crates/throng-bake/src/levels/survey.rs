@@ -1,0 +1,240 @@
+//! Full detail, seen in many poses from many directions: what levels are fitted to and judged by.
+//!
+//! Lengths here are in diagonals of the rest pose, and each pose is centred on the origin.
+
+use glam::{Affine3A, Vec3A};
+use rayon::prelude::*;
+use throng_asset::data::ModelData;
+
+use super::measure::Totals;
+use super::mesh::{Mesh, interpolate};
+use super::nearest::{PosedMesh, SPLIT_POSES, Tree};
+use super::raster::{Fragment, View};
+use super::surface::{Materials, Surface, perceptual};
+
+/// The lowest and highest elevation of each band of views, in degrees.
+const ELEVATIONS: [[f32; 2]; BANDS] =
+    [[-60.0, -10.0], [0.0, 12.0], [22.0, 38.0], [45.0, 65.0], [78.0, 90.0]];
+pub(super) const BANDS: usize = 5;
+/// The band that looks up. It keeps undersides from being dropped, but crowds are seldom seen so.
+pub(super) const BELOW: usize = 0;
+
+/// Posed triangles that a survey holds, which sets how many poses a large mesh gets.
+const POSED_TRIANGLES: usize = 1_000_000;
+const POSES: std::ops::RangeInclusive<usize> = 12..=48;
+/// Pixels that full detail covers in a view, on average.
+const COVERED_PIXELS: f32 = 400.0;
+/// Pixels across a pose: the first guess, and the most that a thin model gets.
+const VIEW_PIXELS: [f32; 2] = [48.0, 192.0];
+/// Points kept of all poses together.
+const POINTS: usize = 16_000;
+
+/// Surveys for different purposes share no pose and no direction.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Fitting,
+    Judging,
+}
+
+pub(super) struct Survey<'a> {
+    pub full: &'a Mesh,
+    pub materials: Materials<'a>,
+    pub tree: Tree,
+    pub rest: Vec<Affine3A>,
+    pub poses: Vec<Pose>,
+    /// For each band.
+    pub totals_of_full: [Totals; BANDS],
+}
+
+pub(super) struct Pose {
+    pub clip: usize,
+    /// The matrices that skin a vertex into this pose.
+    pub bones: Vec<Affine3A>,
+    pub full: PosedMesh,
+    /// One for each band.
+    pub pictures: [Picture; BANDS],
+    /// Points of full detail, as dense as they are often seen. Any prefix is a fair sample.
+    pub points: Vec<Point>,
+}
+
+pub(super) struct Picture {
+    pub view: View,
+    /// What full detail shows, in order of pixel.
+    pub pixels: Vec<Pixel>,
+}
+
+pub(super) struct Pixel {
+    pub index: u32,
+    pub material: u16,
+    pub surface: Surface,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub position: Vec3A,
+    /// On the perceptual scale.
+    pub color: Vec3A,
+    /// The bone that moves it most.
+    pub bone: u16,
+    pub part: u8,
+    /// Seen only while other parts are hidden.
+    pub covered: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(data: &'a ModelData, full: &'a Mesh, purpose: Purpose) -> Self {
+        let count =
+            (POSED_TRIANGLES / full.triangles.len().max(1)).clamp(*POSES.start(), *POSES.end());
+        let offset = match purpose {
+            Purpose::Fitting => 0.0,
+            Purpose::Judging => 0.5,
+        };
+        let moments: Vec<_> = (0..count).map(|i| moment(data, i, count, offset)).collect();
+        let spread = std::array::from_fn(|i| frame_bones(data, moments[i * count / SPLIT_POSES].1));
+        let mut survey = Self {
+            full,
+            materials: Materials::new(data),
+            tree: Tree::new(full, spread.each_ref().map(Vec::as_slice)),
+            rest: frame_bones(data, 0),
+            poses: Vec::new(),
+            totals_of_full: Default::default(),
+        };
+        let pixels = survey.view_pixels(&spread[0]);
+        let poses = moments.par_iter().enumerate().map(|(index, &(clip, frame))| {
+            let turn = (index as f32 + offset) * 0.754_877_7;
+            let mut pose = survey.observe(clip, frame_bones(data, frame), turn, pixels, purpose);
+            pose.points.truncate(POINTS / count);
+            pose.points.shrink_to_fit();
+            pose
+        });
+        survey.poses = poses.collect();
+        survey.totals_of_full = std::array::from_fn(|band| {
+            let totals = survey.poses.iter().map(|pose| {
+                let Picture { view, pixels } = &pose.pictures[band];
+                Totals::of(view, &survey.materials, pixels.iter().map(|pixel| pixel.surface))
+            });
+            totals.fold(Totals::default(), Totals::plus)
+        });
+        survey
+    }
+
+    /// Draws a whole mesh.
+    pub fn draw(&self, view: &View, mesh: &Mesh, positions: &[Vec3A]) -> Vec<Fragment> {
+        view.draw(mesh, positions, 0..mesh.triangles.len(), &self.materials)
+    }
+
+    /// The mean area of full detail's silhouette.
+    pub fn mean_area(&self) -> f32 {
+        let areas = self.poses.iter().flat_map(|pose| &pose.pictures).map(Picture::area);
+        areas.sum::<f32>() / (self.poses.len() * BANDS) as f32
+    }
+
+    /// The resolution at which the model covers enough pixels.
+    fn view_pixels(&self, bones: &[Affine3A]) -> f32 {
+        let [guess, most] = VIEW_PIXELS;
+        let positions = self.full.positions(bones);
+        let covered = [(0.5, 0.1), (2.1, 0.5), (4.0, 1.2)].map(|(yaw, elevation)| {
+            self.draw(&View::new(&positions, yaw, elevation, guess), self.full, &positions).len()
+        });
+        let mean = covered.iter().sum::<usize>().max(1) as f32 / covered.len() as f32;
+        (guess * (COVERED_PIXELS / mean).sqrt()).min(most)
+    }
+
+    fn observe(
+        &self,
+        clip: usize,
+        bones: Vec<Affine3A>,
+        turn: f32,
+        pixels: f32,
+        purpose: Purpose,
+    ) -> Pose {
+        let (mesh, materials) = (self.full, &self.materials);
+        let positions = mesh.positions(&bones);
+        let at_vertices = materials.vertex_surfaces(mesh, &bones);
+        let point = |fragment: &Fragment, surface: &Surface, covered: bool| {
+            let corners = mesh.corners(fragment.triangle);
+            let nearest = &mesh.vertices[corners[Vec3A::from(fragment.shares).max_position()]];
+            Point {
+                position: interpolate(corners.map(|vertex| positions[vertex]), fragment.shares),
+                color: perceptual(materials.albedo(surface)),
+                bone: nearest.bones[0],
+                part: nearest.part,
+                covered,
+            }
+        };
+        let mut by_part: Vec<usize> = (0..mesh.triangles.len()).collect();
+        by_part.sort_by_key(|&triangle| mesh.part(triangle));
+        let parts: Vec<_> = by_part.chunk_by(|&a, &b| mesh.part(a) == mesh.part(b)).collect();
+
+        let mut points = Vec::new();
+        let pictures = std::array::from_fn(|band| {
+            let [low, high] = ELEVATIONS[band];
+            let elevation = low + (high - low) * (turn * 0.754_877_7).fract();
+            let yaw = (turn + band as f32 * 0.4).fract() * std::f32::consts::TAU;
+            let view = View::new(&positions, yaw, elevation.to_radians(), pixels);
+            let whole = self.draw(&view, mesh, &positions);
+            let pixels = whole.iter().map(|fragment| {
+                let surface = materials.surface(mesh, &at_vertices, fragment);
+                points.push(point(fragment, &surface, false));
+                let material = mesh.vertices[mesh.corners(fragment.triangle)[0]].material();
+                Pixel { index: fragment.pixel, material: material as u16, surface }
+            });
+            let pixels = pixels.collect();
+
+            // Any part may be hidden, so what it covers has to be kept too, if less exactly.
+            let has_parts = purpose == Purpose::Fitting && parts.len() > 1;
+            if has_parts && band == (turn * 100.0) as usize % BANDS {
+                for part in &parts {
+                    for alone in view.draw(mesh, &positions, part.iter().copied(), materials) {
+                        let front = whole.binary_search_by_key(&alone.pixel, |f| f.pixel);
+                        if front.is_ok_and(|i| mesh.part(whole[i].triangle) != mesh.part(part[0])) {
+                            let surface = materials.surface(mesh, &at_vertices, &alone);
+                            points.push(point(&alone, &surface, true));
+                        }
+                    }
+                }
+            }
+            Picture { view, pixels }
+        });
+        shuffle(&mut points);
+        Pose { clip, bones, full: self.tree.pose(positions), pictures, points }
+    }
+}
+
+impl Picture {
+    /// The area of full detail's silhouette.
+    pub fn area(&self) -> f32 {
+        self.pixels.len() as f32 * self.view.pixel.powi(2)
+    }
+}
+
+/// The clip and frame of one of `count` poses, which are spread evenly over clips and time.
+fn moment(data: &ModelData, index: usize, count: usize, offset: f32) -> (usize, usize) {
+    let clips = &data.meta.clips;
+    let place = index as f32 + offset;
+    let clip = (place / count as f32 * clips.len() as f32) as usize;
+    clips.get(clip).map_or((0, 0), |chosen| {
+        let share = (place * 0.618_034 + 0.25).fract();
+        let time = chosen.start + (chosen.duration - chosen.start) * share;
+        (clip, data.sample_frames(chosen, time).frame)
+    })
+}
+
+fn frame_bones(data: &ModelData, frame: usize) -> Vec<Affine3A> {
+    let scale = data.meta.pose_scale / data.meta.diagonal();
+    // A model with no size at rest has no diagonal to measure by.
+    let scale = Affine3A::from_scale(glam::Vec3::splat(if scale < 1e6 { scale } else { 1.0 }));
+    let bones = data.meta.bones.len();
+    data.matrices[frame * bones..][..bones].iter().map(|bone| scale * bone.to_affine()).collect()
+}
+
+/// Fisher-Yates with a fixed xorshift sequence, so that a bake is repeatable.
+pub(super) fn shuffle<T>(items: &mut [T]) {
+    let mut state = 0x9e37_79b9_u32;
+    for last in (1..items.len()).rev() {
+        state ^= state << 13;
+        state ^= state >> 17;
+        state ^= state << 5;
+        items.swap(last, state as usize % (last + 1));
+    }
+}
