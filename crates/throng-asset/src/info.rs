@@ -92,6 +92,11 @@ impl<'a> Clip<'a> {
         self.data.events.iter().map(ClipEvent)
     }
 
+    /// The event with this index.
+    pub fn event_at(&self, index: usize) -> Option<ClipEvent<'a>> {
+        self.data.events.get(index).map(ClipEvent)
+    }
+
     /// Whether its travel and turn move the unit instead of the pose.
     pub fn has_root_motion(&self) -> bool {
         self.data.root_keys.count > 0

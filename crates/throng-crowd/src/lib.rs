@@ -1,1 +1,32 @@
-//! Part of Throng.
+//! Throng's units: playback, events, attachments, root motion and picking.
+//!
+//! Everything that a game can observe lives in a [`Crowd`]. It needs no GPU, does not depend on
+//! any camera, and gives the same results for the same calls.
+
+mod attach;
+mod changes;
+mod crowd;
+mod error;
+mod handle;
+mod look;
+mod models;
+mod part_sets;
+mod pick;
+mod playback;
+mod slots;
+mod spawn;
+#[doc(hidden)]
+pub mod sync;
+mod transform;
+mod transforms;
+
+pub use attach::MAX_ATTACHMENT_DEPTH;
+pub use crowd::Crowd;
+pub use error::CrowdError;
+pub use handle::{ClipId, ModelId, UnitId};
+pub use look::Color;
+pub use pick::{Hit, Ray, Screen};
+pub use playback::{Event, Events, Play, PlayMode, Playback, RootDelta, RootMotion};
+pub use spawn::Spawn;
+pub use transform::Transform;
+pub use transforms::TransformChunk;

@@ -1,0 +1,265 @@
+//! Sockets, and units that ride on them.
+
+use glam::{Affine3A, Mat4, Vec3};
+use throng_asset::Model;
+use throng_asset::data::{Channel, LocalPose, ModelData, SocketData};
+
+use crate::changes::Changes;
+use crate::crowd::SlotMap;
+use crate::error::{CrowdError, Result};
+use crate::{Crowd, ModelId, Transform, UnitId};
+
+/// Most carriers above any one unit. A sword held by a rider on a horse has two.
+pub const MAX_ATTACHMENT_DEPTH: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub parent: usize,
+    /// Index into the sockets of the parent's model.
+    pub socket: usize,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Attachments {
+    /// By the attached unit's slot.
+    pub links: SlotMap<Link>,
+    /// Follows the positions in `links`.
+    pub changes: Changes,
+    children: SlotMap<Vec<usize>>,
+}
+
+impl Attachments {
+    pub fn children_of(&self, slot: usize) -> &[usize] {
+        self.children.get(&slot).map_or(&[], Vec::as_slice)
+    }
+
+    /// Links in the longest chain below a unit.
+    fn height(&self, slot: usize) -> usize {
+        self.children_of(slot).iter().map(|&child| 1 + self.height(child)).max().unwrap_or(0)
+    }
+}
+
+/// For each socket: the most that it can lie from the model's origin, and the most that it can
+/// scale what it carries, in any blend of local poses.
+pub(crate) fn socket_reach(data: &ModelData) -> Vec<[f32; 2]> {
+    let nodes = &data.meta.nodes;
+    let mut reach: Vec<[f32; 2]> = nodes
+        .iter()
+        .map(|node| [node.rest.translation.length(), node.rest.scale.abs().max_element()])
+        .collect();
+    for track in data.meta.clips.iter().flat_map(|clip| &clip.tracks) {
+        let [length, scale] = &mut reach[track.node as usize];
+        let values =
+            || data.vector_keys[track.keys.range()].iter().map(|key| Vec3::from(key.value));
+        match track.channel {
+            Channel::Translation => *length = values().map(Vec3::length).fold(*length, f32::max),
+            Channel::Scale => {
+                *scale = values().map(|value| value.abs().max_element()).fold(*scale, f32::max)
+            }
+            Channel::Rotation => {}
+        }
+    }
+    let below = |above: [f32; 2], [length, scale]: [f32; 2]| {
+        [above[0] + above[1] * length, above[1] * scale]
+    };
+    for (index, node) in nodes.iter().enumerate() {
+        if let Some(parent) = node.parent {
+            reach[index] = below(reach[parent as usize], reach[index]);
+        }
+    }
+    let of_socket = |socket: &SocketData| {
+        let offset = Transform::from_affine(&socket.node_from_socket);
+        below(reach[socket.node as usize], [offset.position.length(), offset.scale])
+    };
+    data.meta.sockets.iter().map(of_socket).collect()
+}
+
+impl Crowd {
+    /// Puts `unit` on a socket of `parent`, taking it off any other.
+    ///
+    /// Its transform becomes an offset from the socket, and starts as the identity. It takes the
+    /// socket's position, rotation and mean scale, and goes on playing its own clips.
+    pub fn attach(&mut self, unit: UnitId, parent: UnitId, socket: &str) -> Result<()> {
+        let slot = self.slots.slot(unit)?;
+        let link = self.find_socket(parent, socket)?;
+        if self.chain_up(link.parent).any(|above| above == slot) {
+            return Err(CrowdError::AttachmentCycle);
+        }
+        self.check_depth(link, self.attachments.height(slot))?;
+        self.unlink(slot);
+        self.link(slot, link);
+        Ok(())
+    }
+
+    /// Spawns a unit on a socket of `parent`.
+    pub fn spawn_attached(
+        &mut self,
+        model: ModelId,
+        parent: UnitId,
+        socket: &str,
+    ) -> Result<UnitId> {
+        let link = self.find_socket(parent, socket)?;
+        self.check_depth(link, 0)?;
+        let unit = self.spawn(model, Transform::IDENTITY)?;
+        self.link(unit.index(), link);
+        Ok(unit)
+    }
+
+    /// Takes a unit off its socket, if it is on one, and leaves it where it stands.
+    pub fn detach(&mut self, unit: UnitId) -> Result<()> {
+        self.detach_slot(self.slots.slot(unit)?);
+        Ok(())
+    }
+
+    /// The unit and socket that a unit is attached to.
+    pub fn parent(&self, unit: UnitId) -> Result<Option<(UnitId, &str)>> {
+        let link = self.link_of(self.slots.slot(unit)?);
+        Ok(link.map(|link| (self.slots.id(link.parent), self.socket_name(link))))
+    }
+
+    /// The units attached directly to a unit, oldest first.
+    pub fn attachments(&self, unit: UnitId) -> Result<impl ExactSizeIterator<Item = UnitId>> {
+        let children = self.attachments.children_of(self.slots.slot(unit)?);
+        Ok(children.iter().map(|&child| self.slots.id(child)))
+    }
+
+    /// Where a unit is in the world, through any chain of attachments.
+    pub fn world_transform(&self, unit: UnitId) -> Result<Transform> {
+        Ok(self.world_from_model(self.slots.slot(unit)?))
+    }
+
+    /// The matrix `world_from_socket` now, from the blend of the unit's local poses.
+    pub fn socket_transform(&self, unit: UnitId, socket: &str) -> Result<Mat4> {
+        let link = self.find_socket(unit, socket)?;
+        Ok(self.world_from_model(link.parent).to_mat4() * self.model_from_socket(link))
+    }
+
+    pub(crate) fn world_from_model(&self, slot: usize) -> Transform {
+        let (mut top, mut top_from_model) = (slot, self.transforms[slot]);
+        while let Some(link) = self.link_of(top) {
+            top = link.parent;
+            top_from_model = self.transforms[top]
+                * (Transform::from_affine(&self.model_from_socket(link)) * top_from_model);
+        }
+        top_from_model
+    }
+
+    fn model_from_socket(&self, link: Link) -> Affine3A {
+        let data = self.entry(link.parent).model.data();
+        let mix = self.mix(link.parent);
+        let blended = |node: usize| {
+            let (mut pose, mut total) = (LocalPose::IDENTITY, 0.0);
+            for sample in mix.iter().filter(|sample| sample.weight > 0.0) {
+                let next = data.local_pose(
+                    node,
+                    data.meta.clips.get(usize::from(sample.clip)),
+                    sample.seconds,
+                );
+                pose = if total > 0.0 {
+                    pose.blend(&next, sample.weight / (total + sample.weight))
+                } else {
+                    next
+                };
+                total += sample.weight;
+            }
+            pose
+        };
+        let socket = &data.meta.sockets[link.socket];
+        data.model_from_node(socket.node as usize, blended) * socket.node_from_socket
+    }
+
+    /// A slot, then each of its carriers.
+    #[inline]
+    pub(crate) fn chain_up(&self, slot: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(slot), |&slot| self.link_of(slot).map(|link| link.parent))
+    }
+
+    /// Moves these units' attachments to the sockets of the same names in the model that they are
+    /// about to get.
+    pub(crate) fn move_attachments_to(&mut self, slots: &[usize], new: &Model) {
+        let children: Vec<usize> =
+            slots.iter().flat_map(|&slot| self.attachments.children_of(slot)).copied().collect();
+        // All leave before any index changes, since leaving reads the old model's sockets.
+        let mut kept: Vec<(usize, Link)> = Vec::new();
+        for child in children {
+            let link = self.attachments.links[&child];
+            match new.socket_index(self.socket_name(link)) {
+                Ok(socket) => kept.push((child, Link { socket, ..link })),
+                Err(_) => self.detach_slot(child),
+            }
+        }
+        for (child, link) in kept {
+            self.attachments.links.insert(child, link);
+            self.mark_link(child);
+        }
+    }
+
+    fn socket_name(&self, link: Link) -> &str {
+        &self.entry(link.parent).model.data().meta.sockets[link.socket].name
+    }
+
+    pub(crate) fn unlink(&mut self, slot: usize) {
+        if !std::mem::take(&mut self.flags[slot].attached) {
+            return;
+        }
+        let attachments = &mut self.attachments;
+        let (index, _, link) = attachments.links.swap_remove_full(&slot).expect("it is flagged");
+        let siblings = &mut attachments.children[&link.parent];
+        let place = siblings.iter().rposition(|&sibling| sibling == slot).expect("it is linked");
+        siblings.remove(place);
+        if siblings.is_empty() {
+            attachments.children.swap_remove(&link.parent);
+        }
+        if let Some((&moved, _)) = attachments.links.get_index(index) {
+            self.mark_link(moved);
+        }
+        self.mark_link(slot);
+        self.playback_changes.mark(slot, &self.epoch);
+        self.mark_looks_below(slot);
+    }
+
+    fn link(&mut self, slot: usize, link: Link) {
+        self.flags[slot].attached = true;
+        self.attachments.links.insert(slot, link);
+        self.attachments.children.entry(link.parent).or_default().push(slot);
+        self.mark_link(slot);
+        self.write_transform(slot, Transform::IDENTITY);
+        self.playback_changes.mark(slot, &self.epoch);
+        self.mark_looks_below(slot);
+    }
+
+    /// Notes that a unit's link has come, gone or moved. Its children's links refer to its place.
+    fn mark_link(&mut self, slot: usize) {
+        let Attachments { links, changes, children } = &mut self.attachments;
+        let affected = children.get(&slot).into_iter().flatten().chain([&slot]);
+        for index in affected.filter_map(|slot| links.get_index_of(slot)) {
+            changes.mark(index, &self.epoch);
+        }
+    }
+
+    fn detach_slot(&mut self, slot: usize) {
+        self.write_transform(slot, self.world_from_model(slot));
+        self.unlink(slot);
+    }
+
+    #[inline]
+    pub(crate) fn link_of(&self, slot: usize) -> Option<Link> {
+        self.flags[slot].attached.then(|| self.attachments.links[&slot])
+    }
+
+    fn find_socket(&self, unit: UnitId, name: &str) -> Result<Link> {
+        let parent = self.slots.slot(unit)?;
+        let entry = self.entry(parent);
+        Ok(Link {
+            parent,
+            socket: entry.model.socket_index(name).map_err(|cause| entry.unknown(cause))?,
+        })
+    }
+
+    fn check_depth(&self, link: Link, links_below: usize) -> Result<()> {
+        if self.chain_up(link.parent).count() + links_below > MAX_ATTACHMENT_DEPTH {
+            return Err(CrowdError::AttachmentTooDeep);
+        }
+        Ok(())
+    }
+}

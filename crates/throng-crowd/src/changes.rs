@@ -1,0 +1,99 @@
+//! Which elements of an array have changed, for any number of readers.
+//!
+//! Each read starts a new epoch. A page remembers which of its elements changed in the last epoch
+//! that touched it, so a reader that keeps up gets exact ranges and one that lags gets whole pages.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::slots::{PAGE_SLOTS, SlotMask};
+
+/// Counts reads of one crowd. Its address tells one crowd from another.
+pub(crate) struct Epoch(pub Arc<AtomicU64>);
+
+impl Epoch {
+    #[inline]
+    pub fn current(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
+impl Default for Epoch {
+    fn default() -> Self {
+        Self(Arc::new(AtomicU64::new(1)))
+    }
+}
+
+/// A cloned crowd goes its own way, so readers must not take it for the original.
+impl Clone for Epoch {
+    fn clone(&self) -> Self {
+        Self(Arc::new(AtomicU64::new(self.current())))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct PageChanges {
+    epoch: u64,
+    /// The epoch that touched the page before `epoch` did.
+    earlier_epoch: u64,
+    changed: SlotMask,
+}
+
+impl PageChanges {
+    #[inline]
+    pub fn mark(&mut self, offset: usize, epoch: u64) {
+        if self.epoch != epoch {
+            *self = Self { epoch, earlier_epoch: self.epoch, changed: SlotMask::default() };
+        }
+        self.changed.insert(offset);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Changes {
+    latest_epoch: u64,
+    pages: Vec<PageChanges>,
+}
+
+impl Changes {
+    #[inline]
+    pub fn mark(&mut self, index: usize, epoch: &Epoch) {
+        let page = index / PAGE_SLOTS;
+        self.pages_mut(page + 1, epoch)[page].mark(index % PAGE_SLOTS, epoch.current());
+    }
+
+    /// The first `count` pages, for callers that mark them from several threads.
+    #[inline]
+    pub fn pages_mut(&mut self, count: usize, epoch: &Epoch) -> &mut [PageChanges] {
+        self.latest_epoch = epoch.current();
+        if self.pages.len() < count {
+            self.pages.resize_with(count, PageChanges::default);
+        }
+        &mut self.pages[..count]
+    }
+
+    /// Ranges below `len` that hold every change after `seen_epoch`, in order and not touching.
+    pub fn since(&self, seen_epoch: u64, len: usize) -> Vec<Range<usize>> {
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        if self.latest_epoch <= seen_epoch {
+            return ranges;
+        }
+        let mut push = |start: usize, end: usize| match ranges.last_mut() {
+            _ if start >= len => {}
+            Some(last) if last.end == start => last.end = end.min(len),
+            _ => ranges.push(start..end.min(len)),
+        };
+        for (index, page) in
+            self.pages.iter().enumerate().filter(|(_, page)| page.epoch > seen_epoch)
+        {
+            let first = index * PAGE_SLOTS;
+            if page.earlier_epoch > seen_epoch || page.changed.is_full() {
+                push(first, first + PAGE_SLOTS);
+            } else {
+                page.changed.iter().for_each(|offset| push(first + offset, first + offset + 1));
+            }
+        }
+        ranges
+    }
+}

@@ -1,0 +1,165 @@
+//! The crowd's state and its settings.
+
+use crate::attach::Attachments;
+use crate::changes::{Changes, Epoch};
+use crate::error::{Result, check_number};
+use crate::look::Look;
+use crate::models::{ModelEntry, Models};
+use crate::part_sets::PartSets;
+use crate::playback::{Clock, EventLog, Fade, Playhead, Queued, RootMotion, Rooted, Timers};
+use crate::slots::Slots;
+use crate::{ModelId, Transform, UnitId};
+
+/// State that few units have, by slot. Its order follows from the calls made, so it is
+/// deterministic.
+pub(crate) type SlotMap<T> = indexmap::IndexMap<usize, T, rustc_hash::FxBuildHasher>;
+
+/// Slots, and their places in a visible list, have to fit a GPU's 32-bit words with bits to spare.
+const MAX_CAPACITY: usize = 1 << 28;
+
+/// Units of any number of models, and everything that a game can observe about them.
+///
+/// A call that returns an error changes nothing. A unit that only plays a clip costs
+/// [`advance`](Self::advance) nothing.
+#[derive(Clone)]
+pub struct Crowd {
+    pub(crate) models: Models,
+    pub(crate) slots: Slots,
+
+    // One element for each slot.
+    pub(crate) transforms: Vec<Transform>,
+    pub(crate) playheads: Vec<Playhead>,
+    pub(crate) looks: Vec<Look>,
+    pub(crate) user_data: Vec<[f32; 4]>,
+    pub(crate) flags: Vec<UnitFlags>,
+    pub(crate) timers: Timers,
+
+    pub(crate) fades: SlotMap<Fade>,
+    pub(crate) queues: SlotMap<std::collections::VecDeque<Queued>>,
+    pub(crate) rooted: SlotMap<Rooted>,
+    pub(crate) attachments: Attachments,
+    pub(crate) part_sets: PartSets,
+
+    pub(crate) clock: Clock,
+    pub(crate) events: EventLog,
+    pub(crate) fades_enabled: bool,
+    pub(crate) capacity_limit: usize,
+
+    pub(crate) epoch: Epoch,
+    pub(crate) transform_changes: Changes,
+    pub(crate) playback_changes: Changes,
+    pub(crate) look_changes: Changes,
+}
+
+/// Says which of the crowd's slot maps hold a unit, to spare the lookups.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct UnitFlags {
+    pub fading: bool,
+    pub queued: bool,
+    pub attached: bool,
+    pub root_motion: RootMotion,
+}
+
+impl Default for Crowd {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Crowd {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Crowd")
+            .field("units", &self.len())
+            .field("time", &self.time())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Crowd {
+    /// A crowd with no models and no units, at time 0.
+    pub fn new() -> Self {
+        Self {
+            models: Models::default(),
+            slots: Slots::default(),
+            transforms: Vec::new(),
+            playheads: Vec::new(),
+            looks: Vec::new(),
+            user_data: Vec::new(),
+            flags: Vec::new(),
+            timers: Timers::default(),
+            fades: SlotMap::default(),
+            queues: SlotMap::default(),
+            rooted: SlotMap::default(),
+            attachments: Attachments::default(),
+            part_sets: PartSets::default(),
+            clock: Clock::default(),
+            events: EventLog::default(),
+            fades_enabled: true,
+            capacity_limit: MAX_CAPACITY,
+            epoch: Epoch::default(),
+            transform_changes: Changes::default(),
+            playback_changes: Changes::default(),
+            look_changes: Changes::default(),
+        }
+    }
+
+    /// Number of units, attachments included.
+    pub fn len(&self) -> usize {
+        self.slots.living
+    }
+
+    /// Whether there are no units.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether this unit is still alive.
+    pub fn contains(&self, unit: UnitId) -> bool {
+        self.slots.slot(unit).is_ok()
+    }
+
+    /// Every unit, in order of [`UnitId::index`].
+    pub fn units(&self) -> impl Iterator<Item = UnitId> {
+        self.slots.iter(None).map(|slot| self.slots.id(slot))
+    }
+
+    /// The model that a unit was spawned from.
+    pub fn model_of(&self, unit: UnitId) -> Result<ModelId> {
+        Ok(self.entry(self.slots.slot(unit)?).id)
+    }
+
+    /// Room for units that has been allocated. Each model takes it 256 units at a time.
+    pub fn capacity(&self) -> usize {
+        self.slots.capacity()
+    }
+
+    /// Makes spawning fail rather than grow [`capacity`](Self::capacity) past `units`.
+    ///
+    /// Pass the renderer's `max_units` to learn of a device's limit at the spawn that reaches it.
+    pub fn set_capacity_limit(&mut self, units: usize) {
+        self.capacity_limit = units.min(MAX_CAPACITY);
+    }
+
+    /// Seconds that have passed in the crowd, after the time scale, to the microsecond.
+    pub fn time(&self) -> f64 {
+        self.clock.seconds()
+    }
+
+    /// What [`advance`](Self::advance) multiplies its step by.
+    pub fn time_scale(&self) -> f32 {
+        self.clock.scale
+    }
+
+    /// Slows, hastens or, at 0, stops every clip and fade.
+    pub fn set_time_scale(&mut self, scale: f32) -> Result<()> {
+        check_number("the time scale", scale, 0.0..=1e6, "from 0 to a million")?;
+        self.clock.scale = scale;
+        Ok(())
+    }
+
+    /// The model entry of the unit in a living slot.
+    #[inline]
+    pub(crate) fn entry(&self, slot: usize) -> &ModelEntry {
+        self.models.at(self.slots.model_of(slot))
+    }
+}

@@ -1,0 +1,183 @@
+//! How each unit looks: colours, visibility, layers, parts and the game's own numbers.
+
+use throng_asset::Model;
+use throng_asset::data::{linear_from_srgb8, srgb8_from_linear};
+
+use crate::error::Result;
+use crate::part_sets::{self, PartSet};
+use crate::{Crowd, UnitId};
+
+/// A colour with eight sRGB bits a channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Color([u8; 3]);
+
+impl Color {
+    /// As a tint, changes nothing.
+    pub const WHITE: Self = Self([255; 3]);
+
+    /// From the numbers that a colour picker shows.
+    pub const fn from_srgb(red: u8, green: u8, blue: u8) -> Self {
+        Self([red, green, blue])
+    }
+
+    /// From linear light, clamped to the range from 0 to 1.
+    pub fn from_linear(red: f32, green: f32, blue: f32) -> Self {
+        Self([red, green, blue].map(srgb8_from_linear))
+    }
+
+    /// The numbers that a colour picker shows.
+    pub const fn to_srgb(self) -> [u8; 3] {
+        self.0
+    }
+
+    /// Linear light.
+    pub fn to_linear(self) -> [f32; 3] {
+        self.0.map(linear_from_srgb8)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub layers: u32,
+    /// Index into the crowd's part sets.
+    pub hidden_parts: u32,
+    pub tint: Color,
+    pub team_color: Option<Color>,
+    pub hidden: bool,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { layers: 1, hidden_parts: 0, tint: Color::WHITE, team_color: None, hidden: false }
+    }
+}
+
+impl Crowd {
+    /// The colour that multiplies all of a unit.
+    pub fn tint(&self, unit: UnitId) -> Result<Color> {
+        Ok(self.look(unit)?.tint)
+    }
+
+    /// Sets the colour that multiplies all of a unit.
+    pub fn set_tint(&mut self, unit: UnitId, tint: Color) -> Result<()> {
+        self.look_mut(unit)?.tint = tint;
+        Ok(())
+    }
+
+    /// The colour of a unit's team area, unless it has the model's own.
+    pub fn team_color(&self, unit: UnitId) -> Result<Option<Color>> {
+        Ok(self.look(unit)?.team_color)
+    }
+
+    /// Sets the colour of a unit's team area. `None` restores the model's own.
+    pub fn set_team_color(&mut self, unit: UnitId, color: impl Into<Option<Color>>) -> Result<()> {
+        self.look_mut(unit)?.team_color = color.into();
+        Ok(())
+    }
+
+    /// Whether this unit itself has been hidden.
+    pub fn is_hidden(&self, unit: UnitId) -> Result<bool> {
+        Ok(self.look(unit)?.hidden)
+    }
+
+    /// Hides a unit and what it carries from drawing and picking. It plays on and fires events.
+    pub fn set_hidden(&mut self, unit: UnitId, hidden: bool) -> Result<()> {
+        self.look_mut(unit)?.hidden = hidden;
+        self.mark_looks_below(unit.index());
+        Ok(())
+    }
+
+    /// The layers that a unit is on, a bit each. It starts on layer 0 alone: the mask 1.
+    pub fn layers(&self, unit: UnitId) -> Result<u32> {
+        Ok(self.look(unit)?.layers)
+    }
+
+    /// Puts a unit on these layers. A view draws the units that share a layer with it.
+    pub fn set_layers(&mut self, unit: UnitId, mask: u32) -> Result<()> {
+        self.look_mut(unit)?.layers = mask;
+        Ok(())
+    }
+
+    /// Whether a unit hides the part with this name.
+    pub fn is_part_hidden(&self, unit: UnitId, part: &str) -> Result<bool> {
+        let (slot, part) = self.find_part(unit, part)?;
+        Ok(part_sets::holds(self.hidden_parts(slot), part))
+    }
+
+    /// Hides or shows the part with this name on one unit.
+    pub fn set_part_hidden(&mut self, unit: UnitId, part: &str, hidden: bool) -> Result<()> {
+        let (slot, part) = self.find_part(unit, part)?;
+        let mut set = *self.hidden_parts(slot);
+        part_sets::put(&mut set, part, hidden);
+        self.write_hidden_parts(slot, set);
+        Ok(())
+    }
+
+    /// Four numbers of the game's own, zero at first.
+    pub fn user_data(&self, unit: UnitId) -> Result<[f32; 4]> {
+        Ok(self.user_data[self.slots.slot(unit)?])
+    }
+
+    /// Stores four numbers of the game's own with a unit.
+    pub fn set_user_data(&mut self, unit: UnitId, numbers: [f32; 4]) -> Result<()> {
+        self.user_data[self.slots.slot(unit)?] = numbers;
+        Ok(())
+    }
+
+    /// The layers that a slot is drawn on: none if it is empty, or it or a carrier is hidden.
+    #[inline]
+    pub(crate) fn shown_layers(&self, slot: usize) -> u32 {
+        let shown =
+            self.slots.is_living(slot) && self.chain_up(slot).all(|slot| !self.looks[slot].hidden);
+        if shown { self.looks[slot].layers } else { 0 }
+    }
+
+    /// Notes that a unit, and so all that it carries, may have been hidden or shown.
+    pub(crate) fn mark_looks_below(&mut self, slot: usize) {
+        self.look_changes.mark(slot, &self.epoch);
+        for index in 0..self.attachments.children_of(slot).len() {
+            self.mark_looks_below(self.attachments.children_of(slot)[index]);
+        }
+    }
+
+    pub(crate) fn hidden_parts(&self, slot: usize) -> &PartSet {
+        &self.part_sets.sets[self.looks[slot].hidden_parts as usize]
+    }
+
+    /// Hides the parts of a unit's new model that it hid, by name, in `old`.
+    pub(crate) fn carry_parts_over(&mut self, slot: usize, old: &Model) {
+        if self.looks[slot].hidden_parts == 0 {
+            return;
+        }
+        let mut set = PartSet::default();
+        for (part, name) in self.entry(slot).model.parts().enumerate() {
+            let before = old.parts().position(|old_name| old_name == name);
+            let hidden =
+                before.is_some_and(|before| part_sets::holds(self.hidden_parts(slot), before));
+            part_sets::put(&mut set, part, hidden);
+        }
+        self.write_hidden_parts(slot, set);
+    }
+
+    fn write_hidden_parts(&mut self, slot: usize, set: PartSet) {
+        let index = self.part_sets.acquire(set);
+        self.part_sets.release(std::mem::replace(&mut self.looks[slot].hidden_parts, index));
+        self.look_changes.mark(slot, &self.epoch);
+    }
+
+    fn find_part(&self, unit: UnitId, name: &str) -> Result<(usize, usize)> {
+        let slot = self.slots.slot(unit)?;
+        let entry = self.entry(slot);
+        Ok((slot, entry.model.part_index(name).map_err(|cause| entry.unknown(cause))?))
+    }
+
+    fn look(&self, unit: UnitId) -> Result<&Look> {
+        Ok(&self.looks[self.slots.slot(unit)?])
+    }
+
+    fn look_mut(&mut self, unit: UnitId) -> Result<&mut Look> {
+        let slot = self.slots.slot(unit)?;
+        self.look_changes.mark(slot, &self.epoch);
+        Ok(&mut self.looks[slot])
+    }
+}

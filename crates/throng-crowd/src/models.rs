@@ -1,0 +1,190 @@
+//! The models in a crowd: adding, replacing, removing, and finding their clips.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::Vec3;
+use throng_asset::{Clip, Model, UnknownName};
+
+use crate::attach::socket_reach;
+use crate::error::{CrowdError, Result};
+use crate::playback::Timelines;
+use crate::{ClipId, Crowd, ModelId};
+
+#[derive(Clone)]
+pub(crate) struct ModelEntry {
+    pub id: ModelId,
+    pub model: Model,
+    /// Tells this model from every other that the crowd has held.
+    pub revision: u64,
+    pub timelines: Timelines,
+    pub muted_events: BTreeSet<String>,
+    /// Distance from the origin that holds every pose, in model units.
+    pub reach: f32,
+    /// See [`socket_reach`].
+    pub socket_reach: Vec<[f32; 2]>,
+    /// For each [`ClipId::key`] ever given out: the clip's name and which of that name it is.
+    keys: HashMap<(String, usize), u32>,
+    clip_of_key: Vec<Option<u16>>,
+    key_of_clip: Vec<u32>,
+}
+
+impl ModelEntry {
+    /// Takes over the clip handles and subscriptions of the entry that it replaces.
+    fn new(id: ModelId, model: Model, revision: u64, replaced: Option<&Self>) -> Self {
+        let (mut keys, muted_events) =
+            replaced.map(|old| (old.keys.clone(), old.muted_events.clone())).unwrap_or_default();
+        let mut namesakes: HashMap<&str, usize> = HashMap::new();
+        let key_of_clip: Vec<u32> = (model.clips())
+            .map(|clip| {
+                let nth = namesakes.entry(clip.name()).and_modify(|nth| *nth += 1).or_default();
+                let unused = keys.len() as u32;
+                *keys.entry((clip.name().into(), *nth)).or_insert(unused)
+            })
+            .collect();
+        let mut clip_of_key = vec![None; keys.len()];
+        for (clip, &key) in key_of_clip.iter().enumerate() {
+            clip_of_key[key as usize] = Some(clip as u16);
+        }
+
+        let data = model.data();
+        let radius =
+            data.meta.clips.iter().map(|clip| clip.radius).fold(data.meta.rest_radius, f32::max);
+        let reach =
+            data.frames.iter().map(|frame| Vec3::from(frame.center).length()).fold(0.0, f32::max)
+                + radius;
+        let timelines = Timelines::new(&data.meta.clips, &muted_events);
+        let socket_reach = socket_reach(data);
+        Self {
+            id,
+            model,
+            revision,
+            timelines,
+            muted_events,
+            reach,
+            socket_reach,
+            keys,
+            clip_of_key,
+            key_of_clip,
+        }
+    }
+
+    /// The handle of a clip index; none for the rest pose.
+    #[inline]
+    pub fn clip_id(&self, clip: u16) -> Option<ClipId> {
+        Some(ClipId { model: self.id, key: *self.key_of_clip.get(usize::from(clip))? })
+    }
+
+    #[inline]
+    pub fn clip_index(&self, clip: ClipId) -> Result<u16> {
+        if clip.model != self.id {
+            return Err(CrowdError::ForeignClip { model: self.model.name().into() });
+        }
+        self.clip_of_key
+            .get(clip.key as usize)
+            .copied()
+            .flatten()
+            .ok_or(CrowdError::StaleClip(clip))
+    }
+
+    pub fn clip_named(&self, name: &str) -> Result<ClipId> {
+        let index = self.model.clip(name).map_err(|cause| self.unknown(cause))?.index();
+        Ok(ClipId { model: self.id, key: self.key_of_clip[index] })
+    }
+
+    pub fn unknown(&self, cause: UnknownName) -> CrowdError {
+        CrowdError::UnknownName { model: self.model.name().into(), cause: Box::new(cause) }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Models {
+    pub entries: Vec<Option<ModelEntry>>,
+    /// Counts additions, replacements and removals.
+    pub version: u64,
+}
+
+impl Models {
+    #[inline]
+    pub fn at(&self, index: usize) -> &ModelEntry {
+        self.entries[index].as_ref().expect("a model outlives its units")
+    }
+
+    pub fn get(&self, id: ModelId) -> Result<&ModelEntry> {
+        let entry = self.entries.get(id.index as usize).and_then(Option::as_ref);
+        entry.filter(|entry| entry.id == id).ok_or(CrowdError::StaleModel(id))
+    }
+
+    pub fn get_mut(&mut self, id: ModelId) -> Result<&mut ModelEntry> {
+        let entry = self.entries.get_mut(id.index as usize).and_then(Option::as_mut);
+        entry.filter(|entry| entry.id == id).ok_or(CrowdError::StaleModel(id))
+    }
+}
+
+impl Crowd {
+    /// Adds a model that units can then be spawned from.
+    pub fn add_model(&mut self, model: Model) -> ModelId {
+        let Models { entries, version } = &mut self.models;
+        *version += 1;
+        let index = entries.iter().position(Option::is_none).unwrap_or_else(|| {
+            entries.push(None);
+            entries.len() - 1
+        });
+        let id = ModelId { index: index as u32, generation: *version as u32 };
+        entries[index] = Some(ModelEntry::new(id, model, *version, None));
+        id
+    }
+
+    /// The model behind a handle.
+    pub fn model(&self, model: ModelId) -> Result<&Model> {
+        Ok(&self.models.get(model)?.model)
+    }
+
+    /// Every model.
+    pub fn models(&self) -> impl Iterator<Item = ModelId> {
+        self.models.entries.iter().flatten().map(|entry| entry.id)
+    }
+
+    /// Removes a model, and despawns its units and whatever they carry.
+    pub fn remove_model(&mut self, model: ModelId) -> Result<()> {
+        self.models.get(model)?;
+        self.despawn_slots(Some(model.index));
+        self.models.entries[model.index as usize] = None;
+        self.models.version += 1;
+        Ok(())
+    }
+
+    /// Swaps a model under its living units, as after a new bake.
+    ///
+    /// Handles stay valid. Clips, sockets, parts and subscriptions are matched by name, and each
+    /// unit keeps its place in its clip as a share. A unit whose clip is gone takes the rest pose,
+    /// an attachment whose socket is gone is detached where it stands, and fades end.
+    pub fn replace_model(&mut self, model: ModelId, replacement: Model) -> Result<()> {
+        let revision = self.models.version + 1;
+        let new = ModelEntry::new(model, replacement, revision, Some(self.models.get(model)?));
+        let slots: Vec<usize> = self.slots.iter(Some(model.index)).collect();
+        self.move_attachments_to(&slots, &new.model);
+        let old = std::mem::replace(self.models.get_mut(model)?, new);
+        self.models.version = revision;
+        for slot in slots {
+            self.carry_playback_over(slot, &old);
+            self.carry_parts_over(slot, &old.model);
+        }
+        Ok(())
+    }
+
+    /// The first clip of a model with this name. The error lists those that exist.
+    pub fn clip(&self, model: ModelId, name: &str) -> Result<ClipId> {
+        self.models.get(model)?.clip_named(name)
+    }
+
+    /// A model's clips, in the order of [`Model::clips`].
+    pub fn clips(&self, model: ModelId) -> Result<impl ExactSizeIterator<Item = ClipId>> {
+        Ok(self.models.get(model)?.key_of_clip.iter().map(move |&key| ClipId { model, key }))
+    }
+
+    /// A clip's name, duration, events and ground speed.
+    pub fn clip_info(&self, clip: ClipId) -> Result<Clip<'_>> {
+        let entry = self.models.get(clip.model)?;
+        entry.model.clip_at(entry.clip_index(clip)?.into()).ok_or(CrowdError::StaleClip(clip))
+    }
+}

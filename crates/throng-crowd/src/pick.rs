@@ -1,0 +1,289 @@
+//! Finding units under a ray or inside a screen rectangle, by their posed shapes.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use throng_asset::Bounds;
+use throng_asset::data::{FrameSample, ModelData};
+
+use crate::error::Result;
+use crate::{Crowd, Transform, UnitId, part_sets};
+
+/// A half-line in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    origin: Vec3,
+    direction: Vec3,
+}
+
+impl Ray {
+    /// From `origin` towards `direction`, of any length. With no direction it hits nothing.
+    pub fn new(origin: Vec3, direction: Vec3) -> Self {
+        Self { origin, direction: direction.normalize() }
+    }
+
+    /// Where it starts.
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// Where it points, of unit length.
+    pub fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
+    /// Distance to where it enters a sphere, or 0 from inside.
+    fn enter_sphere(&self, center: Vec3, radius: f32) -> Option<f32> {
+        let along = (center - self.origin).dot(self.direction);
+        let miss_squared = (center - self.origin - self.direction * along).length_squared();
+        let half_chord = (radius * radius - miss_squared).sqrt();
+        (along + half_chord >= 0.0).then_some((along - half_chord).max(0.0))
+    }
+}
+
+/// Where a ray meets a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The unit, which may be an attachment.
+    pub unit: UnitId,
+    /// World units from the ray's origin.
+    pub distance: f32,
+    /// The point in the world.
+    pub position: Vec3,
+    /// Index into the model's parts.
+    pub part: usize,
+}
+
+/// A camera and its viewport, for turning pixels into rays and selections.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Screen {
+    view_from_world: Mat4,
+    clip_from_view: Mat4,
+    size_px: Vec2,
+}
+
+impl Screen {
+    /// Pixels count from the viewport's top left. An orthographic camera looks along its -Z.
+    pub fn new(view_from_world: Mat4, clip_from_view: Mat4, size_px: Vec2) -> Self {
+        Self { view_from_world, clip_from_view, size_px }
+    }
+
+    /// The ray through a point of the viewport.
+    pub fn ray(&self, point_px: Vec2) -> Ray {
+        let view_from_clip = self.clip_from_view.as_dmat4().inverse();
+        let at_depth =
+            |depth: f32| view_from_clip.project_point3(self.ndc(point_px).extend(depth).as_dvec3());
+        let (origin, direction) = if self.clip_from_view.row(3).truncate() == Vec3::ZERO {
+            let (a, b) = (at_depth(0.0), at_depth(1.0));
+            if a.z > b.z { (a, b - a) } else { (b, a - b) }
+        } else {
+            (glam::DVec3::ZERO, at_depth(0.5))
+        };
+        let world_from_view = self.view_from_world.as_dmat4().inverse();
+        Ray::new(
+            world_from_view.transform_point3(origin).as_vec3(),
+            world_from_view.transform_vector3(direction).as_vec3(),
+        )
+    }
+
+    fn ndc(&self, point_px: Vec2) -> Vec2 {
+        (point_px / self.size_px * 2.0 - 1.0) * Vec2::new(1.0, -1.0)
+    }
+
+    /// World planes of unit normal, positive inside the part of the view behind a rectangle.
+    fn planes(&self, corners_px: [Vec2; 2]) -> [Vec4; 6] {
+        let [a, b] = corners_px.map(|corner| self.ndc(corner));
+        let (low, high) = (a.min(b), a.max(b));
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_view.row(row));
+        [x - w * low.x, w * high.x - x, y - w * low.y, w * high.y - y, z, w - z].map(|plane| {
+            let plane = self.view_from_world.transpose() * plane;
+            // The far plane at infinity has no normal.
+            let length = plane.truncate().length();
+            if length == 0.0 { Vec4::new(0.0, 0.0, 0.0, f32::MAX) } else { plane / length }
+        })
+    }
+
+    fn pixels_per_unit(&self, point: Vec3) -> f32 {
+        let w = (self.clip_from_view * (self.view_from_world * point.extend(1.0))).w;
+        (self.clip_from_view.y_axis.y * self.size_px.y / 2.0 / w).abs()
+    }
+}
+
+/// A unit's pose and place.
+struct Posed<'a> {
+    crowd: &'a Crowd,
+    slot: usize,
+    data: &'a ModelData,
+    transform: Transform,
+    mix: arrayvec::ArrayVec<(FrameSample, f32), { crate::playback::MAX_BLENDED_CLIPS }>,
+    /// A sphere in the world that holds it.
+    center: Vec3,
+    radius: f32,
+}
+
+impl<'a> Posed<'a> {
+    fn new(crowd: &'a Crowd, slot: usize, transform: Transform) -> Self {
+        let data = crowd.entry(slot).model.data();
+        let (mut mix, mut center, mut radius) = (arrayvec::ArrayVec::new(), Vec3::ZERO, 0.0);
+        for sample in crowd.mix(slot) {
+            let clip = data.meta.clips.get(usize::from(sample.clip));
+            let frames =
+                clip.map_or(FrameSample::REST, |clip| data.sample_frames(clip, sample.seconds));
+            center += data.pose_center(frames) * sample.weight;
+            radius += clip.map_or(data.meta.rest_radius, |clip| clip.radius) * sample.weight;
+            mix.push((frames, sample.weight));
+        }
+        let (center, radius) = (transform.transform_point(center), radius * transform.scale);
+        Self { crowd, slot, data, transform, mix, center, radius }
+    }
+
+    /// The shown triangles of a level with their parts, as offsets in the world from `origin`.
+    fn triangles(&self, level: usize, origin: Vec3) -> impl Iterator<Item = ([Vec3; 3], usize)> {
+        let level = &self.data.meta.levels[level];
+        let model_from_bind = self.data.model_from_bind(&self.mix);
+        let transform = Transform { position: self.transform.position - origin, ..self.transform };
+        let vertices = self.data.level_vertices(level);
+        let points: Vec<Vec3> = vertices
+            .iter()
+            .map(|vertex| transform.transform_point(vertex.skin(&model_from_bind)))
+            .collect();
+        let hidden = self.crowd.hidden_parts(self.slot);
+        self.data
+            .level_triangles(level)
+            .map(move |corners| {
+                (
+                    corners.map(|corner| points[corner as usize]),
+                    usize::from(vertices[corners[0] as usize].part),
+                )
+            })
+            .filter(|&(_, part)| !part_sets::holds(hidden, part))
+    }
+}
+
+impl Crowd {
+    /// The nearest shown unit on any of `layers` that a ray meets, at full detail in its pose.
+    pub fn pick(&self, ray: Ray, layers: u32) -> Option<Hit> {
+        let mut candidates: Vec<(f32, Posed<'_>)> = self
+            .posed_near(layers, |center, radius| ray.enter_sphere(center, radius).is_some())
+            .filter_map(|posed| Some((ray.enter_sphere(posed.center, posed.radius)?, posed)))
+            .collect();
+        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let mut nearest: Option<Hit> = None;
+        for (entry, posed) in candidates {
+            if nearest.is_some_and(|hit| hit.distance < entry) {
+                break;
+            }
+            // Measuring from beside the unit keeps a far one's triangles precise.
+            for (corners, part) in posed.triangles(0, ray.origin + ray.direction * entry) {
+                if let Some(distance) =
+                    meet_triangle(ray.direction, corners).map(|beyond| entry + beyond)
+                    && nearest.is_none_or(|hit| distance < hit.distance)
+                {
+                    let position = ray.origin + ray.direction * distance;
+                    nearest =
+                        Some(Hit { unit: self.slots.id(posed.slot), distance, position, part });
+                }
+            }
+        }
+        nearest
+    }
+
+    /// The shown units on any of `layers` whose posed shapes reach into the rectangle between two
+    /// opposite corners, to about a pixel, in order of [`UnitId::index`].
+    pub fn pick_rect(&self, screen: &Screen, corners_px: [Vec2; 2], layers: u32) -> Vec<UnitId> {
+        let planes = screen.planes(corners_px);
+        let within = |center: Vec3, margin: f32| {
+            planes.iter().all(|plane| plane.dot(center.extend(1.0)) >= -margin)
+        };
+        let reaches_in = |posed: &Posed<'_>| {
+            let diagonal_px = posed.data.meta.diagonal()
+                * posed.transform.scale
+                * screen.pixels_per_unit(posed.center);
+            let level =
+                posed.data.meta.levels.iter().rposition(|level| level.error * diagonal_px <= 1.0);
+            let planes = planes.map(|plane| plane.with_w(plane.dot(posed.center.extend(1.0))));
+            posed
+                .triangles(level.unwrap_or(0), posed.center)
+                .any(|(corners, _)| survives_clipping(corners, &planes))
+        };
+        self.posed_near(layers, within)
+            .filter(|posed| {
+                within(posed.center, posed.radius)
+                    && (within(posed.center, -posed.radius) || reaches_in(posed))
+            })
+            .map(|posed| self.slots.id(posed.slot))
+            .collect()
+    }
+
+    /// The box in the world that holds a unit's shown parts in its present pose.
+    ///
+    /// This skins every vertex. For a collider that stays the same, use the bounds of the model
+    /// or of a clip.
+    pub fn posed_bounds(&self, unit: UnitId) -> Result<Bounds> {
+        let slot = self.slots.slot(unit)?;
+        let posed = Posed::new(self, slot, self.world_from_model(slot));
+        let points = posed.triangles(0, Vec3::ZERO).flat_map(|(corners, _)| corners);
+        let bounds = points
+            .map(|point| Bounds { min: point, max: point })
+            .reduce(|a, b| Bounds { min: a.min.min(b.min), max: a.max.max(b.max) });
+        Ok(bounds.unwrap_or(Bounds { min: posed.center, max: posed.center }))
+    }
+
+    /// Poses the shown units for which `near` accepts a sphere that holds them in any pose.
+    fn posed_near(
+        &self,
+        layers: u32,
+        near: impl Fn(Vec3, f32) -> bool,
+    ) -> impl Iterator<Item = Posed<'_>> {
+        self.slots.iter(None).filter_map(move |slot| {
+            // An attachment's place costs a pose of each carrier, so first bound it by their reach.
+            let (mut top, mut radius) =
+                (slot, self.entry(slot).reach * self.transforms[slot].scale);
+            while let Some(link) = self.link_of(top) {
+                let carrier = self.entry(link.parent);
+                let [socket_reach, socket_scale] = carrier.socket_reach[link.socket];
+                radius = (socket_reach
+                    + socket_scale * (self.transforms[top].position.length() + radius))
+                    * self.transforms[link.parent].scale;
+                top = link.parent;
+            }
+            (near(self.transforms[top].position, radius) && self.shown_layers(slot) & layers != 0)
+                .then(|| Posed::new(self, slot, self.world_from_model(slot)))
+        })
+    }
+}
+
+/// Distance along a ray from the origin to a triangle, from either side (Möller and Trumbore).
+fn meet_triangle(direction: Vec3, [a, b, c]: [Vec3; 3]) -> Option<f32> {
+    // Rounding must not let a ray slip between two triangles.
+    const OVERLAP: f32 = 1e-5;
+    let (ab, ac) = (b - a, c - a);
+    let (across, up) = (direction.cross(ac), ab.cross(a));
+    let inverse = ab.dot(across).recip();
+    let (u, v, distance) =
+        (-a.dot(across) * inverse, direction.dot(up) * inverse, ac.dot(up) * inverse);
+    (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP && distance >= 0.0)
+        .then_some(distance)
+}
+
+/// Whether any of a triangle lies on the positive side of all the planes.
+fn survives_clipping(corners: [Vec3; 3], planes: &[Vec4; 6]) -> bool {
+    let height = |plane: &Vec4, point: Vec3| plane.dot(point.extend(1.0));
+    if planes.iter().any(|plane| corners.iter().all(|&corner| height(plane, corner) < 0.0)) {
+        return false;
+    }
+    let mut polygon = corners.to_vec();
+    for plane in planes {
+        let mut kept = Vec::new();
+        for (index, &from) in polygon.iter().enumerate() {
+            let to = polygon[(index + 1) % polygon.len()];
+            let (from_height, to_height) = (height(plane, from), height(plane, to));
+            kept.extend((from_height >= 0.0).then_some(from));
+            if (from_height >= 0.0) != (to_height >= 0.0) {
+                kept.push(from.lerp(to, from_height / (from_height - to_height)));
+            }
+        }
+        polygon = kept;
+    }
+    !polygon.is_empty()
+}

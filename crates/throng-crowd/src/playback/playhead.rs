@@ -1,0 +1,248 @@
+//! One clip playing: its position as a formula in the clock, and which events it has passed.
+
+use super::PlayMode;
+use super::clock::{TICKS_PER_SECOND, ticks_from_seconds};
+use super::timeline::{LAP, RATE_BITS, Timeline, Timelines};
+
+/// The clip index that stands for the rest pose.
+pub const REST_CLIP: u16 = u16::MAX;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(super) struct State: u8 {
+        const PAUSED = 1;
+        const FINISHED = 1 << 1;
+        /// Kept apart from the speed's sign, which a speed of 0 lacks.
+        const BACKWARDS = 1 << 2;
+        /// It has not left where it was put, and the events there have yet to fire.
+        const FRESH = 1 << 3;
+        /// It waits at the clip's first key until its anchor tick.
+        const LEAD_IN = 1 << 4;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Playhead {
+    /// The position at `anchor_tick`.
+    anchor: i64,
+    anchor_tick: u64,
+    /// Marks up to here have fired, in the direction of play.
+    passed: i64,
+    pub(super) speed: f32,
+    pub(super) clip: u16,
+    pub(super) mode: PlayMode,
+    pub(super) state: State,
+}
+
+/// The next position at which something happens.
+pub(super) struct Stop {
+    pub tick: u64,
+    pub position: i64,
+    /// The clip, or its lap, ends here.
+    pub is_end: bool,
+}
+
+/// A playhead for the GPU: the top 32 bits of `rate * tick`, plus `phase`, run over two laps.
+#[derive(Clone, Copy, Debug)]
+pub struct PhaseFormula {
+    /// Index of the clip, or [`REST_CLIP`].
+    pub clip: u16,
+    /// A lap starts at time 0 for `Once`, and otherwise at the clip's first key.
+    pub mode: PlayMode,
+    /// The phase at tick 0.
+    pub phase: u32,
+    /// Wrapping phase for each tick, with 32 more fractional bits.
+    pub rate: u64,
+}
+
+impl Playhead {
+    pub const REST: Self = Self {
+        anchor: 0,
+        anchor_tick: 0,
+        passed: 0,
+        speed: 1.0,
+        clip: REST_CLIP,
+        mode: PlayMode::Once,
+        state: State::empty(),
+    };
+
+    /// A playhead on `clip` that has yet to be placed by [`Self::seek`].
+    pub(super) fn new(clip: u16, timeline: &Timeline, speed: f32) -> Self {
+        let state = if speed < 0.0 { State::BACKWARDS } else { State::empty() };
+        Self { clip, mode: timeline.mode, speed, state, ..Self::REST }
+    }
+
+    #[inline]
+    pub(super) fn timeline<'a>(&self, timelines: &'a Timelines) -> &'a Timeline {
+        timelines.get(self.clip, self.mode)
+    }
+
+    #[inline]
+    fn direction(&self) -> i64 {
+        if self.state.contains(State::BACKWARDS) { -1 } else { 1 }
+    }
+
+    #[inline]
+    fn rate(&self, timeline: &Timeline) -> i64 {
+        const HALF_A_LAP: f64 = (1_u64 << 62) as f64;
+        let rate =
+            (f64::from(self.speed) * timeline.unit_rate).clamp(-HALF_A_LAP, HALF_A_LAP) as i64;
+        // Rounding away from zero puts a whole number of laps at a lap's start, not its end.
+        if self.state.intersects(State::PAUSED | State::FINISHED) {
+            0
+        } else {
+            rate + rate.signum()
+        }
+    }
+
+    /// Distance from the anchor, with a rate's fractional bits.
+    #[inline]
+    fn fine_travel(&self, rate: i64, tick: u64) -> i128 {
+        i128::from(rate) * i128::from(tick.saturating_sub(self.anchor_tick))
+    }
+
+    #[inline]
+    pub(super) fn position(&self, timeline: &Timeline, tick: u64) -> i64 {
+        let position =
+            i128::from(self.anchor) + (self.fine_travel(self.rate(timeline), tick) >> RATE_BITS);
+        (if self.mode == PlayMode::Once { position.clamp(0, (LAP - 1).into()) } else { position })
+            as i64
+    }
+
+    /// Clip time.
+    #[inline]
+    pub(super) fn seconds(&self, timeline: &Timeline, tick: u64) -> f32 {
+        let lead_in =
+            self.anchor_tick.saturating_sub(tick) as f64 / TICKS_PER_SECOND * f64::from(self.speed);
+        (timeline.seconds_at(self.position(timeline, tick)) - lead_in).max(0.0) as f32
+    }
+
+    /// Jumps to a clip time. The events exactly there will fire, and none that were jumped over.
+    pub(super) fn seek(&mut self, timeline: &Timeline, seconds: f64, tick: u64) {
+        self.state.remove(State::FINISHED);
+        self.state.insert(State::FRESH);
+        self.anchor = timeline.position_of(seconds);
+        self.passed = self.anchor - self.direction();
+        let lead_in_seconds = (timeline.from_seconds - seconds) / f64::from(self.speed);
+        let waits = self.rate(timeline) > 0 && lead_in_seconds > 0.0;
+        self.anchor_tick = tick + if waits { ticks_from_seconds(lead_in_seconds) } else { 0 };
+        self.state.set(State::LEAD_IN, self.anchor_tick > tick);
+    }
+
+    /// Counts everything behind the playhead as passed, before new things can stop it.
+    pub(super) fn catch_up(&mut self, timeline: &Timeline, tick: u64) {
+        let position = self.position(timeline, tick);
+        if self.state.contains(State::FRESH) && position == self.anchor {
+            return;
+        }
+        self.state.remove(State::FRESH);
+        // A mark fires at the nearest tick, so it may lie a hair to either side of the playhead.
+        let hair = 2
+            + (timeline.unit_rate * f64::from(self.speed.abs().max(1.0))
+                / f64::from(1_u32 << RATE_BITS)) as u64;
+        if position.wrapping_sub(self.passed).unsigned_abs() > hair {
+            self.passed = position;
+        }
+    }
+
+    fn anchor_at(&mut self, timeline: &Timeline, tick: u64) {
+        self.catch_up(timeline, tick);
+        self.anchor = self.position(timeline, tick);
+        self.anchor_tick = tick;
+        self.state.remove(State::LEAD_IN);
+    }
+
+    pub(super) fn set_speed(&mut self, timeline: &Timeline, speed: f32, tick: u64) {
+        if speed == self.speed {
+            return;
+        }
+        self.anchor_at(timeline, tick);
+        self.speed = speed;
+        if speed * (self.direction() as f32) < 0.0 {
+            self.state.toggle(State::BACKWARDS);
+            self.state.remove(State::FINISHED);
+            if self.state.contains(State::FRESH) {
+                self.passed = self.anchor - self.direction();
+            }
+        }
+    }
+
+    pub(super) fn set_paused(&mut self, timeline: &Timeline, paused: bool, tick: u64) {
+        if paused != self.state.contains(State::PAUSED) {
+            self.anchor_at(timeline, tick);
+            self.state.set(State::PAUSED, paused);
+        }
+    }
+
+    /// The same place, as a share of a lap, on a clip of a model that replaces this one's.
+    pub(super) fn moved_to(mut self, old: &Timeline, clip: u16, new: &Timeline, tick: u64) -> Self {
+        self.anchor_at(old, tick);
+        if new.mode != self.mode {
+            self.anchor &= LAP - 1;
+            self.passed = self.anchor;
+            self.state.remove(State::FRESH);
+        }
+        Self { clip, mode: new.mode, ..self }
+    }
+
+    /// The next event, or the end of the clip, or with `stop_at_lap` that of the lap.
+    ///
+    /// Its tick does not depend on `now`, so the way that time is cut into steps changes nothing.
+    #[inline]
+    pub(super) fn next_stop(
+        &self,
+        timeline: &Timeline,
+        stop_at_lap: bool,
+        now: u64,
+    ) -> Option<Stop> {
+        let (rate, direction) = (self.rate(timeline), self.direction());
+        if rate == 0 {
+            return None;
+        }
+        let to_end = match self.mode {
+            PlayMode::Once => Some(if direction > 0 { LAP - 1 - self.passed } else { self.passed }),
+            _ => stop_at_lap.then(|| timeline.distance_to_end(self.passed, direction)),
+        };
+        let distance =
+            to_end.into_iter().chain(timeline.distance_to_mark(self.passed, direction)).min()?;
+        let position = self.passed.wrapping_add(distance * direction);
+
+        // Positions wrap, so go by the short way from where the playhead is now.
+        let travel = self.fine_travel(rate, now) >> RATE_BITS;
+        let ahead = position.wrapping_sub(self.anchor.wrapping_add(travel as i64));
+        let fine_distance =
+            (((travel + i128::from(ahead)) << RATE_BITS) * i128::from(direction)).max(0) as u128;
+        let speed = u128::from(rate.unsigned_abs());
+        let ticks = u64::try_from((fine_distance + speed / 2) / speed).ok()?;
+        let tick = self.anchor_tick.checked_add(ticks)?.max(now);
+        Some(Stop { tick, position, is_end: to_end == Some(distance) })
+    }
+
+    pub(super) fn pass(&mut self, stop: &Stop) {
+        self.passed = stop.position;
+        self.state.remove(State::FRESH);
+        if stop.is_end && self.mode == PlayMode::Once {
+            (self.anchor, self.anchor_tick) = (stop.position, stop.tick);
+            self.state.insert(State::FINISHED);
+        }
+    }
+
+    /// The tick at which the wait at the first key ends.
+    pub(super) fn lead_in_end(&self) -> Option<u64> {
+        self.state.contains(State::LEAD_IN).then_some(self.anchor_tick)
+    }
+
+    #[inline]
+    pub fn formula(&self, timelines: &Timelines) -> PhaseFormula {
+        let rate = if self.state.contains(State::LEAD_IN) {
+            0
+        } else {
+            self.rate(self.timeline(timelines))
+        };
+        let at_zero = ((self.anchor as u64) << RATE_BITS)
+            .wrapping_sub((rate as u64).wrapping_mul(self.anchor_tick));
+        // The GPU drops the carry of the low words, which must not wrap a lap's start to its end.
+        let phase = ((at_zero >> 32) as u32).wrapping_add(u32::from(rate > 0));
+        PhaseFormula { clip: self.clip, mode: self.mode, phase, rate: rate as u64 }
+    }
+}

@@ -1,0 +1,135 @@
+//! A clip laid out for one play mode: how laps map to clip time, and where its events lie.
+//!
+//! A position counts laps in 32.32 fixed point and may wrap, so only differences and the place
+//! within a period mean anything. A lap's last position is one short of the next lap's first,
+//! which keeps an event at a clip's end apart from one at its start.
+
+use std::collections::BTreeSet;
+
+use throng_asset::data::ClipData;
+
+use super::PlayMode;
+use super::clock::TICKS_PER_SECOND;
+
+pub(super) const LAP: i64 = 1 << 32;
+/// A rate has this many more fractional bits than a position, so two laps fill 64 bits.
+pub(super) const RATE_BITS: u32 = 31;
+
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    /// Position within a period.
+    offset: i64,
+    /// Index into the clip's events.
+    pub event: u32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Timeline {
+    pub mode: PlayMode,
+    /// Clip time at a lap's start.
+    pub from_seconds: f64,
+    pub lap_seconds: f64,
+    /// The rate at speed 1.
+    pub unit_rate: f64,
+    /// The events that the game listens to, in order.
+    marks: Vec<Mark>,
+}
+
+impl Timeline {
+    fn new(clip: &ClipData, mode: PlayMode, muted: &BTreeSet<String>) -> Self {
+        // A clip of no length cannot repeat: it would do so without end in one step.
+        let repeats = mode != PlayMode::Once
+            && f64::from(clip.duration - clip.start) * TICKS_PER_SECOND >= 2.0;
+        let from_seconds = if repeats { f64::from(clip.start) } else { 0.0 };
+        let lap_seconds = f64::from(clip.duration) - from_seconds;
+        let mut timeline = Self {
+            mode: if repeats { mode } else { PlayMode::Once },
+            from_seconds,
+            lap_seconds,
+            unit_rate: 2_f64.powi(63) / (lap_seconds * TICKS_PER_SECOND).max(2.0),
+            marks: Vec::new(),
+        };
+        for (index, event) in
+            clip.events.iter().enumerate().filter(|(_, event)| !muted.contains(&event.name))
+        {
+            let (offset, event) = (timeline.position_of(event.time.into()), index as u32);
+            timeline.marks.push(Mark { offset, event });
+            // An event at a turning point is crossed once, not on the way in and again out.
+            if timeline.mode == PlayMode::PingPong && (1..LAP - 1).contains(&offset) {
+                timeline.marks.push(Mark { offset: 2 * LAP - offset, event });
+            }
+        }
+        timeline.marks.sort_by_key(|mark| mark.offset);
+        timeline
+    }
+
+    /// The position in the first lap of a clip time.
+    pub fn position_of(&self, seconds: f64) -> i64 {
+        let share = (seconds - self.from_seconds) / self.lap_seconds;
+        ((share * LAP as f64 + 0.5) as i64).clamp(0, LAP - 1)
+    }
+
+    #[inline]
+    pub fn seconds_at(&self, position: i64) -> f64 {
+        let offset = position & (self.period() - 1);
+        let along = if offset < LAP { offset } else { 2 * LAP - offset };
+        let share = if along >= LAP - 1 { 1.0 } else { along as f64 / LAP as f64 };
+        self.from_seconds + share * self.lap_seconds
+    }
+
+    #[inline]
+    fn period(&self) -> i64 {
+        if self.mode == PlayMode::PingPong { 2 * LAP } else { LAP }
+    }
+
+    /// Distance from `position` to the nearest end of a period beyond it in `direction`.
+    #[inline]
+    pub fn distance_to_end(&self, position: i64, direction: i64) -> i64 {
+        let last = self.period() - 1;
+        let next = position.wrapping_add(direction) & last;
+        1 + if direction > 0 { last - next } else { next }
+    }
+
+    /// Distance from `position` to the nearest mark beyond it in `direction`.
+    #[inline]
+    pub fn distance_to_mark(&self, position: i64, direction: i64) -> Option<i64> {
+        let (first, last) = (self.marks.first()?, self.marks.last()?);
+        let offset = position & (self.period() - 1);
+        Some(if direction > 0 {
+            let next = self.marks.get(self.marks.partition_point(|mark| mark.offset <= offset));
+            next.map_or(first.offset + self.period(), |mark| mark.offset) - offset
+        } else {
+            let earlier = &self.marks[..self.marks.partition_point(|mark| mark.offset < offset)];
+            offset - earlier.last().map_or(last.offset - self.period(), |mark| mark.offset)
+        })
+    }
+
+    pub fn marks_at(&self, position: i64) -> impl Iterator<Item = Mark> {
+        let offset = position & (self.period() - 1);
+        let from = self.marks.partition_point(|mark| mark.offset < offset);
+        self.marks[from..].iter().copied().take_while(move |mark| mark.offset == offset)
+    }
+}
+
+/// The timelines of one model's clips.
+#[derive(Clone)]
+pub(crate) struct Timelines {
+    by_clip_and_mode: Vec<[Timeline; 3]>,
+    rest: Timeline,
+}
+
+impl Timelines {
+    pub fn new(clips: &[ClipData], muted: &BTreeSet<String>) -> Self {
+        let modes = [PlayMode::Once, PlayMode::Loop, PlayMode::PingPong];
+        let by_clip_and_mode =
+            clips.iter().map(|clip| modes.map(|mode| Timeline::new(clip, mode, muted))).collect();
+        Self { by_clip_and_mode, rest: Timeline::default() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, clip: u16, mode: PlayMode) -> &Timeline {
+        self.by_clip_and_mode
+            .get(usize::from(clip))
+            .map_or(&self.rest, |modes| &modes[mode as usize])
+    }
+}

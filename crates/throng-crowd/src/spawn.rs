@@ -1,0 +1,152 @@
+//! Spawning, despawning and making room.
+
+use crate::crowd::UnitFlags;
+use crate::error::{CrowdError, Result};
+use crate::look::Look;
+use crate::playback::Playhead;
+use crate::slots::{PAGE_SLOTS, grow};
+use crate::{Crowd, ModelId, Play, Transform, UnitId};
+
+/// How a unit starts. A bare [`Transform`] converts to one, for a unit in its rest pose.
+#[derive(Clone, Copy, Debug)]
+pub struct Spawn<'a> {
+    transform: Transform,
+    play: Option<Play<'a>>,
+}
+
+impl<'a> Spawn<'a> {
+    /// A unit in its rest pose.
+    pub fn new(transform: Transform) -> Self {
+        Self { transform, play: None }
+    }
+
+    /// Starts it on a clip.
+    #[must_use]
+    pub fn play(self, play: impl Into<Play<'a>>) -> Self {
+        Self { play: Some(play.into()), ..self }
+    }
+}
+
+impl From<Transform> for Spawn<'_> {
+    fn from(transform: Transform) -> Self {
+        Self::new(transform)
+    }
+}
+
+impl Crowd {
+    /// Adds a unit.
+    pub fn spawn<'a>(&mut self, model: ModelId, spawn: impl Into<Spawn<'a>>) -> Result<UnitId> {
+        let spawn = spawn.into();
+        let entry = self.models.get(model)?;
+        let transform = spawn.transform.checked()?;
+        let start = spawn.play.map(|play| play.resolve(entry)).transpose()?;
+        let unit = loop {
+            match self.slots.allocate(model.index) {
+                Some(unit) => break unit,
+                None => self.add_pages(1)?,
+            }
+        };
+        let slot = unit.index();
+        self.write_transform(slot, transform);
+        self.look_changes.mark(slot, &self.epoch);
+        self.playback_changes.mark(slot, &self.epoch);
+        if let Some(start) = start {
+            self.start_clip(slot, &start, self.clock.tick);
+        }
+        Ok(unit)
+    }
+
+    /// Adds many units of one model, or none if any is refused.
+    pub fn spawn_many<'a>(
+        &mut self,
+        model: ModelId,
+        spawns: impl IntoIterator<Item: Into<Spawn<'a>>>,
+    ) -> Result<Vec<UnitId>> {
+        self.models.get(model)?;
+        let spawns = spawns.into_iter();
+        if spawns.size_hint().0 > self.capacity_limit.max(self.capacity()) {
+            return Err(CrowdError::Full { limit: self.capacity_limit });
+        }
+        let mut units = Vec::with_capacity(spawns.size_hint().0);
+        for spawn in spawns {
+            match self.spawn(model, spawn) {
+                Ok(unit) => units.push(unit),
+                Err(error) => {
+                    units.into_iter().for_each(|unit| self.despawn_slot(unit.index()));
+                    return Err(error);
+                }
+            }
+        }
+        Ok(units)
+    }
+
+    /// Removes a unit, and whatever is attached to it.
+    pub fn despawn(&mut self, unit: UnitId) -> Result<()> {
+        self.despawn_slot(self.slots.slot(unit)?);
+        Ok(())
+    }
+
+    /// Makes room for `additional` more units of one model, here and on the GPU.
+    pub fn reserve(&mut self, additional: usize) -> Result<()> {
+        self.add_pages(
+            additional.div_ceil(PAGE_SLOTS).saturating_sub(self.slots.empty_page_count()),
+        )
+    }
+
+    /// Removes every unit and pending event. Models, settings, capacity and the clock stay.
+    pub fn clear_units(&mut self) {
+        self.despawn_slots(None);
+        self.events.clear();
+    }
+
+    /// Removes every unit, pending event and model. Settings, capacity and the clock stay.
+    pub fn clear(&mut self) {
+        self.clear_units();
+        self.models.entries.clear();
+        self.models.version += 1;
+    }
+
+    fn add_pages(&mut self, count: usize) -> Result<()> {
+        let len = count.saturating_mul(PAGE_SLOTS).saturating_add(self.capacity());
+        if count > 0 && len > self.capacity_limit.next_multiple_of(PAGE_SLOTS) {
+            return Err(CrowdError::Full { limit: self.capacity_limit });
+        }
+        self.slots.add_pages(count);
+        grow(&mut self.transforms, len, Transform::IDENTITY);
+        grow(&mut self.playheads, len, Playhead::REST);
+        grow(&mut self.looks, len, Look::default());
+        grow(&mut self.user_data, len, [0.0; 4]);
+        grow(&mut self.flags, len, UnitFlags::default());
+        self.timers.grow(len);
+        Ok(())
+    }
+
+    /// Despawns the units of one model, or of all.
+    pub(crate) fn despawn_slots(&mut self, model: Option<u32>) {
+        for slot in self.slots.iter(model).collect::<Vec<usize>>() {
+            // An attachment may have gone with its carrier already.
+            if self.slots.is_living(slot) {
+                self.despawn_slot(slot);
+            }
+        }
+    }
+
+    /// Leaves the slot as a new page has it.
+    fn despawn_slot(&mut self, slot: usize) {
+        while let Some(&child) = self.attachments.children_of(slot).last() {
+            self.despawn_slot(child);
+        }
+        self.unlink(slot);
+        self.end_fade(slot);
+        self.clear_queue(slot);
+        self.rooted.swap_remove(&slot);
+        self.timers.set(slot, None);
+        self.part_sets.release(self.looks[slot].hidden_parts);
+        self.playheads[slot] = Playhead::REST;
+        self.looks[slot] = Look::default();
+        self.user_data[slot] = [0.0; 4];
+        self.flags[slot] = UnitFlags::default();
+        self.look_changes.mark(slot, &self.epoch);
+        self.slots.free(slot);
+    }
+}

@@ -1,0 +1,208 @@
+//! How a renderer reads a crowd and follows its changes.
+//!
+//! This is a contract between Throng's own crates, and is not covered by the compatibility promise.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use throng_asset::Model;
+
+use crate::changes::Changes;
+pub use crate::part_sets::PartSet;
+pub use crate::playback::{ClipSample, MAX_BLENDED_CLIPS, PhaseFormula, REST_CLIP};
+pub use crate::slots::PAGE_SLOTS;
+use crate::{Color, Crowd, Transform, UnitId};
+
+/// One reader's place in a crowd's changes. A new one has seen nothing.
+#[derive(Default)]
+pub struct Cursor {
+    crowd: Option<Arc<AtomicU64>>,
+    seen_epoch: u64,
+}
+
+impl Cursor {
+    /// Reads what has changed since this cursor last read, and moves it on.
+    pub fn read<'a>(&mut self, crowd: &'a Crowd) -> Update<'a> {
+        let known = self.crowd.as_ref().is_some_and(|known| Arc::ptr_eq(known, &crowd.epoch.0));
+        let update = Update { crowd, seen_epoch: known.then_some(self.seen_epoch) };
+        *self = Self {
+            crowd: Some(Arc::clone(&crowd.epoch.0)),
+            seen_epoch: crowd.epoch.0.fetch_add(1, Relaxed),
+        };
+        update
+    }
+}
+
+/// A crowd, and what a reader has not yet seen of it.
+#[derive(Clone, Copy)]
+pub struct Update<'a> {
+    crowd: &'a Crowd,
+    seen_epoch: Option<u64>,
+}
+
+/// What a slot plays.
+pub struct SlotPlayback {
+    /// The clip that it plays or fades to.
+    pub formula: PhaseFormula,
+    /// It is among those of [`Update::fade`].
+    pub fading: bool,
+    /// It has a [`SlotLink`].
+    pub attached: bool,
+}
+
+/// How a slot looks.
+pub struct SlotLook {
+    /// None if the slot is empty or hidden.
+    pub layers: u32,
+    /// Index into [`Update::part_sets`].
+    pub hidden_parts: u32,
+    /// Multiplies all of the unit.
+    pub tint: Color,
+    /// Multiplies its team area, in place of the model's own colour.
+    pub team_color: Option<Color>,
+}
+
+/// One attachment.
+pub struct SlotLink {
+    /// The attached unit.
+    pub slot: usize,
+    /// Its carrier.
+    pub parent_slot: usize,
+    /// Index into the sockets of the carrier's model.
+    pub socket: usize,
+    /// The carrier's own link, if it is attached too.
+    pub parent_link: Option<usize>,
+}
+
+impl<'a> Update<'a> {
+    /// Whether the reader has never seen this crowd, so that all versions it holds are void.
+    pub fn is_first(&self) -> bool {
+        self.seen_epoch.is_none()
+    }
+
+    /// The clock.
+    pub fn tick(&self) -> u64 {
+        self.crowd.clock.tick
+    }
+
+    /// Changes whenever [`Self::models`] or [`Self::page_models`] does.
+    pub fn layout_version(&self) -> u64 {
+        self.crowd.models.version + self.crowd.slots.layout_version
+    }
+
+    /// By index: each model, and a number that no other model in this crowd has had.
+    pub fn models(&self) -> impl ExactSizeIterator<Item = Option<(&'a Model, u64)>> + use<'a> {
+        self.crowd
+            .models
+            .entries
+            .iter()
+            .map(|entry| entry.as_ref().map(|entry| (&entry.model, entry.revision)))
+    }
+
+    /// For each page of slots, the index of the model whose units it holds.
+    pub fn page_models(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Option<usize>> + DoubleEndedIterator + use<'a> {
+        self.crowd.slots.pages.iter().map(|page| page.model.map(|model| model as usize))
+    }
+
+    /// The sets of hidden parts, and a number that changes with them.
+    pub fn part_sets(&self) -> (&'a [PartSet], u64) {
+        (&self.crowd.part_sets.sets, self.crowd.part_sets.version)
+    }
+
+    /// Every slot's transform.
+    pub fn transforms(&self) -> &'a [Transform] {
+        &self.crowd.transforms
+    }
+
+    /// Slots whose transforms have changed.
+    pub fn changed_transforms(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.transform_changes, self.crowd.capacity())
+    }
+
+    /// What a slot plays.
+    #[inline]
+    pub fn playback(&self, slot: usize) -> Option<SlotPlayback> {
+        let flags = self.crowd.flags[slot];
+        self.crowd.slots.is_living(slot).then(|| SlotPlayback {
+            formula: self.crowd.playheads[slot].formula(&self.crowd.entry(slot).timelines),
+            fading: flags.fading,
+            attached: flags.attached,
+        })
+    }
+
+    /// Slots whose playback has changed.
+    pub fn changed_playback(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.playback_changes, self.crowd.capacity())
+    }
+
+    /// How a slot looks.
+    #[inline]
+    pub fn look(&self, slot: usize) -> SlotLook {
+        let look = &self.crowd.looks[slot];
+        SlotLook {
+            layers: self.crowd.shown_layers(slot),
+            hidden_parts: look.hidden_parts,
+            tint: look.tint,
+            team_color: look.team_color,
+        }
+    }
+
+    /// Slots whose looks have changed.
+    pub fn changed_looks(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.look_changes, self.crowd.capacity())
+    }
+
+    /// Number of attachments.
+    pub fn link_count(&self) -> usize {
+        self.crowd.attachments.links.len()
+    }
+
+    /// One attachment.
+    pub fn link(&self, index: usize) -> SlotLink {
+        let links = &self.crowd.attachments.links;
+        let link = links[index];
+        let parent_link = self.crowd.flags[link.parent]
+            .attached
+            .then(|| links.get_index_of(&link.parent))
+            .flatten();
+        SlotLink {
+            slot: links.keys()[index],
+            parent_slot: link.parent,
+            socket: link.socket,
+            parent_link,
+        }
+    }
+
+    /// Attachments that have changed.
+    pub fn changed_links(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.attachments.changes, self.link_count())
+    }
+
+    /// Number of fading units.
+    pub fn fade_count(&self) -> usize {
+        self.crowd.fades.len()
+    }
+
+    /// One fading unit's slot, and the clips in its pose now.
+    #[inline]
+    pub fn fade(&self, index: usize) -> (usize, impl Iterator<Item = ClipSample> + use<>) {
+        let slot = self.crowd.fades.keys()[index];
+        (slot, self.crowd.mix_with(slot, Some(&self.crowd.fades[index])).into_iter())
+    }
+
+    fn changed(&self, changes: &Changes, len: usize) -> Vec<Range<usize>> {
+        match self.seen_epoch {
+            Some(seen_epoch) => changes.since(seen_epoch, len),
+            None => (len > 0).then_some(0..len).into_iter().collect(),
+        }
+    }
+}
+
+/// The index of a unit's model, if the unit is alive and shown on some layer.
+pub fn shown_model_index(crowd: &Crowd, unit: UnitId) -> Option<usize> {
+    let slot = crowd.slots.slot(unit).ok().filter(|&slot| crowd.shown_layers(slot) != 0)?;
+    Some(crowd.slots.model_of(slot))
+}
