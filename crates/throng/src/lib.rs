@@ -1,1 +1,51 @@
-//! Part of Throng.
+//! Huge animated crowds inside your own wgpu renderer.
+//!
+//! Bake a glTF character into a [`Model`], spawn units of it in a [`Crowd`], and let a `Renderer`
+//! draw them in your render pass.
+//!
+//! ```no_run
+//! use throng::{Crowd, Model, Transform};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let mut crowd = Crowd::new();
+//! let knight = crowd.add_model(Model::load("knight.throng")?);
+//! let unit = crowd.spawn(knight, Transform::from_xyz(0.0, 0.0, 5.0))?;
+//! crowd.crossfade(unit, "Attack", 0.3)?;
+//!
+//! crowd.advance(1.0 / 60.0)?;
+//! for event in crowd.events() {
+//!     println!("{} at {} s", event.name(), event.time());
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | Feature | Adds |
+//! |-|-|
+//! | `render` (default) | `Renderer`, and wgpu. A game server turns it off |
+//! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
+//! | `builtin` | the module `builtin`: a soldier, a sword and a shield |
+
+pub use glam;
+pub use throng_asset::{
+    Bounds, Clip, ClipEvent, FORMAT_VERSION, Level, LoadError, LoadErrorKind, Model, ModelSizes,
+    Payload, Pose, UnknownName,
+};
+#[cfg(feature = "builtin")]
+pub use throng_assets as builtin;
+#[cfg(feature = "bake")]
+pub use throng_bake as bake;
+pub use throng_crowd::{
+    ClipId, Color, Crowd, CrowdError, Event, Events, Hit, MAX_ATTACHMENT_DEPTH, ModelId, Play,
+    PlayMode, Playback, Ray, RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk,
+    UnitId,
+};
+#[cfg(feature = "render")]
+pub use throng_gpu::{DepthMode, PassTime, PassTimer, View, ViewId};
+#[cfg(feature = "render")]
+pub use throng_render::{
+    GpuMemory, Lighting, MeshCapture, Raster, RenderError, Renderer, RendererOptions, Sighting,
+    Stats, TRANSFORM_WGSL, UnitCounts, ViewStats, device_descriptor,
+};
+#[cfg(feature = "render")]
+pub use wgpu;

@@ -1,0 +1,90 @@
+//! An exclusive prefix sum of 32-bit integers, in place.
+
+use crate::bindings::{Kind, Resource};
+use crate::buffer::create;
+use crate::kernel::{Kernel, dispatch_groups, shader_module};
+
+/// Sums the start of one buffer. A clone sums another, with the same pipelines.
+#[derive(Clone)]
+pub struct PrefixSum {
+    sum_blocks: Kernel,
+    add_totals: Kernel,
+    stages: Vec<Stage>,
+}
+
+/// Sums one array, and leaves its blocks' totals as the next stage's.
+#[derive(Clone)]
+struct Stage {
+    block_totals: wgpu::Buffer,
+    sum_blocks: Kernel,
+    add_totals: Kernel,
+}
+
+impl PrefixSum {
+    /// Values that one workgroup sums.
+    pub const BLOCK: usize = 4096;
+
+    /// Compiles its pipelines.
+    pub fn new(device: &wgpu::Device) -> Self {
+        let module = shader_module(device, "PrefixSum", throng_shaders::PREFIX_SUM);
+        let kernel = |entry: &'static str| {
+            Kernel::new(device, &module, entry, &[(0, Kind::Write), (1, Kind::Write)])
+        };
+        Self {
+            sum_blocks: kernel("sum_blocks"),
+            add_totals: kernel("add_totals"),
+            stages: Vec::new(),
+        }
+    }
+
+    /// Replaces each of the first `len` values with the wrapping sum of those before it.
+    pub fn run(
+        &mut self,
+        device: &wgpu::Device,
+        pass: &mut wgpu::ComputePass<'_>,
+        values: &wgpu::Buffer,
+        len: usize,
+    ) {
+        if len > 0 {
+            self.run_stage(device, pass, values, len, 0);
+        }
+    }
+
+    fn run_stage(
+        &mut self,
+        device: &wgpu::Device,
+        pass: &mut wgpu::ComputePass<'_>,
+        values: &wgpu::Buffer,
+        len: usize,
+        depth: usize,
+    ) {
+        let blocks = len.div_ceil(Self::BLOCK);
+        let totals_bytes = 4 * blocks as u64;
+        self.stages.truncate(match self.stages.get(depth) {
+            Some(stage) if stage.block_totals.size() < totals_bytes => depth,
+            _ => usize::MAX,
+        });
+        if self.stages.len() == depth {
+            self.stages.push(Stage {
+                block_totals: create(
+                    device,
+                    "PrefixSum::block_totals",
+                    totals_bytes.next_power_of_two(),
+                    wgpu::BufferUsages::STORAGE,
+                ),
+                sum_blocks: self.sum_blocks.clone(),
+                add_totals: self.add_totals.clone(),
+            });
+        }
+        let totals = self.stages[depth].block_totals.clone();
+        let resources =
+            [Resource::Range(values, 0, 4 * len as u64), Resource::Range(&totals, 0, totals_bytes)];
+        self.stages[depth].sum_blocks.set(device, pass, &resources);
+        dispatch_groups(pass, blocks);
+        if blocks > 1 {
+            self.run_stage(device, pass, &totals, blocks, depth + 1);
+            self.stages[depth].add_totals.set(device, pass, &resources);
+            dispatch_groups(pass, blocks);
+        }
+    }
+}

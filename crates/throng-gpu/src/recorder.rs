@@ -1,0 +1,42 @@
+//! Everything that recording a frame's work needs, in one argument.
+
+use crate::timer::{PassTimer, Timer};
+use crate::upload::Uploader;
+
+/// The host's device and encoder, with a layer's own uploader and timer.
+pub struct Recorder<'a> {
+    /// The host's.
+    pub device: &'a wgpu::Device,
+    /// The host's.
+    pub queue: &'a wgpu::Queue,
+    /// The host's.
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    /// Carries uploads, in order with the encoder's other commands.
+    pub uploader: &'a mut Uploader,
+    /// Times each pass.
+    pub timer: &'a mut Timer,
+}
+
+impl Recorder<'_> {
+    /// Begins a labelled and timed compute pass.
+    pub fn compute_pass(&mut self, label: &'static str) -> wgpu::ComputePass<'_> {
+        let timer = self.timer.time(label);
+        let timestamp_writes = timer.as_ref().map(PassTimer::compute_writes);
+        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(label),
+            timestamp_writes,
+        })
+    }
+
+    /// Uploads whole words to `target`, from `offset` bytes on.
+    pub fn upload(&mut self, target: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
+        for (index, piece) in bytes.chunks(Uploader::MAX_BYTES).enumerate() {
+            let offset = offset + (index * Uploader::MAX_BYTES) as u64;
+            if let Some(mut staged) =
+                self.uploader.write(self.device, self.encoder, target, offset, piece.len())
+            {
+                staged.copy_from_slice(piece);
+            }
+        }
+    }
+}

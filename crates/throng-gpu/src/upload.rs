@@ -1,0 +1,104 @@
+//! Uploads through staging buffers that are reused from frame to frame.
+//!
+//! wgpu's own staging belt never frees a buffer, so the spawn of a huge crowd would stay in memory.
+
+use std::sync::{Arc, Mutex};
+
+use crate::lock;
+
+const MIN_CHUNK_BYTES: u64 = 64 << 10;
+/// A staging buffer is freed once it has lain idle for this many frames.
+const IDLE_FRAMES: u64 = 30;
+
+struct Chunk {
+    buffer: wgpu::Buffer,
+    used_bytes: u64,
+    last_frame: u64,
+}
+
+/// Hands out mapped memory, and records its copy into a GPU buffer.
+#[derive(Default)]
+pub struct Uploader {
+    open: Vec<Chunk>,
+    idle: Arc<Mutex<Vec<Chunk>>>,
+    frame: u64,
+    frame_bytes: u64,
+}
+
+impl Uploader {
+    /// Most bytes in one write.
+    pub const MAX_BYTES: usize = 4 << 20;
+
+    /// Memory for `bytes` of `target` from `offset` on; none if the device is lost. The caller
+    /// fills all of it, and drops it before [`Self::finish`].
+    pub fn write(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Buffer,
+        offset: u64,
+        bytes: usize,
+    ) -> Option<wgpu::BufferViewMut> {
+        assert!(bytes <= Self::MAX_BYTES && bytes > 0);
+        let bytes = bytes as u64;
+        if self.open.last().is_none_or(|chunk| chunk.used_bytes + bytes > chunk.buffer.size()) {
+            // Chunks grow with the frame's total, so many small writes take few of them.
+            let size = bytes
+                .max(self.frame_bytes)
+                .next_power_of_two()
+                .clamp(MIN_CHUNK_BYTES, Self::MAX_BYTES as u64);
+            self.open.push(self.take_chunk(device, size));
+        }
+        let chunk = self.open.last_mut()?;
+        let start = chunk.used_bytes;
+        chunk.used_bytes = (start + bytes).next_multiple_of(wgpu::MAP_ALIGNMENT);
+        self.frame_bytes += bytes;
+        encoder.copy_buffer_to_buffer(&chunk.buffer, start, target, offset, bytes);
+        chunk.buffer.get_mapped_range_mut(start..start + bytes).ok()
+    }
+
+    /// Closes the open staging buffers, which return once `encoder` has run.
+    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+        for chunk in self.open.drain(..) {
+            chunk.buffer.unmap();
+            let (idle, last_frame) = (Arc::clone(&self.idle), self.frame);
+            encoder.map_buffer_on_submit(
+                &chunk.buffer.clone(),
+                wgpu::MapMode::Write,
+                ..,
+                move |mapped| {
+                    lock(&idle).extend(mapped.is_ok().then_some(Chunk {
+                        used_bytes: 0,
+                        last_frame,
+                        ..chunk
+                    }));
+                },
+            );
+        }
+    }
+
+    /// Frees the staging buffers that have lain idle, and gives the bytes written in this frame.
+    pub fn end_frame(&mut self) -> u64 {
+        self.frame += 1;
+        lock(&self.idle).retain(|chunk| chunk.last_frame + IDLE_FRAMES > self.frame);
+        std::mem::take(&mut self.frame_bytes)
+    }
+
+    fn take_chunk(&self, device: &wgpu::Device, size: u64) -> Chunk {
+        let mut idle = lock(&self.idle);
+        // The newest goes first, so that those which a burst left over grow old.
+        match idle.iter().rposition(|chunk| chunk.buffer.size() == size) {
+            Some(index) => idle.remove(index),
+            None => {
+                let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
+                let descriptor = wgpu::BufferDescriptor {
+                    label: Some("Uploader::staging"),
+                    size,
+                    usage,
+                    mapped_at_creation: true,
+                };
+                Chunk { buffer: device.create_buffer(&descriptor), used_bytes: 0, last_frame: 0 }
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Reading a unit's skinned vertices back from the shader that draws it.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+use throng_crowd::{Crowd, UnitId};
+use throng_gpu::internal::Kind::{Read, Write};
+use throng_gpu::internal::{
+    Bindings, GrowingBuffer, Readback, Recorder, Resource, compute_pipeline, dispatch_groups,
+    shader_module,
+};
+
+use crate::error::{RenderError, Result};
+use crate::programs::Programs;
+use crate::records::Word;
+use crate::scene::Scene;
+
+const GROUP_SIZE: usize = 64;
+
+/// A unit's skinned vertices on their way back from the GPU.
+#[derive(Clone, Debug, Default)]
+pub struct MeshCapture {
+    positions: Arc<OnceLock<Vec<Vec3>>>,
+}
+
+impl MeshCapture {
+    /// The vertices in the world, in the order that the level's triangles index them, once the
+    /// GPU has run the encoder and the device has been polled.
+    pub fn positions(&self) -> Option<&[Vec3]> {
+        self.positions.get().map(Vec::as_slice)
+    }
+}
+
+pub(crate) struct Capturer {
+    pipeline: wgpu::ComputePipeline,
+    bindings: Bindings,
+    request: GrowingBuffer,
+    readback: Readback,
+}
+
+impl Capturer {
+    pub fn new(device: &wgpu::Device, programs: &Programs) -> Self {
+        let bindings =
+            Bindings::new(device, "capture", wgpu::ShaderStages::COMPUTE, &[(0, Write), (1, Read)]);
+        let module = shader_module(device, "capture", throng_shaders::CAPTURE);
+        Self {
+            pipeline: compute_pipeline(
+                device,
+                &module,
+                "capture",
+                &[&programs.view_bindings, &bindings],
+                &[],
+            ),
+            bindings,
+            request: GrowingBuffer::new(device, "Capturer::request", wgpu::BufferUsages::empty()),
+            readback: Readback::default(),
+        }
+    }
+
+    pub fn capture(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &Scene,
+        crowd: &Crowd,
+        unit: UnitId,
+        level: usize,
+    ) -> Result<MeshCapture> {
+        let refuse = RenderError::InvalidCapture;
+        let model = throng_crowd::sync::shown_model_index(crowd, unit)
+            .ok_or(refuse("it is despawned or hidden"))?;
+        let is_prepared =
+            !scene.view_ids.is_empty() && unit.index() < scene.culling.frame.slot_capacity as usize;
+        let stored =
+            scene.crowd.store.models.get(model).and_then(Option::as_ref).filter(|_| is_prepared);
+        let stored = stored.ok_or(refuse("the last `prepare` did not have it, or had no view"))?;
+        let vertices = stored
+            .model
+            .data()
+            .meta
+            .levels
+            .get(level)
+            .ok_or(refuse("its model has no such level"))?
+            .vertices;
+
+        let device = recorder.device;
+        let header: Word =
+            [unit.index() as u32, stored.first_vertex + vertices.first, vertices.count, 0];
+        let position_bytes =
+            size_of::<Word>() as u64..size_of::<Word>() as u64 * (1 + u64::from(vertices.count));
+        self.request.reserve(device, position_bytes.end)?;
+        recorder.upload(self.request.buffer(), 0, bytemuck::bytes_of(&header));
+        let mut pass = recorder.compute_pass("capture");
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, scene.culling.view(0).bind_group, &[]);
+        pass.set_bind_group(
+            1,
+            self.bindings.bind(
+                device,
+                &[(&self.request).into(), Resource::Buffer(&scene.crowd.store.pools.vertices)],
+            ),
+            &[],
+        );
+        dispatch_groups(&mut pass, (vertices.count as usize).div_ceil(GROUP_SIZE));
+        drop(pass);
+        self.bindings.release();
+
+        let capture = MeshCapture::default();
+        let positions = Arc::clone(&capture.positions);
+        self.readback.read(
+            device,
+            recorder.encoder,
+            &[(self.request.buffer(), position_bytes)],
+            move |bytes| {
+                positions.get_or_init(|| {
+                    bytes
+                        .chunks_exact(size_of::<Word>())
+                        .map(|word| bytemuck::pod_read_unaligned(&word[..size_of::<Vec3>()]))
+                        .collect()
+                });
+            },
+        );
+        Ok(capture)
+    }
+}

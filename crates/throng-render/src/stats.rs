@@ -1,0 +1,252 @@
+//! What a renderer drew, read back a few frames late.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use throng_asset::Model;
+use throng_crowd::UnitId;
+use throng_gpu::internal::{Readback, Recorder};
+use throng_gpu::{PassTime, ViewId};
+
+use crate::culling::counter_words;
+use crate::records::{
+    self, COUNT_OCCLUDED, COUNT_OVERFLOW, COUNT_TOO_FAR, COUNTERS, LevelList, MAX_LEVELS,
+};
+use crate::scene::Scene;
+
+/// The newest frame that the GPU has finished.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Which call of `prepare` this is about, counting from 1; 0 until one has come back.
+    pub frame: u64,
+    /// Over all views. A unit is visible if it is in any, at the finest level that it has in any.
+    pub units: UnitCounts,
+    /// Each view's own figures, in the order that they were given.
+    pub views: Vec<ViewStats>,
+    /// Units in a fade.
+    pub fading_units: usize,
+    /// Indirect instanced draws over all views. They follow the models and their levels, never the
+    /// units. The compute rasteriser adds one triangle over each view that uses it.
+    pub draws: usize,
+    /// Bytes of units, tables and uniforms sent to the GPU. Meshes and textures are not counted.
+    pub upload_bytes: u64,
+    /// GPU memory that the renderer holds.
+    pub memory: GpuMemory,
+    /// GPU time of each kind of pass, from a frame or so earlier. Empty without timestamps.
+    pub passes: Vec<PassTime>,
+    /// The unit that [`ViewStats::sighting`] is about.
+    pub watched: Option<UnitId>,
+}
+
+/// What became of the units. `visible + culled + too_far = total`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnitCounts {
+    /// All units, attachments included.
+    pub total: usize,
+    /// Drawn.
+    pub visible: usize,
+    /// Outside the frustum, occluded, hidden or on other layers.
+    pub culled: usize,
+    /// Those of the culled that were occluded.
+    pub occluded: usize,
+    /// In the frustum, but past the draw distance.
+    pub too_far: usize,
+    /// Visible units at each level, finest first.
+    pub levels: Vec<usize>,
+}
+
+/// One view's figures.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ViewStats {
+    /// Which view.
+    pub id: ViewId,
+    /// What became of the units in it.
+    pub units: UnitCounts,
+    /// Triangles of the visible units at their levels.
+    pub triangles: u64,
+    /// Vertices of the visible units at their levels.
+    pub vertices: u64,
+    /// Visible units that the compute rasteriser drew.
+    pub compute_units: usize,
+    /// Units that the hardware drew because the compute rasteriser had run out of pixel ids.
+    pub compute_overflow: usize,
+    /// What became of the [watched](crate::Renderer::watch) unit.
+    pub sighting: Option<Sighting>,
+}
+
+/// What became of one unit in one view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sighting {
+    /// It was drawn, at this level.
+    Visible(usize),
+    /// It was outside the frustum, hidden or on other layers.
+    Culled,
+    /// It was behind something.
+    Occluded,
+    /// It was past the draw distance.
+    TooFar,
+}
+
+/// GPU memory by kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GpuMemory {
+    /// What grows with units and views.
+    pub unit_bytes: u64,
+    /// Meshes, bone matrices, textures and tables.
+    pub model_bytes: u64,
+    /// What grows with pixels: the compute rasteriser's targets and the depth pyramids.
+    pub target_bytes: u64,
+}
+
+impl GpuMemory {
+    /// All kinds together.
+    pub fn total_bytes(&self) -> u64 {
+        self.unit_bytes + self.model_bytes + self.target_bytes
+    }
+}
+
+/// A frame's figures before they are worked out, which only [`StatsReader::latest`] pays for.
+struct Raw {
+    known: Stats,
+    view_ids: Vec<ViewId>,
+    models: Arc<[Option<Model>]>,
+    /// The level lists, the counters, and the watched unit's states.
+    words: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct StatsReader {
+    readback: Readback,
+    latest: Arc<Mutex<Option<Raw>>>,
+}
+
+impl StatsReader {
+    /// Sends for the counts of the frame just prepared. `known` has what the CPU can tell.
+    pub fn read(&self, recorder: &mut Recorder<'_>, scene: &Scene, known: Stats) {
+        let (culling, frame) = (&scene.culling, &scene.culling.frame);
+        let bytes = |first_word: u64, words: u64| 4 * first_word..4 * (first_word + words);
+        let mut sources = vec![
+            (culling.lists.buffer(), bytes(0, frame.first_visible.into())),
+            (
+                culling.counts.buffer(),
+                bytes(frame.first_counter.into(), counter_words(scene.view_ids.len())),
+            ),
+        ];
+        if let Some(unit) = known.watched {
+            let state =
+                |view: u32| bytes(u64::from(view * frame.slot_capacity) + unit.index() as u64, 1);
+            sources
+                .extend((0..frame.view_count).map(|view| (culling.states.buffer(), state(view))));
+        }
+        let (latest, view_ids, models) = (
+            Arc::clone(&self.latest),
+            scene.view_ids.clone(),
+            Arc::clone(&scene.crowd.store.snapshot),
+        );
+        self.readback.read(recorder.device, recorder.encoder, &sources, move |bytes| {
+            let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
+            // Frames that finish together may be handed over in any order.
+            if latest.as_ref().is_none_or(|latest| latest.known.frame < known.frame) {
+                *latest = Some(Raw {
+                    known,
+                    view_ids,
+                    models,
+                    words: bytemuck::pod_collect_to_vec(bytes),
+                });
+            }
+        });
+    }
+
+    pub fn latest(&self) -> Stats {
+        self.latest
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_ref()
+            .map(Raw::work_out)
+            .unwrap_or_default()
+    }
+}
+
+impl Raw {
+    fn work_out(&self) -> Stats {
+        let view_count = self.view_ids.len();
+        let lists_per_view = self.models.len() * MAX_LEVELS as usize + 1;
+        let (lists, rest) = self.words.split_at(4 * lists_per_view * view_count);
+        let (counters, states) = rest.split_at(counter_words(view_count) as usize);
+        let level_count =
+            self.models.iter().flatten().map(|model| model.levels().len()).max().unwrap_or(0);
+        let counters_of = |view: usize| &counters[view * COUNTERS as usize..];
+
+        let lists_by_view = bytemuck::cast_slice::<u32, LevelList>(lists).chunks(lists_per_view);
+        let views: Vec<ViewStats> = std::iter::zip(&self.view_ids, lists_by_view)
+            .enumerate()
+            .map(|(index, (&id, lists))| {
+                let (mut levels, mut triangles, mut vertices, mut compute_units) =
+                    (vec![0; level_count], 0, 0, 0);
+                for (model, lists) in self.models.iter().zip(lists.chunks(MAX_LEVELS as usize)) {
+                    for ((level, list), units) in
+                        model.iter().flat_map(Model::levels).zip(lists).zip(&mut levels)
+                    {
+                        *units += list.unit_count as usize;
+                        triangles += u64::from(list.unit_count) * level.triangle_count() as u64;
+                        vertices += u64::from(list.unit_count) * level.vertex_count() as u64;
+                        compute_units += list.compute_count as usize;
+                    }
+                }
+                let compute_overflow = counters_of(index)[COUNT_OVERFLOW as usize] as usize;
+                let (units, sighting) = (
+                    self.unit_counts(levels, counters_of(index)),
+                    states.get(index).copied().map(sighting),
+                );
+                ViewStats {
+                    id,
+                    units,
+                    triangles,
+                    vertices,
+                    compute_units,
+                    compute_overflow,
+                    sighting,
+                }
+            })
+            .collect();
+
+        let units = match &views[..] {
+            [only] => only.units.clone(),
+            _ => {
+                let levels = &counters_of(view_count + 1)[..level_count];
+                self.unit_counts(
+                    levels.iter().map(|&units| units as usize).collect(),
+                    counters_of(view_count),
+                )
+            }
+        };
+        Stats { units, views, ..self.known.clone() }
+    }
+
+    fn unit_counts(&self, levels: Vec<usize>, counters: &[u32]) -> UnitCounts {
+        let (total, visible) = (self.known.units.total, levels.iter().sum());
+        let [too_far, occluded] =
+            [COUNT_TOO_FAR, COUNT_OCCLUDED].map(|counter| counters[counter as usize] as usize);
+        UnitCounts {
+            total,
+            visible,
+            culled: total.saturating_sub(visible + too_far),
+            occluded,
+            too_far,
+            levels,
+        }
+    }
+}
+
+fn sighting(state: u32) -> Sighting {
+    match state >> records::STATUS_SHIFT {
+        records::VISIBLE => Sighting::Visible(((state >> 9) % MAX_LEVELS) as usize),
+        records::TOO_FAR => Sighting::TooFar,
+        records::OCCLUDED => Sighting::Occluded,
+        _ => Sighting::Culled,
+    }
+}

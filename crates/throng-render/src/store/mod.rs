@@ -1,0 +1,137 @@
+//! The models on the GPU: meshes, bone matrices, textures and their tables.
+//!
+//! Models are appended to shared buffers and textures. When one does not fit, or most of the room
+//! holds removed models, everything is uploaded afresh, so the cost stays amortised and nothing
+//! fragments.
+
+mod clusters;
+mod pools;
+mod tables;
+
+use std::sync::Arc;
+
+use throng_asset::Model;
+use throng_asset::data::Facing;
+use throng_gpu::internal::Recorder;
+
+use crate::error::Result;
+use crate::records::Word;
+use pools::Extents;
+pub(crate) use pools::{Pools, VERTEX_LAYOUTS};
+
+/// A model that is on the GPU.
+pub(crate) struct StoredModel {
+    pub model: Model,
+    revision: u64,
+    /// Of its records in the tables.
+    pub address: u32,
+    pub first_vertex: u32,
+    pub first_index: u32,
+}
+
+pub(crate) struct Store {
+    /// By the crowd's model index.
+    pub models: Vec<Option<StoredModel>>,
+    pub pools: Pools,
+    /// The models' part of the tables.
+    pub tables: Vec<Word>,
+    /// How much of `tables` the GPU has.
+    pub uploaded_words: usize,
+    /// The same models, for statistics that arrive after they have changed.
+    pub snapshot: Arc<[Option<Model>]>,
+    pub has_cutouts: bool,
+    pub most_triangles: usize,
+    used: Extents,
+    /// The compute rasteriser's clusters are wanted.
+    with_clusters: bool,
+}
+
+impl Store {
+    pub fn new(device: &wgpu::Device, with_clusters: bool) -> Self {
+        Self {
+            models: Vec::new(),
+            pools: Pools::new(device, Extents::default()),
+            tables: Vec::new(),
+            uploaded_words: 0,
+            snapshot: Arc::default(),
+            has_cutouts: false,
+            most_triangles: 0,
+            used: Extents::default(),
+            with_clusters,
+        }
+    }
+
+    /// Forgets what it holds, so that the next [`Self::update`] uploads everything.
+    pub fn forget(&mut self) {
+        self.models.clear();
+        self.snapshot = Arc::default();
+        self.tables.clear();
+        self.uploaded_words = 0;
+        self.used = Extents::default();
+    }
+
+    /// Makes the GPU hold these models, each with the number that tells it from any other.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        wanted: &[Option<(&Model, u64)>],
+    ) -> Result<()> {
+        let held = self.models.iter().map(|stored| stored.as_ref().map(|stored| stored.revision));
+        if held.eq(wanted.iter().map(|wanted| wanted.map(|(_, revision)| revision))) {
+            return Ok(());
+        }
+        self.models.resize_with(wanted.len(), || None);
+        let (mut living, mut added) = (Extents::default(), Extents::default());
+        for (stored, wanted) in self.models.iter_mut().zip(wanted) {
+            stored.take_if(|stored| wanted.is_none_or(|(_, revision)| revision != stored.revision));
+            let extents = wanted.map(|(model, _)| Extents::of(model)).unwrap_or_default();
+            living += extents;
+            if stored.is_none() {
+                added += extents;
+            }
+        }
+
+        let is_first = self.used == Extents::default();
+        if !(self.used + added).fits(&self.pools.capacity)
+            || living.bytes() * 3 < self.pools.capacity.bytes()
+        {
+            let capacity = living.capacity(&recorder.device.limits(), !is_first)?;
+            self.forget();
+            self.models.resize_with(wanted.len(), || None);
+            self.pools = Pools::new(recorder.device, capacity);
+        }
+        for (index, wanted) in wanted.iter().enumerate() {
+            if let (Some((model, revision)), None) = (wanted, &self.models[index]) {
+                self.models[index] = Some(self.append(recorder.queue, index, model, *revision));
+            }
+        }
+
+        self.snapshot =
+            wanted.iter().map(|wanted| wanted.map(|(model, _)| model.clone())).collect();
+        let levels = || wanted.iter().flatten().flat_map(|(model, _)| &model.data().meta.levels);
+        self.has_cutouts =
+            levels().flat_map(|level| &level.draws).any(|draw| draw.facing == Facing::Cutout);
+        self.most_triangles = levels().map(|level| level.triangle_count()).max().unwrap_or(0);
+        Ok(())
+    }
+
+    fn append(
+        &mut self,
+        queue: &wgpu::Queue,
+        index: usize,
+        model: &Model,
+        revision: u64,
+    ) -> StoredModel {
+        let (place, address) = (self.used, self.tables.len() as u32);
+        tables::push_model(&mut self.tables, model.data(), &place, self.with_clusters);
+        self.pools.upload(queue, model.data(), &place, index as u32, address);
+        self.used += Extents::of(model);
+        StoredModel {
+            model: model.clone(),
+            revision,
+            address,
+            first_vertex: place.vertices as u32,
+            first_index: place.indices as u32,
+        }
+    }
+}

@@ -1,0 +1,110 @@
+// Poses the units that fade, then places those that are attached. Other units cost nothing here.
+
+@group(0) @binding(6) var<storage, read_write> poses: array<vec2<u32>>;
+// The fades, then the attachments.
+@group(0) @binding(7) var<storage, read_write> blended: array<Blended>;
+@group(0) @binding(20) var<storage, read> fades: array<Fade>;
+@group(0) @binding(21) var<storage, read> links: array<Link>;
+
+const GROUP_SIZE = 64u;
+
+fn model_address_of(slot: u32) -> u32 {
+    return load_page(slot / PAGE_SLOTS).model_address;
+}
+
+// A pose before it is placed: `to_center` and `radius` are in model space.
+fn mix_clips(model: ModelInfo, clips: vec4<u32>, seconds: vec4<f32>, weights: vec4<f32>) -> Blended {
+    var pose: Blended;
+    pose.mix.weights = weights;
+    for (var i = 0; i < 4; i++) {
+        if weights[i] > 0.0 {
+            let clip = load_clip(model, clips[i]);
+            let sample = sample_frames(clip, seconds[i]);
+            pose.mix.frames[i] = sample.address;
+            pose.mix.fractions[i] = sample.fraction;
+            pose.to_center += pose_center(sample) * weights[i];
+            pose.radius += clip.radius * weights[i];
+        }
+    }
+    return pose;
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn blend_fades(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let index = group_index(group, groups) * GROUP_SIZE + thread;
+    if index >= frame.fade_count {
+        return;
+    }
+    let fade = fades[index];
+    let clips = (fade.clips.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
+    var pose = mix_clips(load_model_info(model_address_of(fade.slot)), clips, fade.seconds, fade.weights);
+
+    // The attachments' pass places an attached unit, and wants its pose in model space.
+    if (playbacks[fade.slot].clip_and_flags & IS_ATTACHED) == 0u {
+        pose.placement = unpack_placement(transforms[fade.slot]);
+        pose.to_center = place_offset(pose.placement, pose.to_center);
+    }
+    blended[index] = pose;
+    poses[fade.slot] = vec2(POSE_IS_BLENDED | index, index);
+}
+
+fn pose_of(slot: u32) -> Blended {
+    let playback = playbacks[slot];
+    if (playback.clip_and_flags & IS_FADING) != 0u {
+        return blended[poses[slot].y];
+    }
+    let model = load_model_info(model_address_of(slot));
+    let clip = playback.clip_and_flags & 0xffffu;
+    return mix_clips(model, vec4(clip), vec4(clip_seconds(playback, load_clip(model, clip))), vec4(1.0, 0.0, 0.0, 0.0));
+}
+
+// Its origin blends as the mesh does. Its rotation and scale blend apart, so a prop never shrinks.
+fn model_from_socket(link: Link) -> Placement {
+    let model_address = model_address_of(link.parent_slot);
+    let rig = load_rig(model_address);
+    let socket = load_socket(load_model_info(model_address), link.socket);
+    let bind_from_socket = transpose(mat4x4(socket.rows[0], socket.rows[1], socket.rows[2], vec4(0.0, 0.0, 0.0, 1.0)));
+    var mix = pose_of(link.parent_slot).mix;
+    var sum: Placement;
+    for (var i = 0; i < 4; i++) {
+        let weight = mix.weights[i];
+        if weight > 0.0 {
+            let sample = FrameSample(mix.frames[i], mix.fractions[i]);
+            let next = placement_from_matrix(transpose(weighted_bone(rig, sample, socket.bone, rig.pose_scale)) * bind_from_socket);
+            sum.position += (pose_center(sample) + next.position) * weight;
+            sum.scale += next.scale * weight;
+            sum.rotation += next.rotation * select(weight, -weight, dot(sum.rotation, next.rotation) < 0.0);
+        }
+    }
+    sum.rotation = normalize(sum.rotation);
+    return sum;
+}
+
+// Each attachment walks up its own chain, so one dispatch serves any nesting.
+@compute @workgroup_size(GROUP_SIZE)
+fn place_attachments(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let index = group_index(group, groups) * GROUP_SIZE + thread;
+    if index >= frame.link_count {
+        return;
+    }
+    let slot = links[index].slot;
+    var link = links[index];
+    var carrier_from_model = unpack_placement(transforms[slot]);
+    loop {
+        carrier_from_model = compose(model_from_socket(link), carrier_from_model);
+        if link.parent_link == NONE {
+            break;
+        }
+        carrier_from_model = compose(unpack_placement(transforms[link.parent_slot]), carrier_from_model);
+        link = links[link.parent_link];
+    }
+
+    // The top carrier's position stays out of the sum, or a sword would shake far from the origin.
+    let top = unpack_placement(transforms[link.parent_slot]);
+    let turned = compose(Placement(vec3(0.0), top.scale, top.rotation), carrier_from_model);
+    var pose = pose_of(slot);
+    pose.to_center = turned.position + place_offset(turned, pose.to_center);
+    pose.placement = Placement(top.position, turned.scale, turned.rotation);
+    blended[frame.fade_count + index] = pose;
+    poses[slot].x = POSE_IS_BLENDED | (frame.fade_count + index);
+}

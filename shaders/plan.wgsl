@@ -1,0 +1,111 @@
+// Turns the summed counts into each level's list, the rasteriser's jobs and indirect arguments.
+// A workgroup takes one view.
+
+@group(0) @binding(1) var<uniform> views: array<View, MAX_VIEWS>;
+@group(0) @binding(8) var<storage, read_write> lists: array<u32>;
+@group(0) @binding(21) var<storage, read_write> counts: array<u32>;
+@group(0) @binding(22) var<storage, read_write> arguments: array<u32>;
+
+// Words from the start of a view's arguments.
+const RASTER_ARGUMENTS = 0u;
+const SHADE_ARGUMENTS = 4u;
+const JOIN_ARGUMENTS = 8u;
+const DRAW_ARGUMENTS = 12u;
+const DRAW_WORDS = 5u;
+
+const GROUP_SIZE = 256u;
+
+var<workgroup> jobs_of_thread: array<u32, GROUP_SIZE>;
+var<workgroup> job_total: atomic<u32>;
+var<workgroup> overflow_units: atomic<u32>;
+
+// A level's list as if all of its jobs fit, with their number in place of `first_job`.
+fn wanted_list(v: u32, level_id: u32) -> LevelList {
+    let page = load_model_page(level_id / MAX_LEVELS);
+    let level = level_id % MAX_LEVELS;
+    if level >= page.level_count {
+        return LevelList();
+    }
+    let first = counts[count_index(v, page, 2u * level)];
+    let first_computed = counts[count_index(v, page, 2u * level + 1u)];
+    let end = counts[count_index(v, page, 2u * level + 2u)];
+    let pays = counts[frame.first_counter + v * COUNTERS + COUNT_SAVING] >= views[v].compute_overhead;
+    if !pays || first_computed == end {
+        return LevelList(frame.first_visible + first, end - first, 0u, 0u);
+    }
+    let record = load_level(page.model_address, level);
+    let unit_groups = (end - first_computed + record.units_per_job - 1u) / record.units_per_job;
+    let jobs = min(unit_groups, frame.job_limit / record.cluster_count + 1u) * record.cluster_count;
+    return LevelList(frame.first_visible + first, end - first, end - first_computed, jobs);
+}
+
+fn add_jobs(a: u32, b: u32) -> u32 {
+    return min(a + b, frame.job_limit + 1u);
+}
+
+fn write_arguments(at: u32, words: vec4<u32>) {
+    for (var i = 0u; i < 4u; i++) {
+        arguments[at + i] = words[i];
+    }
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let v = group.x;
+    let share = (frame.level_id_count + GROUP_SIZE - 1u) / GROUP_SIZE;
+    let first_id = min(thread * share, frame.level_id_count);
+    let end_id = min(first_id + share, frame.level_id_count);
+    var jobs = 0u;
+    for (var id = first_id; id < end_id; id++) {
+        jobs = add_jobs(jobs, wanted_list(v, id).first_job);
+    }
+    jobs_of_thread[thread] = jobs;
+    if thread == 0u {
+        atomicStore(&job_total, 0u);
+        atomicStore(&overflow_units, 0u);
+    }
+    workgroupBarrier();
+
+    var first_job = 0u;
+    for (var other = 0u; other < thread && first_id < end_id; other++) {
+        first_job = add_jobs(first_job, jobs_of_thread[other]);
+    }
+    for (var id = first_id; id < end_id; id++) {
+        var list = wanted_list(v, id);
+        let end_job = add_jobs(first_job, list.first_job);
+        if end_job <= frame.job_limit {
+            atomicMax(&job_total, end_job);
+        } else {
+            // The hardware's units lie just before these, so its draw simply grows over them.
+            atomicAdd(&overflow_units, list.compute_count);
+            list.compute_count = 0u;
+        }
+        let at = level_list_index(v, id);
+        lists[at] = list.first_visible;
+        lists[at + 1u] = list.unit_count;
+        lists[at + 2u] = list.compute_count;
+        lists[at + 3u] = first_job;
+        first_job = end_job;
+    }
+    storageBarrier();
+    workgroupBarrier();
+
+    let view_arguments = v * (DRAW_ARGUMENTS + DRAW_WORDS * frame.draw_count);
+    for (var index = thread; index < frame.draw_count; index += GROUP_SIZE) {
+        // Index count, first index, base vertex and level id.
+        let draw = tables[frame.draws_address + index];
+        let list = level_list_index(v, draw.w);
+        let at = view_arguments + DRAW_ARGUMENTS + DRAW_WORDS * index;
+        write_arguments(at, vec4(draw.x, lists[list + 1u] - lists[list + 2u], draw.yz));
+        arguments[at + 4u] = 0u;
+    }
+    if thread == 0u {
+        let total = atomicLoad(&job_total);
+        let any_jobs = min(total, 1u);
+        lists[level_list_index(v, frame.level_id_count) + 3u] = total;
+        counts[frame.first_counter + v * COUNTERS + COUNT_OVERFLOW] = atomicLoad(&overflow_units);
+        write_arguments(view_arguments + RASTER_ARGUMENTS, vec4(group_grid(total), 1u, 0u));
+        write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[v].size_px + SHADE_TILE_PX - 1u) / SHADE_TILE_PX, any_jobs, 0u));
+        write_arguments(view_arguments + JOIN_ARGUMENTS, vec4(3u, any_jobs, 0u, 0u));
+    }
+}

@@ -1,0 +1,162 @@
+// The compute rasteriser. A workgroup skins one job's vertices into its own memory, then gives
+// each thread a triangle. A pixel keeps the greatest of (depth key, inverted id).
+
+@group(1) @binding(0) var<storage, read_write> visibility: array<atomic<u64>>;
+
+// Some model has an alpha mask. Without one, leaving the test out frees registers.
+override CUTOUTS: bool = false;
+
+const GROUP_SIZE = 128u;
+
+struct JobUnit {
+    clip_from_pose: mat4x4<f32>,
+    pose: vec2<u32>,
+    hidden_parts: u32,
+}
+
+struct GridVertex {
+    position: vec2<i32>,
+    depth: f32,
+    inverse_w: f32,
+}
+
+var<workgroup> units: array<JobUnit, JOB_UNITS>;
+var<workgroup> corners: array<GridVertex, JOB_VERTICES>;
+
+fn cluster_vertex(cluster: Cluster, index: u32) -> Vertex {
+    let at = cluster.vertices_address + 2u * index;
+    return Vertex(tables[at], tables[at + 1u]);
+}
+
+fn set_up_unit(slot: u32, rig: Rig) -> JobUnit {
+    let unit = load_unit(slot, rig, view.eye);
+    let placement = unit.relative_from_pose;
+    let relative_from_pose = mat4x4(
+        vec4(place_offset(placement, vec3(1.0, 0.0, 0.0)), 0.0),
+        vec4(place_offset(placement, vec3(0.0, 1.0, 0.0)), 0.0),
+        vec4(place_offset(placement, vec3(0.0, 0.0, 1.0)), 0.0),
+        vec4(placement.position, 1.0),
+    );
+    return JobUnit(view.clip_from_relative * relative_from_pose, unit.pose, looks[slot].hidden_parts);
+}
+
+fn project(unit: u32, rig: Rig, vertex: Vertex) -> GridVertex {
+    // All three corners of a hidden triangle meet off the screen.
+    if is_part_hidden(units[unit].hidden_parts, vertex) {
+        return GridVertex(vec2(-SUBPIXELS), 0.0, 0.0);
+    }
+    let clip = units[unit].clip_from_pose * vec4(bind_position(vertex) * skin(rig, units[unit].pose, vertex), 1.0);
+    return GridVertex(snap_to_grid(clip), clip.z / clip.w, 1.0 / clip.w);
+}
+
+// Twice the area of (start, end, point), positive where that is anticlockwise on the screen.
+fn twice_area(start: vec2<i32>, end: vec2<i32>, point: vec2<i32>) -> i64 {
+    return i64(point.x - start.x) * i64(end.y - start.y) - i64(point.y - start.y) * i64(end.x - start.x);
+}
+
+// An edge function in steps of whole pixels: not negative where the top-left rule covers `point`.
+fn edge_function(start: vec2<i32>, end: vec2<i32>, point: vec2<i32>) -> i32 {
+    let is_top_or_left = end.y > start.y || (end.y == start.y && end.x < start.x);
+    return i32((twice_area(start, end, point) - i64(!is_top_or_left)) >> 8u);
+}
+
+fn passes_cutout(job: Job, first_corner: u32, indices: vec3<u32>, pixel: vec2<i32>) -> bool {
+    let a = corners[first_corner + indices.x];
+    let b = corners[first_corner + indices.y];
+    let c = corners[first_corner + indices.z];
+    let weights = barycentrics(a.position, b.position, c.position, vec3(a.inverse_w, b.inverse_w, c.inverse_w), pixel);
+    var uvs: mat3x2<f32>;
+    var alpha = 0.0;
+    var address: u32;
+    for (var i = 0; i < 3; i++) {
+        let vertex = cluster_vertex(job.cluster, indices[i]);
+        uvs[i] = unpack2x16unorm(vertex.surface.y);
+        alpha += unpack4x8unorm(vertex.surface.z).a * weights.at[i];
+        address = material_address(load_rig(job.model_address), job.level, vertex);
+    }
+    return !is_cut_out(address, alpha * base_color_texel(address, interpolate_uv(uvs, weights)).a, weights.front_facing);
+}
+
+fn rasterize(job: Job, first_corner: u32, indices: vec3<u32>, id: u32) {
+    let a = corners[first_corner + indices.x];
+    var b = corners[first_corner + indices.y];
+    var c = corners[first_corner + indices.z];
+    let first = max((min(a.position, min(b.position, c.position)) + SUBPIXELS / 2 - 1) >> vec2(8u), vec2(0));
+    let last = min((max(a.position, max(b.position, c.position)) - SUBPIXELS / 2) >> vec2(8u), vec2<i32>(view.size_px) - 1);
+    if any(first > last) {
+        return;
+    }
+    let area = twice_area(a.position, b.position, c.position);
+    if area <= 0 {
+        if area == 0 || job.cluster.facing == FACING_FRONT {
+            return;
+        }
+        let swapped = b;
+        b = c;
+        c = swapped;
+    }
+
+    let center = first * SUBPIXELS + SUBPIXELS / 2;
+    let x = vec3(a.position.x, b.position.x, c.position.x);
+    let y = vec3(a.position.y, b.position.y, c.position.y);
+    let step_x = y.zxy - y.yzx;
+    let step_y = x.yzx - x.zxy;
+    var row = vec3(edge_function(b.position, c.position, center), edge_function(c.position, a.position, center), edge_function(a.position, b.position, center));
+    let depth_per_edge = vec2(b.depth - a.depth, c.depth - a.depth) * (f32(SUBPIXELS) / abs(f32(area)));
+
+    // One loop, not two: threads with boxes of different shapes then stay in step.
+    var edges = row;
+    var pixel = first;
+    loop {
+        if (edges.x | edges.y | edges.z) >= 0 {
+            let depth = a.depth + dot(vec2<f32>(edges.yz), depth_per_edge);
+            var shows = depth > 0.0 && depth < 1.0;
+            if CUTOUTS && job.cluster.facing == FACING_CUTOUT {
+                shows = shows && passes_cutout(job, first_corner, indices, pixel);
+            }
+            if shows {
+                // Inverting the id lets the first of two equal depths win, as on the hardware.
+                let value = u64(depth_key(view.flags, bitcast<u32>(depth))) << 32u | u64(~id);
+                atomicMax(&visibility[u32(pixel.y) * view.size_px.x + u32(pixel.x)], value);
+            }
+        }
+        pixel.x++;
+        edges += step_x;
+        if pixel.x > last.x {
+            if pixel.y == last.y {
+                break;
+            }
+            pixel = vec2(first.x, pixel.y + 1);
+            row += step_y;
+            edges = row;
+        }
+    }
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn raster(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let job_index = group_index(group, groups);
+    if job_index >= job_count() {
+        return;
+    }
+    let job = load_job(job_index);
+    let cluster = job.cluster;
+    let rig = load_rig(job.model_address);
+    if thread < job.unit_count {
+        units[thread] = set_up_unit(lists[job.first_unit + thread], rig);
+    }
+    workgroupBarrier();
+
+    for (var i = thread; i < job.unit_count * cluster.vertex_count; i += GROUP_SIZE) {
+        let unit = (i * cluster.per_vertex) >> 20u;
+        corners[i] = project(unit, rig, cluster_vertex(cluster, i - unit * cluster.vertex_count));
+    }
+    workgroupBarrier();
+
+    for (var i = thread; i < job.unit_count * cluster.triangle_count; i += GROUP_SIZE) {
+        let unit = (i * cluster.per_triangle) >> 20u;
+        let packed = tables[cluster.triangles_address + i - unit * cluster.triangle_count].w;
+        let indices = (vec3(packed) >> vec3(0u, 10u, 20u)) & vec3(1023u);
+        rasterize(job, unit * cluster.vertex_count, indices, job_index << JOB_TRIANGLE_BITS | i);
+    }
+}

@@ -1,0 +1,162 @@
+// What the CPU and the passes hand each other. A test compares these with their Rust twins.
+
+const PAGE_SLOTS = 256u;
+const MAX_LEVELS = 16u;
+const MAX_VIEWS = 255u;
+const SHADE_TILE_PX = 8u;
+const NONE = 0xffffffffu;
+
+// What is the same for all views. An address is an index into `tables`.
+struct Frame {
+    to_sun: vec3<f32>,
+    slot_capacity: u32,
+    sun_color: vec3<f32>,
+    page_count: u32,
+    ambient_color: vec3<f32>,
+    view_count: u32,
+    // Nanoseconds that the compute rasteriser saves on a triangle with edges of 1, 4, 16 and 64
+    // pixels. A unit goes to it where this is positive.
+    saving_ns: vec4<f32>,
+    // The crowd's clock: low word, then high.
+    tick: vec2<u32>,
+    pages_address: u32,
+    models_address: u32,
+    draws_address: u32,
+    part_sets_address: u32,
+    // A level's id is its model's index times MAX_LEVELS, plus its own.
+    level_id_count: u32,
+    draw_count: u32,
+    counts_per_view: u32,
+    // Where the counters start in `counts`.
+    first_counter: u32,
+    // Where the visible slots start in `lists`, after each view's level lists.
+    first_visible: u32,
+    fade_count: u32,
+    link_count: u32,
+    // Most jobs that a view's pixel ids can tell apart.
+    job_limit: u32,
+    unused: vec2<u32>,
+}
+
+const VIEW_CULLS = 1u;
+// Last frame's states are this view's.
+const VIEW_HAS_HISTORY = 2u;
+const VIEW_REVERSED_DEPTH = 4u;
+const VIEW_COMPUTES = 8u;
+
+// Relative space is the world moved so that `eye` is its origin, which keeps far places precise.
+struct View {
+    clip_from_relative: mat4x4<f32>,
+    // Of unit normal and positive inside. The near plane is last.
+    planes: array<vec4<f32>, 6>,
+    eye: vec3<f32>,
+    layers: u32,
+    size_px: vec2<u32>,
+    // At a clip-space W of 1.
+    pixels_per_unit: f32,
+    max_error_px: f32,
+    // The view's height, times the level bias.
+    biased_height_px: f32,
+    draw_distance: f32,
+    fixed_level: u32,
+    flags: u32,
+    index: u32,
+    // What the compute path costs this view before it saves anything, in SAVING_UNIT_NS.
+    compute_overhead: u32,
+    // Its layer of the depth pyramid, or NONE.
+    pyramid_layer: u32,
+    // When drawing occluders, the least diagonal of one.
+    min_size_px: f32,
+    unused: array<vec4<u32>, 2>,
+}
+
+const PLAYS_FROM_ZERO = 0x10000u;
+const PLAYS_BACK = 0x20000u;
+const IS_FADING = 0x40000u;
+const IS_ATTACHED = 0x80000u;
+
+struct Playback {
+    // The top 32 bits of `rate * tick`, plus this, run over two laps of the clip.
+    phase: u32,
+    // The low 16 bits index the model's clips, of which 0 is the rest pose.
+    clip_and_flags: u32,
+    rate: vec2<u32>,
+}
+
+const HAS_TEAM_COLOR = 0x80000000u;
+
+// Colours are square roots of linear light, ten bits a channel.
+struct Look {
+    layers: u32,
+    hidden_parts: u32,
+    tint: u32,
+    team_color: u32,
+}
+
+struct Fade {
+    seconds: vec4<f32>,
+    weights: vec4<f32>,
+    // Sixteen bits each.
+    clips: vec2<u32>,
+    slot: u32,
+    unused: u32,
+}
+
+struct Link {
+    slot: u32,
+    parent_slot: u32,
+    socket: u32,
+    parent_link: u32,
+}
+
+// Up to four moments of a model's clips, by weight.
+struct Mix {
+    frames: vec4<u32>,
+    fractions: vec4<f32>,
+    weights: vec4<f32>,
+}
+
+// A unit that fades or is attached, as the blend pass leaves it.
+struct Blended {
+    // Its position is that of the topmost carrier.
+    placement: Placement,
+    // From there to the middle of the pose, in the world's axes and units.
+    to_center: vec3<f32>,
+    radius: f32,
+    mix: Mix,
+}
+
+// A slot's pose is a frame's address and the bits of the next frame's share. With this bit, it is
+// an index into `blended` and, for a fading unit, the index of its fade.
+const POSE_IS_BLENDED = 0x80000000u;
+
+// A slot's state in a view is its rank among its page's units in the same bucket (8 bits), that
+// bucket (5 bits: level times two, plus one for the compute rasteriser), and one of these.
+const STATUS_SHIFT = 13u;
+const CULLED = 0u;
+const VISIBLE = 1u;
+const TOO_FAR = 2u;
+const OCCLUDED = 3u;
+
+// Counters of each view. Those of all views together come after the last view's, followed by
+// one for each level.
+const COUNT_TOO_FAR = 0u;
+const COUNT_OCCLUDED = 1u;
+const COUNT_SAVING = 2u;
+const COUNT_OVERFLOW = 3u;
+const COUNTERS = 4u;
+const SAVING_UNIT_NS = 4u;
+
+// One level's visible units in one view: first the hardware's, then the compute rasteriser's.
+struct LevelList {
+    first_visible: u32,
+    unit_count: u32,
+    compute_count: u32,
+    first_job: u32,
+}
+
+// Depth in the visibility buffer: nearer is greater, and nothing drawn is 0. The same function
+// turns a key back into a float's bits.
+fn depth_key(view_flags: u32, bits: u32) -> u32 {
+    return select(0x3f800000u - bits, bits, (view_flags & VIEW_REVERSED_DEPTH) != 0u);
+}
