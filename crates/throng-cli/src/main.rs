@@ -1,2 +1,67 @@
-//! The program.
-fn main() {}
+//! The `throng` program. It uses only the library's public API.
+
+mod commands;
+mod gpu;
+mod output;
+mod scene;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Bakes glTF characters and draws huge animated crowds of them.
+///
+/// A MODEL is a baked .throng file; a .glb, .gltf or recipe .toml, baked on the fly; or one of
+/// builtin:soldier, builtin:sword and builtin:shield.
+#[derive(Parser)]
+#[command(name = "throng", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on stdout
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Bake a glTF file or a recipe into a .throng file
+    Bake(commands::bake::Args),
+    /// Say what is in a model
+    Inspect(commands::inspect::Args),
+    /// Write a posed mesh as the runtime would draw it
+    Pose(commands::pose::Args),
+    /// Draw one frame of a crowd into a PNG file, with no window
+    Render(commands::render::Args),
+    /// Measure speed
+    #[command(subcommand)]
+    Bench(Bench),
+}
+
+#[derive(Subcommand)]
+enum Bench {
+    /// Time whole frames of a crowd, until the GPU has finished them
+    Crowd(commands::bench_crowd::Args),
+    /// Time the CPU's ticks of a crowd of the built-in soldier
+    Sim(commands::bench_sim::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let report = match cli.command {
+        Command::Bake(args) => commands::bake::run(&args),
+        Command::Inspect(args) => commands::inspect::run(&args),
+        Command::Pose(args) => commands::pose::run(&args),
+        Command::Render(args) => commands::render::run(&args),
+        Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),
+        Command::Bench(Bench::Sim(args)) => commands::bench_sim::run(&args),
+    };
+    match report.and_then(|report| report.print(cli.json)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

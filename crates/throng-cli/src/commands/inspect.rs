@@ -1,0 +1,140 @@
+//! `throng inspect`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use throng::{Clip, Level, Model};
+
+use crate::output::{Report, bytes_in_words, number};
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+}
+
+pub fn run(args: &Args) -> Result<Report> {
+    Ok(describe(&args.source.load()?, args.source.is_baked()))
+}
+
+/// A bake has printed its warnings already, so they are left out of the text unless asked for.
+pub fn describe(model: &Model, list_warnings: bool) -> Report {
+    let (bytes, sizes, bounds) = (model.to_bytes().len(), model.sizes(), model.bounds());
+    let mut lines = vec![
+        format!(
+            "{}: {}, format version {}",
+            model.name(),
+            bytes_in_words(bytes),
+            throng::FORMAT_VERSION
+        ),
+        format!(
+            "meshes {}, bone texture {}, tracks {}, textures {}",
+            bytes_in_words(sizes.mesh_bytes),
+            bytes_in_words(sizes.bone_texture_bytes),
+            bytes_in_words(sizes.track_bytes),
+            bytes_in_words(sizes.texture_bytes)
+        ),
+        format!(
+            "{} joints in {} frames; error {:.2}% of the diagonal of {:.4}",
+            model.joint_count(),
+            model.frame_count(),
+            100.0 * model.max_error(),
+            bounds.diagonal()
+        ),
+        format!("parts: {}", list(model.parts())),
+        format!("sockets: {}", list(model.sockets())),
+        "\nlevel  triangles  vertices  weights   error    area  colour".into(),
+    ];
+    lines.extend(model.levels().enumerate().map(level_line));
+    if model.clips().len() > 0 {
+        lines.push("\n clip   seconds  frames  error  plays  name".into());
+        lines.extend(model.clips().map(clip_line));
+    }
+    lines.extend(
+        model.warnings().filter(|_| list_warnings).map(|warning| format!("warning: {warning}")),
+    );
+
+    let json = json!({
+        "name": model.name(),
+        "format_version": throng::FORMAT_VERSION,
+        "bytes": bytes,
+        "sizes": {"meshes": sizes.mesh_bytes, "bone_texture": sizes.bone_texture_bytes, "tracks": sizes.track_bytes, "textures": sizes.texture_bytes},
+        "joints": model.joint_count(),
+        "frames": model.frame_count(),
+        "max_error": number(model.max_error()),
+        "bounds": {"min": bounds.min.to_array().map(number), "max": bounds.max.to_array().map(number)},
+        "clips": model.clips().map(clip_json).collect::<Value>(),
+        "sockets": model.sockets().collect::<Value>(),
+        "parts": model.parts().collect::<Value>(),
+        "lods": model.levels().map(level_json).collect::<Value>(),
+        "warnings": model.warnings().collect::<Value>(),
+    });
+    Report { text: lines.join("\n") + "\n\n", json }
+}
+
+fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    if names.len() == 0 { "none".into() } else { names.collect::<Vec<&str>>().join(", ") }
+}
+
+fn level_line((index, level): (usize, Level<'_>)) -> String {
+    let [red, green, blue] = level.color();
+    let start =
+        level.screen_share().map(|share| format!("  from {:.1}% of the screen", 100.0 * share));
+    format!(
+        "{index:5} {:10} {:9} {:8} {:6.2}% {:6.1}%  {red:.3} {green:.3} {blue:.3}{}",
+        level.triangle_count(),
+        level.vertex_count(),
+        level.weight_count(),
+        100.0 * level.error(),
+        100.0 * level.area(),
+        start.unwrap_or_default()
+    )
+}
+
+fn level_json(level: Level<'_>) -> Value {
+    json!({
+        "triangles": level.triangle_count(),
+        "vertices": level.vertex_count(),
+        "weights": level.weight_count(),
+        "error": number(level.error()),
+        "area": number(level.area()),
+        "color": level.color().map(number),
+        "screen_share": level.screen_share().map(number),
+    })
+}
+
+fn clip_line(clip: Clip<'_>) -> String {
+    let plays = if clip.is_looping() { "loop" } else { "once" };
+    let root_motion = clip
+        .has_root_motion()
+        .then(|| format!("root motion at {:.3} a second", clip.ground_speed()));
+    let events = clip.events().map(|event| format!("{} at {:.3}", event.name(), event.time()));
+    let notes: String =
+        root_motion.into_iter().chain(events).map(|note| format!("; {note}")).collect();
+    let name = if clip.name().is_empty() { "(unnamed)" } else { clip.name() };
+    format!(
+        "{:5} {:9.3} {:7} {:5.2}%   {plays}  {name}{notes}",
+        clip.index(),
+        clip.duration(),
+        clip.frame_count(),
+        100.0 * clip.error()
+    )
+}
+
+fn clip_json(clip: Clip<'_>) -> Value {
+    let events = clip.events().map(|event| {
+        let payload = event.payload();
+        json!({"name": event.name(), "time": number(event.time()), "int": payload.int, "float": number(payload.float), "string": payload.string})
+    });
+    json!({
+        "name": clip.name(),
+        "start": number(clip.start()),
+        "duration": number(clip.duration()),
+        "looping": clip.is_looping(),
+        "frames": clip.frame_count(),
+        "error": number(clip.error()),
+        "root_motion": clip.has_root_motion(),
+        "ground_speed": number(clip.ground_speed()),
+        "events": events.collect::<Value>(),
+    })
+}

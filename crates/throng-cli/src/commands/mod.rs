@@ -1,0 +1,9 @@
+//! One module for each command.
+
+pub mod bake;
+pub mod bench_crowd;
+pub mod bench_sim;
+pub mod inspect;
+pub mod pose;
+pub mod render;
+mod timing;

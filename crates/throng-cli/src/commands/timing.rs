@@ -1,0 +1,33 @@
+//! What the benchmarks share.
+
+/// Time advances by this much each frame or tick.
+pub const STEP_SECONDS: f64 = 1.0 / 60.0;
+
+/// Times in milliseconds.
+#[derive(Default)]
+pub struct Samples(Vec<f64>);
+
+impl Samples {
+    pub fn push_ms(&mut self, ms: f64) {
+        self.0.insert(self.0.partition_point(|&other| other < ms), ms);
+    }
+
+    pub fn push(&mut self, time: std::time::Duration) {
+        self.push_ms(time.as_secs_f64() * 1e3);
+    }
+
+    pub fn median(&self) -> f64 {
+        f64::midpoint(self.0[(self.0.len() - 1) / 2], self.0[self.0.len() / 2])
+    }
+
+    pub fn p99(&self) -> f64 {
+        self.0[(self.0.len() * 99).div_ceil(100) - 1]
+    }
+}
+
+/// The most memory that the process has held, in MiB, where the system says.
+pub fn peak_rss_mb() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kib: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kib / 1024)
+}

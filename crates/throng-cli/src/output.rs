@@ -1,0 +1,60 @@
+//! What the program prints and writes.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+/// A command's result, for people and for scripts.
+pub struct Report {
+    pub text: String,
+    pub json: Value,
+}
+
+impl Report {
+    /// Adds the fields of a JSON object.
+    pub fn with_fields(mut self, more: Value) -> Self {
+        if let (Value::Object(fields), Value::Object(more)) = (&mut self.json, more) {
+            fields.extend(more);
+        }
+        self
+    }
+
+    pub fn print(&self, as_json: bool) -> Result<()> {
+        let shown = if as_json { self.json.to_string() } else { harmless(self.text.trim_end()) };
+        match writeln!(std::io::stdout(), "{shown}") {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(error).context("cannot write to stdout")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Prints a line on stderr. If that is closed, there is nobody left to tell.
+pub fn note(line: &str) {
+    writeln!(std::io::stderr(), "{}", harmless(line)).ok();
+}
+
+/// Names come from files, and must not steer the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
+    std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn bytes_in_words(bytes: impl TryInto<u64>) -> String {
+    match bytes.try_into().unwrap_or(u64::MAX) {
+        bytes @ ..1024 => format!("{bytes} B"),
+        bytes @ ..1_048_576 => format!("{:.1} KiB", bytes as f64 / 1024.0),
+        bytes => format!("{:.1} MiB", bytes as f64 / 1_048_576.0),
+    }
+}
+
+/// An `f32` with the digits that it has, not those that widening it would add.
+pub fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}

@@ -1,0 +1,126 @@
+//! The scene's floor and wall: the geometry that a host would draw itself.
+
+use throng::glam::Vec3;
+use throng::wgpu::{self, util::DeviceExt};
+
+use super::SceneArgs;
+use super::cameras::Column;
+use super::targets::{COLOR_FORMAT, DEPTH_FORMAT};
+
+const FLOOR_GREY: f32 = 0.18;
+const WALL_GREY: f32 = 0.12;
+const WALL_DISTANCE_FROM_EDGE: f32 = 30.0;
+
+pub struct Backdrop {
+    /// In clip space, for each column in turn: a scene's cameras never move.
+    corners: wgpu::Buffer,
+    corners_per_column: u32,
+    color: wgpu::RenderPipeline,
+    depth_only: wgpu::RenderPipeline,
+}
+
+impl Backdrop {
+    /// None if the scene has neither.
+    pub fn new(device: &wgpu::Device, args: &SceneArgs, columns: &[Column]) -> Option<Self> {
+        // Each is a middle, two half sides and a grey.
+        let half = args.extent() / 2.0 + args.spacing;
+        let floor = args.floor.then_some((Vec3::ZERO, Vec3::X * half, Vec3::Z * half, FLOOR_GREY));
+        let wall_z = (args.extent() / 2.0 - WALL_DISTANCE_FROM_EDGE).max(0.0);
+        let wall = args.wall.map(|height| {
+            (
+                Vec3::new(0.0, height / 2.0, wall_z),
+                Vec3::X * half,
+                Vec3::Y * height / 2.0,
+                WALL_GREY,
+            )
+        });
+        floor.or(wall)?;
+
+        let mut numbers: Vec<f32> = Vec::new();
+        for Column { view, .. } in columns {
+            for (middle, across, along, grey) in floor.into_iter().chain(wall) {
+                for (u, v) in
+                    [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+                {
+                    let clip = view.clip_from_view()
+                        * (view.view_from_world() * (middle + across * u + along * v).extend(1.0));
+                    numbers.extend(clip.to_array().into_iter().chain([grey]));
+                }
+            }
+        }
+        let contents: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let module = device.create_shader_module(wgpu::include_wgsl!("backdrop.wgsl"));
+        Some(Self {
+            corners: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("Backdrop::corners"),
+                contents: &contents,
+                usage: wgpu::BufferUsages::VERTEX,
+            }),
+            corners_per_column: (numbers.len() / 5 / columns.len()) as u32,
+            color: pipeline(device, &module, args.msaa, true),
+            depth_only: pipeline(device, &module, args.msaa, false),
+        })
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, column: usize) {
+        self.draw_with(pass, &self.color, column as u32);
+    }
+
+    pub fn draw_depth(&self, pass: &mut wgpu::RenderPass<'_>, column: usize) {
+        self.draw_with(pass, &self.depth_only, column as u32);
+    }
+
+    fn draw_with(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pipeline: &wgpu::RenderPipeline,
+        column: u32,
+    ) {
+        pass.set_pipeline(pipeline);
+        pass.set_vertex_buffer(0, self.corners.slice(..));
+        pass.draw(column * self.corners_per_column..(column + 1) * self.corners_per_column, 0..1);
+    }
+}
+
+fn pipeline(
+    device: &wgpu::Device,
+    module: &wgpu::ShaderModule,
+    sample_count: u32,
+    writes_color: bool,
+) -> wgpu::RenderPipeline {
+    let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32];
+    let corners = wgpu::VertexBufferLayout {
+        array_stride: 20,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &attributes,
+    };
+    let targets = [Some(COLOR_FORMAT.into())];
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("Backdrop::pipeline"),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[Some(corners)],
+        },
+        fragment: writes_color.then(|| wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
+        primitive: Default::default(),
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(true),
+            // Depth is reversed, and the colour pass meets the depth pass's own values.
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: sample_count, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
+}
