@@ -63,14 +63,15 @@ fn model_from_socket(link: Link) -> Placement {
     let model_address = model_address_of(link.parent_slot);
     let rig = load_rig(model_address);
     let socket = load_socket(load_model_info(model_address), link.socket);
-    let bind_from_socket = transpose(mat4x4(socket.rows[0], socket.rows[1], socket.rows[2], vec4(0.0, 0.0, 0.0, 1.0)));
+    // Multiplied as rows and transposed last: Mesa 22 crashes on a product of two transposes.
+    let socket_rows = mat4x4(socket.rows[0], socket.rows[1], socket.rows[2], vec4(0.0, 0.0, 0.0, 1.0));
     var mix = pose_of(link.parent_slot).mix;
     var sum: Placement;
     for (var i = 0; i < 4; i++) {
         let weight = mix.weights[i];
         if weight > 0.0 {
             let sample = FrameSample(mix.frames[i], mix.fractions[i]);
-            let next = placement_from_matrix(transpose(weighted_bone(rig, sample, socket.bone, rig.pose_scale)) * bind_from_socket);
+            let next = placement_from_matrix(transpose(socket_rows * weighted_bone(rig, sample, socket.bone, rig.pose_scale)));
             sum.position += (pose_center(sample) + next.position) * weight;
             sum.scale += next.scale * weight;
             sum.rotation += next.rotation * select(weight, -weight, dot(sum.rotation, next.rotation) < 0.0);
