@@ -214,7 +214,7 @@ impl Crowd {
             self.mark_link(moved);
         }
         self.mark_link(slot);
-        self.playback_changes.mark(slot, &self.epoch);
+        self.note_jump(slot);
         self.mark_looks_below(slot);
     }
 
@@ -224,7 +224,7 @@ impl Crowd {
         self.attachments.children.entry(link.parent).or_default().push(slot);
         self.mark_link(slot);
         self.write_transform(slot, Transform::IDENTITY);
-        self.playback_changes.mark(slot, &self.epoch);
+        self.note_jump(slot);
         self.mark_looks_below(slot);
     }
 
@@ -238,8 +238,10 @@ impl Crowd {
     }
 
     fn detach_slot(&mut self, slot: usize) {
-        self.write_transform(slot, self.world_from_model(slot));
-        self.unlink(slot);
+        if self.flags[slot].attached {
+            self.write_transform(slot, self.world_from_model(slot));
+            self.unlink(slot);
+        }
     }
 
     #[inline]

@@ -30,15 +30,18 @@ pub struct Crowd {
     pub(crate) transforms: Vec<Transform>,
     pub(crate) playheads: Vec<Playhead>,
     pub(crate) looks: Vec<Look>,
-    pub(crate) user_data: Vec<[f32; 4]>,
     pub(crate) flags: Vec<UnitFlags>,
     pub(crate) timers: Timers,
+    /// Reaches only as far as the last page in which the game has stored any.
+    pub(crate) user_data: Vec<[f32; 4]>,
 
     pub(crate) fades: SlotMap<Fade>,
     pub(crate) queues: SlotMap<std::collections::VecDeque<Queued>>,
     pub(crate) rooted: SlotMap<Rooted>,
     pub(crate) attachments: Attachments,
     pub(crate) part_sets: PartSets,
+    /// Units whose own opacity is below full.
+    pub(crate) translucent_count: usize,
 
     pub(crate) clock: Clock,
     pub(crate) events: EventLog,
@@ -49,15 +52,19 @@ pub struct Crowd {
     pub(crate) transform_changes: Changes,
     pub(crate) playback_changes: Changes,
     pub(crate) look_changes: Changes,
+    pub(crate) user_data_changes: Changes,
 }
 
-/// Says which of the crowd's slot maps hold a unit, to spare the lookups.
+/// A unit's small state. Some say which of the crowd's slot maps hold it, to spare the lookups.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct UnitFlags {
     pub fading: bool,
     pub queued: bool,
     pub attached: bool,
+    pub hidden: bool,
     pub root_motion: RootMotion,
+    /// Counts, wrapping, the moves that must leave no motion vectors. It outlives the unit.
+    pub jumps: u8,
 }
 
 impl Default for Crowd {
@@ -92,6 +99,7 @@ impl Crowd {
             rooted: SlotMap::default(),
             attachments: Attachments::default(),
             part_sets: PartSets::default(),
+            translucent_count: 0,
             clock: Clock::default(),
             events: EventLog::default(),
             fades_enabled: true,
@@ -100,6 +108,7 @@ impl Crowd {
             transform_changes: Changes::default(),
             playback_changes: Changes::default(),
             look_changes: Changes::default(),
+            user_data_changes: Changes::default(),
         }
     }
 

@@ -13,6 +13,7 @@ mod models;
 mod part_sets;
 mod pick;
 mod playback;
+mod shadows;
 mod slots;
 mod spawn;
 #[doc(hidden)]
@@ -27,6 +28,7 @@ pub use handle::{ClipId, ModelId, UnitId};
 pub use look::Color;
 pub use pick::{Hit, Ray, Screen};
 pub use playback::{Event, Events, Play, PlayMode, Playback, RootDelta, RootMotion};
+pub use shadows::ModelShadows;
 pub use spawn::Spawn;
 pub use transform::Transform;
 pub use transforms::TransformChunk;

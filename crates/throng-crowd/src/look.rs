@@ -3,8 +3,9 @@
 use throng_asset::Model;
 use throng_asset::data::{linear_from_srgb8, srgb8_from_linear};
 
-use crate::error::Result;
+use crate::error::{Result, check_number};
 use crate::part_sets::{self, PartSet};
+use crate::slots::{PAGE_SLOTS, grow};
 use crate::{Crowd, UnitId};
 
 /// A colour with eight sRGB bits a channel.
@@ -36,6 +37,8 @@ impl Color {
     }
 }
 
+const OPAQUE: u8 = u8::MAX;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Look {
     pub layers: u32,
@@ -43,12 +46,12 @@ pub(crate) struct Look {
     pub hidden_parts: u32,
     pub tint: Color,
     pub team_color: Option<Color>,
-    pub hidden: bool,
+    pub opacity: u8,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { layers: 1, hidden_parts: 0, tint: Color::WHITE, team_color: None, hidden: false }
+        Self { layers: 1, hidden_parts: 0, tint: Color::WHITE, team_color: None, opacity: OPAQUE }
     }
 }
 
@@ -77,13 +80,28 @@ impl Crowd {
 
     /// Whether this unit itself has been hidden.
     pub fn is_hidden(&self, unit: UnitId) -> Result<bool> {
-        Ok(self.look(unit)?.hidden)
+        Ok(self.flags[self.slots.slot(unit)?].hidden)
     }
 
     /// Hides a unit and what it carries from drawing and picking. It plays on and fires events.
     pub fn set_hidden(&mut self, unit: UnitId, hidden: bool) -> Result<()> {
-        self.look_mut(unit)?.hidden = hidden;
+        self.flags[self.slots.slot(unit)?].hidden = hidden;
         self.mark_looks_below(unit.index());
+        Ok(())
+    }
+
+    /// A unit's own opacity, from 0 to 1.
+    pub fn opacity(&self, unit: UnitId) -> Result<f32> {
+        Ok(f32::from(self.look(unit)?.opacity) / f32::from(OPAQUE))
+    }
+
+    /// Makes a unit see-through, in 255 steps from 0 to 1. It multiplies the opacity of what the
+    /// unit carries, and does not affect picking.
+    pub fn set_opacity(&mut self, unit: UnitId, opacity: f32) -> Result<()> {
+        let slot = self.slots.slot(unit)?;
+        check_number("an opacity", opacity, 0.0..=1.0, "from 0 to 1")?;
+        self.write_opacity(slot, (opacity * f32::from(OPAQUE)).round() as u8);
+        self.mark_looks_below(slot);
         Ok(())
     }
 
@@ -115,20 +133,57 @@ impl Crowd {
 
     /// Four numbers of the game's own, zero at first.
     pub fn user_data(&self, unit: UnitId) -> Result<[f32; 4]> {
-        Ok(self.user_data[self.slots.slot(unit)?])
+        Ok(self.user_data_of(self.slots.slot(unit)?))
     }
 
-    /// Stores four numbers of the game's own with a unit.
+    /// Stores four numbers of the game's own with a unit. Custom materials can read them.
     pub fn set_user_data(&mut self, unit: UnitId, numbers: [f32; 4]) -> Result<()> {
-        self.user_data[self.slots.slot(unit)?] = numbers;
+        self.write_user_data(self.slots.slot(unit)?, numbers);
         Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn user_data_of(&self, slot: usize) -> [f32; 4] {
+        self.user_data.get(slot).copied().unwrap_or_default()
+    }
+
+    /// A slot's opacity times that of each of its carriers.
+    #[inline]
+    pub(crate) fn shown_opacity(&self, slot: usize) -> u8 {
+        let share = |slot: usize| f32::from(self.looks[slot].opacity) / f32::from(OPAQUE);
+        (self.chain_up(slot).map(share).product::<f32>() * f32::from(OPAQUE) + 0.5) as u8
+    }
+
+    /// Leaves a slot's look as a new page has it.
+    pub(crate) fn reset_look(&mut self, slot: usize) {
+        self.write_hidden_parts(slot, PartSet::default());
+        self.write_opacity(slot, OPAQUE);
+        self.write_user_data(slot, [0.0; 4]);
+        self.looks[slot] = Look::default();
+    }
+
+    fn write_opacity(&mut self, slot: usize, opacity: u8) {
+        let old = std::mem::replace(&mut self.looks[slot].opacity, opacity);
+        self.translucent_count += usize::from(opacity < OPAQUE);
+        self.translucent_count -= usize::from(old < OPAQUE);
+    }
+
+    fn write_user_data(&mut self, slot: usize, numbers: [f32; 4]) {
+        if numbers.map(f32::to_bits) == self.user_data_of(slot).map(f32::to_bits) {
+            return;
+        }
+        if slot >= self.user_data.len() {
+            grow(&mut self.user_data, (slot + 1).next_multiple_of(PAGE_SLOTS), [0.0; 4]);
+        }
+        self.user_data[slot] = numbers;
+        self.user_data_changes.mark(slot, &self.epoch);
     }
 
     /// The layers that a slot is drawn on: none if it is empty, or it or a carrier is hidden.
     #[inline]
     pub(crate) fn shown_layers(&self, slot: usize) -> u32 {
         let shown =
-            self.slots.is_living(slot) && self.chain_up(slot).all(|slot| !self.looks[slot].hidden);
+            self.slots.is_living(slot) && self.chain_up(slot).all(|slot| !self.flags[slot].hidden);
         if shown { self.looks[slot].layers } else { 0 }
     }
 

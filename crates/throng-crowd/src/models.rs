@@ -8,7 +8,7 @@ use throng_asset::{Clip, Model, UnknownName};
 use crate::attach::socket_reach;
 use crate::error::{CrowdError, Result};
 use crate::playback::Timelines;
-use crate::{ClipId, Crowd, ModelId};
+use crate::{ClipId, Crowd, ModelId, ModelShadows};
 
 #[derive(Clone)]
 pub(crate) struct ModelEntry {
@@ -18,6 +18,7 @@ pub(crate) struct ModelEntry {
     pub revision: u64,
     pub timelines: Timelines,
     pub muted_events: BTreeSet<String>,
+    pub shadows: ModelShadows,
     /// Distance from the origin that holds every pose, in model units.
     pub reach: f32,
     /// See [`socket_reach`].
@@ -29,7 +30,7 @@ pub(crate) struct ModelEntry {
 }
 
 impl ModelEntry {
-    /// Takes over the clip handles and subscriptions of the entry that it replaces.
+    /// Takes over the clip handles, subscriptions and settings of the entry that it replaces.
     fn new(id: ModelId, model: Model, revision: u64, replaced: Option<&Self>) -> Self {
         let (mut keys, muted_events) =
             replaced.map(|old| (old.keys.clone(), old.muted_events.clone())).unwrap_or_default();
@@ -60,6 +61,7 @@ impl ModelEntry {
             revision,
             timelines,
             muted_events,
+            shadows: replaced.map(|old| old.shadows).unwrap_or_default(),
             reach,
             socket_reach,
             keys,
@@ -99,7 +101,7 @@ impl ModelEntry {
 #[derive(Clone, Default)]
 pub(crate) struct Models {
     pub entries: Vec<Option<ModelEntry>>,
-    /// Counts additions, replacements and removals.
+    /// Counts additions, replacements, removals and changed settings.
     pub version: u64,
 }
 
@@ -168,6 +170,7 @@ impl Crowd {
         for slot in slots {
             self.carry_playback_over(slot, &old);
             self.carry_parts_over(slot, &old.model);
+            self.note_jump(slot);
         }
         Ok(())
     }

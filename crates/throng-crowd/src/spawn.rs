@@ -49,7 +49,7 @@ impl Crowd {
         let slot = unit.index();
         self.write_transform(slot, transform);
         self.look_changes.mark(slot, &self.epoch);
-        self.playback_changes.mark(slot, &self.epoch);
+        self.note_jump(slot);
         if let Some(start) = start {
             self.start_clip(slot, &start, self.clock.tick);
         }
@@ -115,7 +115,6 @@ impl Crowd {
         grow(&mut self.transforms, len, Transform::IDENTITY);
         grow(&mut self.playheads, len, Playhead::REST);
         grow(&mut self.looks, len, Look::default());
-        grow(&mut self.user_data, len, [0.0; 4]);
         grow(&mut self.flags, len, UnitFlags::default());
         self.timers.grow(len);
         Ok(())
@@ -141,12 +140,9 @@ impl Crowd {
         self.clear_queue(slot);
         self.rooted.swap_remove(&slot);
         self.timers.set(slot, None);
-        self.part_sets.release(self.looks[slot].hidden_parts);
         self.playheads[slot] = Playhead::REST;
-        self.looks[slot] = Look::default();
-        self.user_data[slot] = [0.0; 4];
-        self.flags[slot] = UnitFlags::default();
-        self.look_changes.mark(slot, &self.epoch);
+        self.reset_look(slot);
+        self.flags[slot] = UnitFlags { jumps: self.flags[slot].jumps, ..UnitFlags::default() };
         self.slots.free(slot);
     }
 }

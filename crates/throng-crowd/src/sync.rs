@@ -12,7 +12,7 @@ use crate::changes::Changes;
 pub use crate::part_sets::PartSet;
 pub use crate::playback::{ClipSample, MAX_BLENDED_CLIPS, PhaseFormula, REST_CLIP};
 pub use crate::slots::PAGE_SLOTS;
-use crate::{Color, Crowd, Transform, UnitId};
+use crate::{Color, Crowd, ModelShadows, Transform, UnitId};
 
 /// One reader's place in a crowd's changes. A new one has seen nothing.
 #[derive(Default)]
@@ -49,6 +49,11 @@ pub struct SlotPlayback {
     pub fading: bool,
     /// It has a [`SlotLink`].
     pub attached: bool,
+    /// Changes, wrapping, when the unit has no motion since the last frame to show: at a spawn,
+    /// a teleport, an attach or detach or a new model, its own or a carrier's.
+    pub jumps: u8,
+    /// Tells the unit from others that have had its slot. See [`unit_at`].
+    pub generation: u32,
 }
 
 /// How a slot looks.
@@ -61,6 +66,8 @@ pub struct SlotLook {
     pub tint: Color,
     /// Multiplies its team area, in place of the model's own colour.
     pub team_color: Option<Color>,
+    /// Its own times its carriers'; 255 is opaque.
+    pub opacity: u8,
 }
 
 /// One attachment.
@@ -86,7 +93,7 @@ impl<'a> Update<'a> {
         self.crowd.clock.tick
     }
 
-    /// Changes whenever [`Self::models`] or [`Self::page_models`] does.
+    /// Changes whenever [`Self::models`], [`Self::model_shadows`] or [`Self::page_models`] does.
     pub fn layout_version(&self) -> u64 {
         self.crowd.models.version + self.crowd.slots.layout_version
     }
@@ -98,6 +105,12 @@ impl<'a> Update<'a> {
             .entries
             .iter()
             .map(|entry| entry.as_ref().map(|entry| (&entry.model, entry.revision)))
+    }
+
+    /// How the model with this index takes part in shadows; the default if there is none.
+    pub fn model_shadows(&self, index: usize) -> ModelShadows {
+        let entry = self.crowd.models.entries.get(index).and_then(Option::as_ref);
+        entry.map(|entry| entry.shadows).unwrap_or_default()
     }
 
     /// For each page of slots, the index of the model whose units it holds.
@@ -130,6 +143,8 @@ impl<'a> Update<'a> {
             formula: self.crowd.playheads[slot].formula(&self.crowd.entry(slot).timelines),
             fading: flags.fading,
             attached: flags.attached,
+            jumps: flags.jumps,
+            generation: self.crowd.slots.generations[slot],
         })
     }
 
@@ -147,12 +162,34 @@ impl<'a> Update<'a> {
             hidden_parts: look.hidden_parts,
             tint: look.tint,
             team_color: look.team_color,
+            opacity: self.crowd.shown_opacity(slot),
         }
     }
 
     /// Slots whose looks have changed.
     pub fn changed_looks(&self) -> Vec<Range<usize>> {
         self.changed(&self.crowd.look_changes, self.crowd.capacity())
+    }
+
+    /// Whether any unit is less than opaque.
+    pub fn any_translucent(&self) -> bool {
+        self.crowd.translucent_count > 0
+    }
+
+    /// Whether the game has ever given a unit numbers other than zero. It never turns back.
+    pub fn any_user_data(&self) -> bool {
+        !self.crowd.user_data.is_empty()
+    }
+
+    /// The game's own numbers for a slot.
+    #[inline]
+    pub fn user_data(&self, slot: usize) -> [f32; 4] {
+        self.crowd.user_data_of(slot)
+    }
+
+    /// Slots whose own numbers have changed. Those of a new slot are zero.
+    pub fn changed_user_data(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.user_data_changes, self.crowd.capacity())
     }
 
     /// Number of attachments.
@@ -199,6 +236,18 @@ impl<'a> Update<'a> {
             None => (len > 0).then_some(0..len).into_iter().collect(),
         }
     }
+}
+
+/// The unit in a slot and its generation, if the slot exists and holds one.
+pub fn unit_at(crowd: &Crowd, slot: usize) -> Option<(UnitId, u32)> {
+    let unit =
+        (slot < crowd.capacity() && crowd.slots.is_living(slot)).then(|| crowd.slots.id(slot))?;
+    Some((unit, unit.generation.get()))
+}
+
+/// The slot of a unit, if it is alive.
+pub fn slot_of(crowd: &Crowd, unit: UnitId) -> Option<usize> {
+    crowd.slots.slot(unit).ok()
 }
 
 /// The index of a unit's model, if the unit is alive and shown on some layer.

@@ -18,6 +18,14 @@ impl Crowd {
         Ok(())
     }
 
+    /// Moves a unit as [`set_transform`](Self::set_transform) does, but neither it nor what it
+    /// carries leaves motion vectors on the way.
+    pub fn teleport(&mut self, unit: UnitId, transform: Transform) -> Result<()> {
+        self.set_transform(unit, transform)?;
+        self.note_jump(unit.index());
+        Ok(())
+    }
+
     /// Gives each unit the transform at the same index, or moves none if any is refused.
     pub fn set_transforms(&mut self, units: &[UnitId], transforms: &[Transform]) -> Result<()> {
         if units.len() != transforms.len() {
@@ -56,6 +64,15 @@ impl Crowd {
                 epoch,
             })
             .collect()
+    }
+
+    /// Notes that a unit, and so all that it carries, did not travel to where it now is.
+    pub(crate) fn note_jump(&mut self, slot: usize) {
+        self.flags[slot].jumps = self.flags[slot].jumps.wrapping_add(1);
+        self.playback_changes.mark(slot, &self.epoch);
+        for index in 0..self.attachments.children_of(slot).len() {
+            self.note_jump(self.attachments.children_of(slot)[index]);
+        }
     }
 
     #[inline]

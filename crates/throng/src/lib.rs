@@ -36,9 +36,9 @@ pub use throng_assets as builtin;
 #[cfg(feature = "bake")]
 pub use throng_bake as bake;
 pub use throng_crowd::{
-    ClipId, Color, Crowd, CrowdError, Event, Events, Hit, MAX_ATTACHMENT_DEPTH, ModelId, Play,
-    PlayMode, Playback, Ray, RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk,
-    UnitId,
+    ClipId, Color, Crowd, CrowdError, Event, Events, Hit, MAX_ATTACHMENT_DEPTH, ModelId,
+    ModelShadows, Play, PlayMode, Playback, Ray, RootDelta, RootMotion, Screen, Spawn, Transform,
+    TransformChunk, UnitId,
 };
 #[cfg(feature = "render")]
 pub use throng_gpu::{DepthMode, PassTime, PassTimer, View, ViewId};
