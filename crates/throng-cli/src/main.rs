@@ -34,6 +34,8 @@ enum Command {
     Pose(commands::pose::Args),
     /// Draw one frame of a crowd into a PNG file, with no window
     Render(commands::render::Args),
+    /// Say which GPU would be used, and what it can do
+    Adapter,
     /// Measure speed
     #[command(subcommand)]
     Bench(Bench),
@@ -42,7 +44,7 @@ enum Command {
 #[derive(Subcommand)]
 enum Bench {
     /// Time whole frames of a crowd, until the GPU has finished them
-    Crowd(commands::bench_crowd::Args),
+    Crowd(Box<commands::bench_crowd::Args>),
     /// Time the CPU's ticks of a crowd of the built-in soldier
     Sim(commands::bench_sim::Args),
 }
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => commands::inspect::run(&args),
         Command::Pose(args) => commands::pose::run(&args),
         Command::Render(args) => commands::render::run(&args),
+        Command::Adapter => commands::adapter::run(),
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),
         Command::Bench(Bench::Sim(args)) => commands::bench_sim::run(&args),
     };

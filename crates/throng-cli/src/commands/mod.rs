@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod adapter;
 pub mod bake;
 pub mod bench_crowd;
 pub mod bench_sim;

@@ -39,6 +39,9 @@ const WORKLOADS: [Workload; 6] = [
 /// Each workload by hardware, then by compute.
 const TRIALS: usize = 2 * WORKLOADS.len();
 
+/// A trial, and what it took.
+type TrialNs = (usize, f32);
+
 pub(crate) struct Calibration {
     scene: Scene,
     crowd: Crowd,
@@ -48,7 +51,7 @@ pub(crate) struct Calibration {
     started: usize,
     finished: usize,
     least_ns: [f32; TRIALS],
-    results: (Sender<(usize, f32)>, std::sync::Mutex<Receiver<(usize, f32)>>),
+    results: (Sender<TrialNs>, std::sync::Mutex<Receiver<TrialNs>>),
 }
 
 impl Calibration {

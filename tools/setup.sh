@@ -1,0 +1,37 @@
+# Sourced by the other scripts: finds what this machine lacks, says so and installs it.
+
+# install WHAT PACKAGE...
+install() {
+    what=$1
+    shift
+    echo "Missing: $what. Installing $*." >&2
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here. Install it with your own package manager, then run this again." >&2
+        exit 1
+    fi
+    as_root=
+    [ "$(id -u)" = 0 ] || as_root=sudo
+    $as_root apt-get update -qq
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# Builds the program, and makes sure that it finds something to draw with.
+set_up() {
+    if ! command -v cargo >/dev/null; then
+        echo "Missing: Rust 1.95 or newer. Install it from https://rustup.rs, then run this again." >&2
+        exit 1
+    fi
+    command -v "${CXX:-c++}" >/dev/null || install "a C++ compiler, for the baker's simplifier" g++
+
+    # Mesa complains without one.
+    export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}"
+    cargo build --locked --bin throng
+    if ! throng adapter >/dev/null 2>&1; then
+        install "a GPU adapter, so Mesa's software driver will stand in" mesa-vulkan-drivers libvulkan1
+    fi
+    throng adapter
+}
+
+throng() {
+    cargo run --quiet --locked --bin throng -- "$@"
+}
