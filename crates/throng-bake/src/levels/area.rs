@@ -6,11 +6,11 @@ use throng_asset::data::Facing;
 
 use super::least_change::{Condition, least_change};
 use super::mesh::Mesh;
-use super::survey::{BANDS, BELOW, Pose, Survey};
+use super::survey::{ABOVE, BANDS, BELOW, Pose, Survey};
 
 const MOST_STEPS: usize = 6;
 /// The relative miss in every band at which to stop.
-const TOLERANCE: f32 = 0.01;
+const TOLERANCE: f32 = 0.012;
 /// How loosely the area is held at each elevation, from below, and in a clip seen in one pose.
 const BAND_SLACK: f32 = 0.002;
 const BELOW_SLACK: f32 = 0.2;
@@ -52,8 +52,7 @@ pub(super) fn match_area(survey: &Survey, mesh: &mut Mesh) {
     for step in 0..=MOST_STEPS {
         let poses: Vec<[Silhouette; BANDS]> =
             survey.poses.par_iter().map(|pose| silhouettes(survey, mesh, pose)).collect();
-        let above = || (0..BANDS).filter(|&band| band != BELOW);
-        let mut conditions: Vec<Condition> = above()
+        let mut conditions: Vec<Condition> = ABOVE
             .map(|band| poses.iter().map(|pose| &pose[band]).collect())
             .map(|views: Vec<_>| condition(&views, least_area, BAND_SLACK))
             .collect();
@@ -70,7 +69,7 @@ pub(super) fn match_area(survey: &Survey, mesh: &mut Mesh) {
         let mut first = 0;
         for clip in survey.poses.chunk_by(|a, b| a.clip == b.clip) {
             let members = poses[first..][..clip.len()].iter();
-            let views: Vec<_> = members.flat_map(|pose| above().map(|band| &pose[band])).collect();
+            let views: Vec<_> = members.flat_map(|pose| ABOVE.map(|band| &pose[band])).collect();
             // A clip seen in few poses is a noisy witness.
             conditions.push(condition(&views, least_area, CLIP_SLACK / clip.len() as f32));
             first += clip.len();

@@ -106,7 +106,7 @@ fn paint_best(surveys: &Surveys, mut shapes: Vec<&Shape>, cost_power: f32) -> Op
     let cost = |mesh: &Mesh| ((mesh.triangles.len() + mesh.vertices.len()) as f32).powf(cost_power);
     shapes.sort_by(|a, b| (a.error * cost(&a.mesh)).total_cmp(&(b.error * cost(&b.mesh))));
     let demerit = |Level { mesh, measurement }: &Level| {
-        measurement.error * cost(mesh) * (measurement.drift / GOOD_DRIFT).max(1.0)
+        measurement.error * cost(mesh) * (measurement.drift / GOOD_DRIFT).max(1.0).powi(2)
     };
 
     let mut best: Option<Level> = None;

@@ -1,5 +1,7 @@
 //! The smallest change to many variables that meets a few linear conditions.
 
+use glam::Vec4;
+
 pub(super) struct Condition {
     /// How the quantity changes with each variable.
     pub gradient: Vec<f32>,
@@ -9,6 +11,14 @@ pub(super) struct Condition {
     pub slack: f32,
 }
 
+/// Sums in four lanes, which a plain floating-point sum may not be reordered into.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b.as_chunks());
+    let lanes: Vec4 =
+        a.iter().zip(b).map(|(&a, &b)| Vec4::from_array(a) * Vec4::from_array(b)).sum();
+    lanes.element_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
 /// The change that minimises the sum of `change^2 / freedom`.
 pub(super) fn least_change(conditions: &[Condition], freedom: &[f32]) -> Vec<f32> {
     let count = conditions.len();
@@ -16,7 +26,7 @@ pub(super) fn least_change(conditions: &[Condition], freedom: &[f32]) -> Vec<f32
     for (i, condition) in conditions.iter().enumerate() {
         let freed: Vec<f32> = condition.gradient.iter().zip(freedom).map(|(g, f)| g * f).collect();
         for (j, other) in conditions[..=i].iter().enumerate() {
-            let product: f32 = freed.iter().zip(&other.gradient).map(|(a, b)| a * b).sum();
+            let product = dot(&freed, &other.gradient);
             (rows[i][j], rows[j][i]) = (product.into(), product.into());
         }
         rows[i][count] = condition.shortfall.into();

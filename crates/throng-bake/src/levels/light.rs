@@ -11,7 +11,7 @@ use super::measure::{SUNLIGHT, SUNS, Totals, color_scale, cosines, lights, perce
 use super::mesh::{Mesh, interpolate};
 use super::raster::Fragment;
 use super::surface::{perceptual, set_color};
-use super::survey::{BANDS, BELOW, Survey};
+use super::survey::{ABOVE, Survey};
 
 /// The relative miss of every quantity at which to stop.
 const TOLERANCE: f32 = 0.012;
@@ -59,8 +59,8 @@ struct Slope {
 
 /// Levenberg-Marquardt on the relative misses of all quantities in all bands.
 pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
-    let bands = (0..BANDS).into_par_iter().filter(|&band| band != BELOW);
-    let bands: Vec<Band> = bands.map(|band| Band::new(survey, mesh, band)).collect();
+    let bands: Vec<Band> =
+        ABOVE.into_par_iter().map(|band| Band::new(survey, mesh, band)).collect();
     let shortfalls = |mesh: &Mesh| -> Vec<f32> {
         bands.par_iter().flat_map_iter(|band| band.shortfalls(survey, mesh)).collect()
     };

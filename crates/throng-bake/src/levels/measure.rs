@@ -7,7 +7,7 @@ use super::mesh::Mesh;
 use super::pairs::{Pair, Pairing, Parts};
 use super::raster::{Fragment, View};
 use super::surface::{Materials, Surface, perceptual};
-use super::survey::{BANDS, BELOW, Survey};
+use super::survey::{ABOVE, BANDS, Survey};
 
 /// (share of the visible surface, multiple of the error that it lies within).
 ///
@@ -109,7 +109,7 @@ pub(super) fn lights(cosines: Vec4) -> Vec4 {
 
 /// The mean of the lights on the perceptual scale.
 pub(super) fn perceived_light(lights: Vec4) -> f32 {
-    lights.map(f32::sqrt).element_sum() / SUNS as f32
+    lights.sqrt().element_sum() / SUNS as f32
 }
 
 impl Survey<'_> {
@@ -140,19 +140,22 @@ impl Survey<'_> {
         Totals::of(view, &self.materials, surfaces)
     }
 
-    /// A level's totals in each band.
+    /// A level's totals in each band above the horizon.
     fn totals(&self, level: &Mesh) -> [Totals; BANDS] {
         let poses = self.poses.par_iter().map(|pose| {
             let positions = level.positions(&pose.bones);
             let at_vertices = self.materials.vertex_surfaces(level, &pose.bones);
-            pose.pictures.each_ref().map(|picture| {
-                let fragments = self.draw(&picture.view, level, &positions);
-                self.shade(&picture.view, level, &at_vertices, &fragments)
-            })
+            let mut totals = [Totals::default(); BANDS];
+            for band in ABOVE {
+                let view = &pose.pictures[band].view;
+                let fragments = self.draw(view, level, &positions);
+                totals[band] = self.shade(view, level, &at_vertices, &fragments);
+            }
+            totals
         });
         let poses: Vec<[Totals; BANDS]> = poses.collect();
         std::array::from_fn(|band| {
-            poses.iter().map(|p| p[band]).fold(Totals::default(), Totals::plus)
+            poses.iter().map(|pose| pose[band]).fold(Totals::default(), Totals::plus)
         })
     }
 
@@ -169,7 +172,7 @@ impl Survey<'_> {
     pub fn measure_look(&self, level: &Mesh, error: f32) -> Measurement {
         let (full, own) = (self.totals_of_full, self.totals(level));
         let (all_full, all_own) = (above_horizon(&full), above_horizon(&own));
-        let drifts = (0..BANDS).filter(|&band| band != BELOW).map(|band| {
+        let drifts = ABOVE.map(|band| {
             let (full, own) = (full[band], own[band]);
             // A flat model seen edge on has next to no area to keep, and no colour.
             let area_scale = full.area.max(all_full.area * 0.05).max(f32::MIN_POSITIVE);
@@ -188,6 +191,6 @@ impl Survey<'_> {
 }
 
 fn above_horizon(bands: &[Totals; BANDS]) -> Totals {
-    let above = (0..BANDS).filter(|&band| band != BELOW).map(|band| bands[band]);
+    let above = ABOVE.map(|band| bands[band]);
     above.fold(Totals::default(), Totals::plus)
 }

@@ -105,6 +105,7 @@ impl View {
         let last = Vec3A::new(self.width as f32 - 2.0, self.height as f32 - 2.0, 0.0);
         let mut nearest = vec![(f32::NEG_INFINITY, 0_u32); self.width * self.height];
         let mut setups = vec![Setup::default()];
+        let mut touched = vec![(usize::MAX, 0); self.height];
         for triangle in triangles {
             let [a, b, c] = mesh.corners(triangle).map(|vertex| projected[vertex]);
             let (low, high) = (a.min(b).min(c).max(Vec3A::ZERO), a.max(b).max(c).min(last));
@@ -129,6 +130,7 @@ impl View {
             for y in rows {
                 let columns =
                     if columns.len() > 6 { setup.span(&columns, y) } else { columns.clone() };
+                touched[y] = (touched[y].0.min(columns.start), touched[y].1.max(columns.end));
                 let mut shares = setup.shares(columns.start, y);
                 for kept in &mut nearest[y * self.width..][columns] {
                     if shares.cmpge(Vec3A::splat(-1e-6)).all() {
@@ -144,15 +146,23 @@ impl View {
             }
             setups.push(setup);
         }
-        self.gather(&nearest, &setups)
+        self.gather(&nearest, &setups, &touched)
     }
 
-    fn gather(&self, nearest: &[(f32, u32)], setups: &[Setup]) -> Vec<Fragment> {
-        let mut fragments = Vec::with_capacity(nearest.len() / 4);
+    /// `touched` holds the first column that each row may have a pixel in, and the one after the last.
+    fn gather(
+        &self,
+        nearest: &[(f32, u32)],
+        setups: &[Setup],
+        touched: &[(usize, usize)],
+    ) -> Vec<Fragment> {
+        let mut fragments =
+            Vec::with_capacity(touched.iter().map(|&(first, end)| (first..end).len()).sum());
         let empty = |pixel: usize| i8::from(nearest[pixel].1 == 0);
-        for (y, row) in nearest.chunks(self.width).enumerate() {
-            for (x, &(_, setup)) in row.iter().enumerate().filter(|(_, kept)| kept.1 > 0) {
-                let (setup, pixel) = (&setups[setup as usize], y * self.width + x);
+        for (y, &(first, end)) in touched.iter().enumerate() {
+            for x in (first..end).filter(|x| nearest[y * self.width + x].1 > 0) {
+                let pixel = y * self.width + x;
+                let setup = &setups[nearest[pixel].1 as usize];
                 fragments.push(Fragment {
                     pixel: pixel as u32,
                     triangle: setup.triangle as usize,

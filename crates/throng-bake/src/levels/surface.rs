@@ -149,5 +149,5 @@ pub(super) fn set_color(vertex: &mut Vertex, color: Vec3A, team_weight: f32) {
 
 /// Roughly sRGB: equal steps look about equally large.
 pub(super) fn perceptual(color: Vec3A) -> Vec3A {
-    color.max(Vec3A::ZERO).map(f32::sqrt)
+    color.max(Vec3A::ZERO).sqrt()
 }

@@ -18,6 +18,7 @@ const ELEVATIONS: [[f32; 2]; BANDS] =
 pub(super) const BANDS: usize = 5;
 /// The band that looks up. It keeps undersides from being dropped, but crowds are seldom seen so.
 pub(super) const BELOW: usize = 0;
+pub(super) const ABOVE: std::ops::Range<usize> = BELOW + 1..BANDS;
 
 /// Posed triangles that a survey holds, which sets how many poses a large mesh gets.
 const POSED_TRIANGLES: usize = 1_000_000;
