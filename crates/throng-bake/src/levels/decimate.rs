@@ -13,6 +13,7 @@ use super::mesh::{Mesh, area_normal, interpolate, sorted};
 use super::nearest::nearest_shares;
 use super::pairs::{Pair, Parts};
 use super::seeds::Seed;
+use super::surface::perceptual;
 use super::survey::Survey;
 
 /// Neighbours that a vertex tries, which bounds the work at the hub of a large fan.
@@ -21,6 +22,8 @@ const MOST_TARGETS: usize = 10;
 const SHAPE_POSES: usize = 4;
 /// What a change from black to white in one channel costs, in mean squared distances.
 const COLOR_PRICE: f32 = 10.0;
+/// A shape that is nearer than this share of the diagonal still pays for colour as if it were not.
+const LEAST_DISTANCE: f32 = 0.004;
 /// What surface that bulges or folds over costs, beside surface that is lost.
 const BULGE_PRICE: f32 = 0.01;
 const FOLD_PRICE: f32 = 0.02;
@@ -105,7 +108,8 @@ impl<'a> Decimator<'a> {
         }
         let mut samples: Vec<Vec<Sample>> = mesh.triangles.iter().map(|_| Vec::new()).collect();
         for Pair { pose, on_level, on_full, .. } in pairs {
-            let (position, color) = (on_full.position, on_full.color);
+            let position = on_full.position;
+            let color = perceptual(survey.materials.albedo(&on_full.surface));
             samples[on_level.triangle].push(Sample { position, color, pose: *pose, cost: 0.0 });
         }
         let mean_color = |samples: &Vec<Sample>| {
@@ -121,7 +125,8 @@ impl<'a> Decimator<'a> {
             fans,
             colors: samples.iter().map(mean_color).collect(),
             samples: Vec::new(),
-            color_price: COLOR_PRICE * squared / pairs.len().max(1) as f32,
+            color_price: COLOR_PRICE
+                * (squared / pairs.len().max(1) as f32).max(LEAST_DISTANCE.powi(2)),
             // A convex body's surface is four times its mean silhouette.
             density: pairs.len() as f32 / (4.0 * survey.mean_area()).max(1e-6),
         };

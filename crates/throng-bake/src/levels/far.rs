@@ -121,7 +121,7 @@ impl Canvas {
 
 fn pairing(mesh: &Mesh, parts: Parts, step: usize) -> Pairing {
     let count = (POINTS_PER_TRIANGLE * mesh.triangles.len()).max(LEAST_POINTS);
-    Pairing { parts, count, round: mesh.triangles.len() + step, leeway: LEEWAY }
+    Pairing { round: mesh.triangles.len() + step, leeway: LEEWAY, ..Pairing::exact(parts, count) }
 }
 
 fn refine(survey: &Survey, mesh: &mut Mesh, parts: Parts, steps: usize) {

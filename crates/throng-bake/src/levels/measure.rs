@@ -125,6 +125,8 @@ impl Survey<'_> {
         };
         let pairing = Pairing::exact(Parts::Merged, count);
         let lacking = one_sided(self.pairs_from_full(level, pairing));
+        // Nearer points cannot raise the result, and are slow to place exactly on a dense mesh.
+        let pairing = Pairing { near_enough: lacking, ..pairing };
         lacking.max(one_sided(self.pairs_from_level(level, pairing)))
     }
 

@@ -31,10 +31,12 @@ pub(super) struct Search {
     pub part: Option<u8>,
     /// A point this many times as far as the nearest will do. More than 1 is much faster.
     pub leeway: f32,
+    /// So will any point within this distance.
+    pub near_enough: f32,
 }
 
 impl Search {
-    pub const EXACT: Self = Self { part: None, leeway: 1.0 };
+    pub const EXACT: Self = Self { part: None, leeway: 1.0, near_enough: 0.0 };
 }
 
 /// A mesh in one pose, with the boxes of its tree.
@@ -127,7 +129,7 @@ impl Tree {
         let (mut best, mut best_squared) = (None, f32::INFINITY);
         let mut stack = [(1, 0.0); 34];
         let mut depth = 1;
-        while depth > 0 {
+        while depth > 0 && best_squared >= search.near_enough.powi(2) {
             depth -= 1;
             let (node, gap) = stack[depth];
             if gap >= best_squared || self.parts[node] & parts == 0 {

@@ -8,7 +8,7 @@ use throng_asset::data::Vertex;
 
 use super::mesh::{Mesh, area_normal};
 use super::pairs::{Pairing, Parts};
-use super::surface::{perceptual, set_color};
+use super::surface::{Surface, perceptual, set_color};
 use super::survey::{Pose, Survey};
 
 /// Poses that one task paints from. Fixed, so that sums do not depend on the thread count.
@@ -20,8 +20,9 @@ const NORMAL_PRICE: f32 = 0.04;
 const UNNOTICED: f32 = 0.003;
 /// The power of its ratio to the triangle's mean that a corner's colour is multiplied by.
 const SHARPENING: f32 = 0.7;
-/// Points that colour what other parts cover.
-const COVERED_POINTS: usize = 2000;
+/// Points that colour what other parts cover, and the pixels that each counts as.
+const COVERED_POINTS: usize = 3000;
+const COVERED_PIXELS: f32 = 1.5;
 
 /// Sums over the pixels that a triangle's corner, or several, have a share in.
 #[derive(Clone, Copy, Default)]
@@ -48,6 +49,11 @@ struct Wedge {
 type MaterialVotes = Vec<Vec<(u16, u32)>>;
 
 impl Swatch {
+    /// One pixel, as yet without a normal.
+    fn of(&Surface { color, team_weight, .. }: &Surface) -> Self {
+        Self { pixels: 1.0, color, team_color: color * team_weight, normal: Vec3A::ZERO }
+    }
+
     fn add(&mut self, other: &Self, share: f32) {
         self.pixels += other.pixels * share;
         self.color += other.color * share;
@@ -164,23 +170,21 @@ fn gather(survey: &Survey, shape: &Mesh) -> (Vec<Swatch>, MaterialVotes) {
         sharpen(corners);
     }
 
-    // What other parts cover is never in the picture, so it takes the colour of its own points.
+    // What other parts cover is seldom in the picture, so it takes the colour of its own points.
     let mut whole = Swatch::default();
     swatches.iter().for_each(|swatch| whole.add(swatch, 1.0));
     let mut fallbacks = vec![Swatch::default(); shape.triangles.len()];
     for pair in
         survey.pair_points(shape, Pairing::exact(Parts::Separate, COVERED_POINTS), |p| p.covered)
     {
-        let color = pair.on_full.color * pair.on_full.color;
-        let swatch = Swatch { pixels: 1.0, color, ..Swatch::default() };
-        fallbacks[pair.on_level.triangle].add(&swatch, 1.0);
+        fallbacks[pair.on_level.triangle].add(&Swatch::of(&pair.on_full.surface), COVERED_PIXELS);
     }
     for (triangle, mut fallback) in fallbacks.into_iter().enumerate() {
         fallback.add(&whole, 0.01 / whole.pixels.max(1.0));
         fallback.pixels = fallback.pixels.max(0.01);
         let corners = shape.corners(triangle).map(|v| shape.vertices[v].bind_position().into());
-        fallback.normal = area_normal(corners).normalize_or_zero() * fallback.pixels;
-        swatches[3 * triangle..][..3].iter_mut().for_each(|swatch| swatch.add(&fallback, 0.1));
+        fallback.normal = area_normal(corners).normalize_or_zero() * 0.01;
+        swatches[3 * triangle..][..3].iter_mut().for_each(|swatch| swatch.add(&fallback, 1.0));
     }
     (swatches, votes)
 }
@@ -218,12 +222,8 @@ fn gather_pose(
             let Some(pixel) = pixels.next_if(|p| p.index == fragment.pixel) else { continue };
             let surface = &pixel.surface;
             for (corner, vertex) in shape.corners(fragment.triangle).into_iter().enumerate() {
-                let swatch = Swatch {
-                    pixels: 1.0,
-                    color: surface.color,
-                    team_color: surface.color * surface.team_weight,
-                    normal: bind_from_posed[vertex] * surface.normal * fragment.side,
-                };
+                let normal = bind_from_posed[vertex] * surface.normal * fragment.side;
+                let swatch = Swatch { normal, ..Swatch::of(surface) };
                 // Squared, because interpolating between the vertices blurs a second time.
                 let share = fragment.shares[corner].powi(2) * 2.0;
                 swatches[3 * fragment.triangle + corner].add(&swatch, share);

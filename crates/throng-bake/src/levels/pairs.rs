@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::mesh::{Mesh, area_normal, interpolate};
 use super::nearest::{Hit, SPLIT_POSES, Search, Tree};
+use super::surface::Surface;
 use super::survey::{BANDS, Point, Pose, Survey, shuffle};
 
 /// Whether a level keeps each part as a surface of its own.
@@ -52,15 +53,21 @@ pub(super) struct Pairing {
     pub round: usize,
     /// See [`Search::leeway`].
     pub leeway: f32,
+    /// See [`Search::near_enough`].
+    pub near_enough: f32,
 }
 
 impl Pairing {
     pub fn exact(parts: Parts, count: usize) -> Self {
-        Self { parts, count, round: 0, leeway: 1.0 }
+        Self { parts, count, round: 0, leeway: 1.0, near_enough: 0.0 }
     }
 
     fn search(self, part: u8) -> Search {
-        Search { part: (self.parts == Parts::Separate).then_some(part), leeway: self.leeway }
+        Search {
+            part: (self.parts == Parts::Separate).then_some(part),
+            leeway: self.leeway,
+            near_enough: self.near_enough,
+        }
     }
 }
 
@@ -111,7 +118,7 @@ impl Survey<'_> {
                 let vertex = &self.full.vertices[self.full.corners(hit.triangle)[0]];
                 let on_full = Point {
                     position: hit.position,
-                    color: Vec3A::ZERO,
+                    surface: Surface::default(),
                     bone: vertex.bones[0],
                     part: vertex.part,
                     covered: false,

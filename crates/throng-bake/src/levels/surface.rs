@@ -17,7 +17,7 @@ pub(super) struct Materials<'a> {
 }
 
 /// The look of one point.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Surface {
     /// Linear, before the team colour.
     pub color: Vec3A,

@@ -10,7 +10,7 @@ use super::measure::Totals;
 use super::mesh::{Mesh, interpolate};
 use super::nearest::{PosedMesh, SPLIT_POSES, Tree};
 use super::raster::{Fragment, View};
-use super::surface::{Materials, Surface, perceptual};
+use super::surface::{Materials, Surface};
 
 /// The lowest and highest elevation of each band of views, in degrees.
 const ELEVATIONS: [[f32; 2]; BANDS] =
@@ -73,8 +73,7 @@ pub(super) struct Pixel {
 #[derive(Clone, Copy)]
 pub(super) struct Point {
     pub position: Vec3A,
-    /// On the perceptual scale.
-    pub color: Vec3A,
+    pub surface: Surface,
     /// The bone that moves it most.
     pub bone: u16,
     pub part: u8,
@@ -157,7 +156,7 @@ impl<'a> Survey<'a> {
             let nearest = &mesh.vertices[corners[Vec3A::from(fragment.shares).max_position()]];
             Point {
                 position: interpolate(corners.map(|vertex| positions[vertex]), fragment.shares),
-                color: perceptual(materials.albedo(surface)),
+                surface: *surface,
                 bone: nearest.bones[0],
                 part: nearest.part,
                 covered,
