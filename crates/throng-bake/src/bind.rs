@@ -1,5 +1,7 @@
 //! Brings every skin and rigid part into one bind space, where the character looks assembled.
 
+use std::collections::HashMap;
+
 use glam::{DAffine3, DVec3};
 use throng_asset::data::Channel;
 
@@ -27,6 +29,7 @@ impl BindSpace {
             source,
             parent_from_node: visible_rest_poses(source),
             placed: vec![None; source.nodes.len()],
+            listed: vec![None; source.nodes.len()],
         };
         let loads = joint_loads(source, layout);
         let total = |skin: usize| loads[skin].iter().sum::<f64>();
@@ -84,27 +87,40 @@ struct Assembly<'a> {
     source: &'a Source,
     parent_from_node: Vec<DAffine3>,
     placed: Vec<Option<DAffine3>>,
+    /// Where placed skins put the joints that they list but give no weight.
+    listed: Vec<Option<DAffine3>>,
 }
 
 impl Assembly<'_> {
     /// Fits a skin to those already placed, or else to the rest pose, and places its joints.
     fn place_skin(&mut self, joints: &[Joint], loads: &[f64]) -> DAffine3 {
-        // The inverse bind matrix of a joint with no weight is often left as the identity.
-        let mut usable: Vec<_> = std::iter::zip(joints, loads)
-            .filter(|&(_, &load)| load > 0.0)
-            .filter_map(|(joint, &load)| Some((joint, load, try_inverse(joint.node_from_mesh)?)))
-            .collect();
-        usable.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let shared = usable.iter().find(|(joint, ..)| self.placed[joint.node].is_some());
-        let bind_from_skin = shared
-            .or(usable.first())
-            .map(|(joint, ..)| self.pose(joint.node) * joint.node_from_mesh)
-            .filter(|&matrix| try_inverse(matrix).is_some())
-            .unwrap_or(DAffine3::IDENTITY);
-        for (joint, _, mesh_from_node) in usable {
-            let pose =
-                Some(bind_from_skin * mesh_from_node).filter(|&pose| try_inverse(pose).is_some());
-            self.placed[joint.node] = self.placed[joint.node].or(pose);
+        let mut weighted: Vec<_> =
+            joints.iter().zip(loads).filter(|&(_, &load)| load > 0.0).collect();
+        weighted.sort_by(|a, b| b.1.total_cmp(a.1));
+        let fit = |pose: DAffine3, joint: &Joint| invertible(pose * joint.node_from_mesh);
+        let fit_to = |poses: &[Option<DAffine3>]| {
+            weighted.iter().find_map(|(joint, _)| fit(poses[joint.node]?, joint))
+        };
+        let fit_to_rest = || {
+            let (highest, _) = weighted.iter().min_by_key(|(joint, _)| joint.node)?;
+            fit(self.pose(highest.node), highest)
+        };
+        let fitted = fit_to(&self.placed).or_else(|| fit_to(&self.listed)).or_else(fit_to_rest);
+        let bind_from_skin = fitted.unwrap_or(DAffine3::IDENTITY);
+
+        // Exporters often give the joints that have no weight one meaningless matrix.
+        let bits = |joint: &Joint| joint.node_from_mesh.to_cols_array().map(f64::to_bits);
+        let mut uses: HashMap<_, usize> = HashMap::new();
+        joints.iter().for_each(|joint| *uses.entry(bits(joint)).or_default() += 1);
+        for (joint, &load) in joints.iter().zip(loads) {
+            let is_meant = uses[&bits(joint)] == 1 && joint.node_from_mesh != DAffine3::IDENTITY;
+            let known = match load > 0.0 {
+                true => &mut self.placed[joint.node],
+                false if is_meant && fitted.is_some() => &mut self.listed[joint.node],
+                false => continue,
+            };
+            *known =
+                known.or_else(|| invertible(bind_from_skin * try_inverse(joint.node_from_mesh)?));
         }
         bind_from_skin
     }
@@ -117,8 +133,12 @@ impl Assembly<'_> {
             above = self.source.nodes[unplaced].parent;
         }
         let anchor = above.and_then(|node| self.placed[node]).unwrap_or(DAffine3::IDENTITY);
-        Some(anchor * above_from_node).filter(|&pose| try_inverse(pose).is_some()).unwrap_or(anchor)
+        invertible(anchor * above_from_node).unwrap_or(anchor)
     }
+}
+
+fn invertible(matrix: DAffine3) -> Option<DAffine3> {
+    try_inverse(matrix).map(|_| matrix)
 }
 
 /// Each node's rest pose, with any scale that hides it replaced by one that shows it.

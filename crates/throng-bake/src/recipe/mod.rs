@@ -152,7 +152,10 @@ fn find_name<'a>(
 }
 
 fn recipe_text(bytes: &[u8]) -> String {
-    decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n")
+    let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    // Text pasted from a web page has no-break spaces, which TOML allows only in strings.
+    let is_pasted = text.contains('\u{a0}') && toml::de::DeTable::parse(&text).is_err();
+    if is_pasted { text.replace('\u{a0}', " ") } else { text }
 }
 
 pub(crate) fn is_recipe(path: &Path) -> bool {

@@ -54,6 +54,22 @@ fn skins_that_differ_by_one_transform_share_bones() {
 }
 
 #[test]
+fn skins_that_weight_different_joints_are_assembled_as_they_were_bound() {
+    let mut gltf = Gltf::waving();
+    gltf.json["nodes"][ARM]["rotation"] = json!(Quat::from_rotation_z(1.0).to_array());
+    let mut wing = gltf.primitive().clone();
+    gltf.primitive()["attributes"]["WEIGHTS_0"] = gltf.floats(&[[1.0, 0.0, 0.0, 0.0]; 6]).into();
+    wing["attributes"]["WEIGHTS_0"] = gltf.floats(&[[0.0, 1.0, 0.0, 0.0]; 6]).into();
+    let mesh = gltf.push("meshes", json!({"primitives": [wing]}));
+    let skin = gltf.push("skins", gltf.json["skins"][0].clone());
+    gltf.node(None, json!({"mesh": mesh, "skin": skin}));
+    let model = gltf.bake();
+    let bound =
+        Vec::from_iter(model.data().vertices[..12].iter().map(|vertex| vertex.bind_position()));
+    assert!(furthest(&bound[6..], &bound[..6]) < 1e-4);
+}
+
+#[test]
 fn tracks_that_repeat_the_rest_pose_make_no_bones_or_keys() {
     let mut gltf = Gltf::figure();
     let clip = gltf.clip("still");

@@ -186,7 +186,7 @@ fn a_recipe_beside_its_source_is_used_and_options_win() {
 
     let recipe = folder.write(
         "figure.toml",
-        "\u{feff}# Ours.\r\nsource = './figure.glb'\r\n[[clip]]\r\nfrom = 0\r\nfps = 50\r\n",
+        "\u{feff}# Ours.\r\nsource = './figure.glb'\r\n[[clip]]\r\nfrom = 0\r\nfps\u{a0}= 50\r\n",
     );
     assert_eq!((recipe_beside(&model), recipe_beside(&recipe)), (Some(recipe), None));
     assert_eq!((frames(BakeOptions::new()), frames(BakeOptions::new().fps(100.0))), (101, 201));
