@@ -1,5 +1,6 @@
 //! Throng's baked model: its types, its file format, and sampling on the CPU.
 
+mod blend;
 #[doc(hidden)]
 pub mod data;
 mod error;
@@ -12,6 +13,7 @@ mod pose;
 pub mod test_models;
 mod validate;
 
+pub use blend::BlendedPose;
 pub use error::{LoadError, LoadErrorKind, UnknownName};
 pub use file::FORMAT_VERSION;
 pub use info::{Bounds, Clip, ClipEvent, Level, Payload};

@@ -68,7 +68,8 @@ impl Model {
         self.data.meta.max_error
     }
 
-    /// Matrices in each frame of the bone texture. Joints that move nothing have none.
+    /// Matrices in each frame of the bone texture: fewer than [`Self::joints`], since joints that
+    /// move nothing have none.
     pub fn joint_count(&self) -> usize {
         self.data.meta.bones.len()
     }
@@ -107,6 +108,32 @@ impl Model {
     /// The index of the socket with this name.
     pub fn socket_index(&self, name: &str) -> Result<usize, UnknownName> {
         find("socket", name, self.sockets())
+    }
+
+    /// Names of the skeleton's joints, parents first. Every node of the source is one, so a name
+    /// may be empty or repeated.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.nodes.iter().map(|node| node.name.as_str())
+    }
+
+    /// The index of the joint with this name.
+    ///
+    /// A mesh is often named after its joint, so of several it is the first that a clip moves.
+    pub fn joint_index(&self, name: &str) -> Result<usize, UnknownName> {
+        let tracks = self.data.meta.clips.iter().flat_map(|clip| &clip.tracks);
+        let moved = tracks.map(|track| track.node as usize);
+        let first_moved = moved.filter(|&node| self.data.meta.nodes[node].name == name).min();
+        first_moved.map_or_else(|| find("joint", name, self.joints()), Ok)
+    }
+
+    /// Names of the joint masks that the recipe gave.
+    pub fn masks(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.masks.iter().map(|mask| mask.name.as_str())
+    }
+
+    /// The index of the mask with this name.
+    pub fn mask_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("mask", name, self.masks())
     }
 
     /// Names of the parts that a unit can show or hide.

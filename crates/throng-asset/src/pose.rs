@@ -2,13 +2,13 @@
 
 use glam::{Affine3A, Mat4, Vec3};
 
-use crate::data::{ClipData, FrameSample, ModelData};
+use crate::data::{ClipData, FrameSample, LocalPose, ModelData, RootKey};
 use crate::{Clip, Model};
 
 /// A model at one moment, in model space with any root motion included.
 #[derive(Clone, Copy)]
 pub struct Pose<'a> {
-    model: &'a ModelData,
+    pub(crate) model: &'a ModelData,
     clip: Option<&'a ClipData>,
     seconds: f32,
 }
@@ -47,8 +47,8 @@ impl Pose<'_> {
     /// The matrix `model_from_socket`, if there is a socket with this index.
     pub fn socket(&self, index: usize) -> Option<Mat4> {
         let socket = self.model.meta.sockets.get(index)?;
-        let local = |node: usize| self.model.local_pose(node, self.clip, self.seconds);
-        let model_from_node = self.model.model_from_node(socket.node as usize, local);
+        let model_from_node =
+            self.model.model_from_node(socket.node as usize, |node| self.local(node));
         Some((self.root_affine() * model_from_node * socket.node_from_socket).into())
     }
 
@@ -57,8 +57,15 @@ impl Pose<'_> {
         self.root_affine().into()
     }
 
+    pub(crate) fn local(&self, node: usize) -> LocalPose {
+        self.model.local_pose(node, self.clip, self.seconds)
+    }
+
+    pub(crate) fn root_key(&self) -> RootKey {
+        self.clip.map(|clip| self.model.sample_root(clip, self.seconds)).unwrap_or_default()
+    }
+
     fn root_affine(&self) -> Affine3A {
-        let root = |clip: &ClipData| self.model.sample_root(clip, self.seconds).to_affine();
-        self.clip.map_or(Affine3A::IDENTITY, root)
+        self.root_key().to_affine()
     }
 }

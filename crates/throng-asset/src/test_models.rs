@@ -5,8 +5,8 @@ use glam::{Affine3A, Quat, Vec3};
 use crate::Model;
 use crate::data::{
     BoneData, BoneMatrix, Channel, ClipData, DrawRange, EventData, Facing, Frame, LevelData,
-    LocalPose, MaterialData, Metadata, ModelData, NodeData, RootKey, RotationKey, SocketData, Span,
-    Track, Vertex,
+    LocalPose, MaskData, MaterialData, Metadata, ModelData, NodeData, RootKey, RotationKey,
+    SocketData, Span, Track, Vertex,
 };
 
 const FRAMES_PER_CLIP: usize = 33;
@@ -15,7 +15,7 @@ const FRAMES_PER_CLIP: usize = 33;
 ///
 /// The post is a box from y = 0 to 1, the arm a box from y = 1 to 2, each 0.4 wide and a part of
 /// its own. The socket `tip` is at the arm's end. Level 1 is the same with an error of 2%, and
-/// level 2 is the post alone with an error of 10%.
+/// level 2 is the post alone with an error of 10%. The mask `upper` holds the joint `arm` alone.
 ///
 /// | Clip | Keys | Arm's angle in radians | Events |
 /// |-|-|-|-|
@@ -59,6 +59,7 @@ pub fn post_data() -> ModelData {
                 bone: 1,
                 bind_from_socket: lower,
             }],
+            masks: vec![MaskData { name: "upper".into(), weights: vec![0.0, 1.0] }],
             ..Metadata::default()
         },
         ..ModelData::default()

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::data::{
     AlphaMode, Channel, ClipData, LevelData, MAX_BONES, MAX_CLIPS, MAX_LEVELS, MAX_MATERIALS,
-    MAX_PARTS, ModelData, Span, TEXTURE_SIDES, Vertex,
+    MAX_PARTS, Map, MaterialData, ModelData, Span, TEXTURE_SIDES, Vertex,
 };
 
 type Checked = Result<(), String>;
@@ -87,6 +87,13 @@ fn skeleton(data: &ModelData) -> Checked {
             socket.name
         );
     }
+    for mask in &meta.masks {
+        ensure!(
+            mask.weights.len() == meta.nodes.len() && mask.weights.iter().copied().all(is_share),
+            "mask {:?} lacks a weight from 0 to 1 for each node",
+            mask.name
+        );
+    }
     Ok(())
 }
 
@@ -121,19 +128,33 @@ fn materials(data: &ModelData) -> Checked {
         let chain = (4 * texture.side.pow(2) as usize - 1) / 3;
         ensure!(texels.len() == chain, "texture {index} lacks some of its mip levels");
     }
-    for material in &data.meta.materials {
-        let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
+    for checked in &data.meta.materials {
+        material(data, checked).map_err(|cause| format!("material {:?} {cause}", checked.name))?;
+    }
+    Ok(())
+}
+
+fn material(data: &ModelData, material: &MaterialData) -> Checked {
+    let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
+    ensure!(
+        all_finite(&material.uv_min)
+            && all_finite(&material.uv_extent)
+            && all_finite(&[cutoff, material.normal_scale]),
+        "holds NaN or infinity"
+    );
+    let mean = material.mean;
+    let factors = [material.metallic, material.roughness, material.occlusion_strength];
+    ensure!(
+        factors.into_iter().chain([mean.metallic, mean.roughness, mean.occlusion]).all(is_share)
+            && material.emissive.into_iter().chain(mean.emissive).all(is_size),
+        "has a factor out of range"
+    );
+    for map in Map::ALL {
+        let Some(used) = material.map(map) else { continue };
+        let texture = data.meta.textures.get(used.texture as usize);
         ensure!(
-            all_finite(&material.uv_min) && all_finite(&material.uv_extent) && cutoff.is_finite(),
-            "material {:?} holds NaN or infinity",
-            material.name
-        );
-        ensure!(
-            material
-                .base_color_texture
-                .is_none_or(|used| (used.texture as usize) < data.meta.textures.len()),
-            "material {:?} uses a texture that does not exist",
-            material.name
+            texture.is_some_and(|texture| texture.srgb == map.is_srgb()),
+            "uses a texture that does not exist, or is in the wrong colour space"
         );
     }
     Ok(())
@@ -264,6 +285,10 @@ fn slice<'a, T>(items: &'a [T], span: Span, what: &str) -> Result<&'a [T], Strin
 
 fn all_finite(numbers: &[f32]) -> bool {
     numbers.iter().all(|x| x.is_finite())
+}
+
+fn is_share(x: f32) -> bool {
+    (0.0..=1.0).contains(&x)
 }
 
 fn is_size(x: f32) -> bool {

@@ -23,7 +23,7 @@ pub(crate) struct BoneTable {
     /// Whether a baked vertex or a socket uses each. The others only carry weights that were cut.
     is_stored: Vec<bool>,
     bones_of_node: Vec<Vec<u16>>,
-    /// For each node, the nearest animated node at or above it (or the root), and
+    /// For each node, the nearest at or above it that may move (or the root), and
     /// `anchor_from_node`, which never changes.
     anchors: Vec<(usize, DAffine3)>,
 }
@@ -37,15 +37,18 @@ pub(crate) struct Bones {
 }
 
 impl BoneTable {
-    pub fn new(source: &Source) -> Self {
-        let mut is_animated = vec![false; source.nodes.len()];
-        for track in source.clips.iter().flat_map(|clip| &clip.tracks) {
-            is_animated[track.node] = true;
+    pub fn new(source: &Source, turnable_nodes: &[usize]) -> Self {
+        let animated = source.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node);
+        // A game may turn a joint that no clip does.
+        let joints = source.skins.iter().flatten().map(|joint| joint.node);
+        let mut may_move = vec![false; source.nodes.len()];
+        for node in animated.chain(joints).chain(turnable_nodes.iter().copied()) {
+            may_move[node] = true;
         }
         let mut anchors: Vec<(usize, DAffine3)> = Vec::with_capacity(source.nodes.len());
         for (index, node) in source.nodes.iter().enumerate() {
             anchors.push(match node.parent {
-                Some(parent) if !is_animated[index] => {
+                Some(parent) if !may_move[index] => {
                     let (anchor, anchor_from_parent) = anchors[parent];
                     (anchor, anchor_from_parent * node.rest.to_affine())
                 }

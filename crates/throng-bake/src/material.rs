@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::{Vec2, Vec3, Vec4};
 use throng_asset::data::{
-    AlphaMode, Facing, MAX_MATERIALS, MaterialData, ModelData, TextureRef, Vertex,
-    srgb8_from_linear,
+    AlphaMode, Facing, MAX_MATERIALS, Map, MaterialData, ModelData, Vertex, srgb8_from_linear,
 };
 
 use crate::error::{Checked, ensure};
 use crate::parts::Layout;
-use crate::source::{Material, Source};
-use crate::texture::{self, Baked};
+use crate::source::{Material, Primitive, Source};
+use crate::texture::{Baked, TextureBaker};
 
 /// What a material gives to its vertices and triangles.
 pub(crate) struct Surface {
@@ -47,32 +46,23 @@ pub(crate) fn bake(
     largest_texture_side: u32,
     data: &mut ModelData,
 ) -> Checked<HashMap<usize, Surface>> {
-    let uv_bounds = uv_bounds(source, layout);
-    let count = uv_bounds.len();
+    let mut users: BTreeMap<usize, Vec<&Primitive>> = BTreeMap::new();
+    for (_, primitive) in layout.primitives(source) {
+        users.entry(primitive.material).or_default().push(primitive);
+    }
+    let count = users.len();
     ensure!(
         count <= MAX_MATERIALS,
         TooLarge,
         "it uses {count} materials; the limit is {MAX_MATERIALS}"
     );
-    let used: Vec<&Material> = uv_bounds.keys().map(|&index| &source.materials[index]).collect();
-    let textures = texture::bake_all(&used, &source.images, largest_texture_side, data)?;
+    let mut textures = TextureBaker::new(&source.images, largest_texture_side);
 
     let (mut surfaces, mut team_hue) = (HashMap::new(), None);
-    for ((index, [low, high]), texture) in uv_bounds.into_iter().zip(textures) {
+    for (index, primitives) in users {
         let material = &source.materials[index];
-        let (mut color, mut base_color_texture) = (material.color, None);
-        match (texture, material.texture) {
-            (Baked::Flat(flat), _) => color *= flat,
-            (Baked::Texture(texture), used) => {
-                let used = used.unwrap_or_default();
-                base_color_texture = Some(TextureRef {
-                    texture,
-                    wrap: used.wrap,
-                    nearest: used.nearest,
-                    max_mip: 0,
-                });
-            }
-        }
+        let (baked, mut color) = bake_maps(material, &primitives, &mut textures, data)?;
+        let [low, high] = uv_bounds(&primitives);
         if material.team_weight > 0.0 {
             // The vertices keep the brightness, and the team colour brings the hue back.
             let gray = color.truncate().max_element();
@@ -84,10 +74,10 @@ pub(crate) fn bake(
             low.is_finite() && uv_extent.is_finite(),
             Invalid,
             "material {:?} has texture coordinates out of range",
-            material.name
+            baked.name
         );
-        let facing = match material.alpha_mode {
-            AlphaMode::Opaque if material.double_sided => Facing::Both,
+        let facing = match baked.alpha_mode {
+            AlphaMode::Opaque if baked.double_sided => Facing::Both,
             AlphaMode::Opaque => Facing::Front,
             AlphaMode::Mask(_) | AlphaMode::Blend => Facing::Cutout,
         };
@@ -101,29 +91,56 @@ pub(crate) fn bake(
             uv_extent,
         };
         surfaces.insert(index, surface);
-        data.meta.materials.push(MaterialData {
-            name: material.name.clone(),
-            base_color_texture,
-            uv_min: low.into(),
-            uv_extent: uv_extent.into(),
-            alpha_mode: material.alpha_mode,
-            double_sided: material.double_sided,
-        });
+        let (uv_min, uv_extent) = (low.into(), uv_extent.into());
+        data.meta.materials.push(MaterialData { uv_min, uv_extent, ..baked });
     }
     data.meta.team_color = team_hue.unwrap_or(Vec3::ONE).into();
     Ok(surfaces)
 }
 
-/// The box round the texture coordinates of each material that is used.
-fn uv_bounds(source: &Source, layout: &Layout) -> BTreeMap<usize, [Vec2; 2]> {
-    let mut bounds = BTreeMap::new();
-    for (_, primitive) in layout.primitives(source) {
-        let [low, high] =
-            bounds.entry(primitive.material).or_insert([Vec2::INFINITY, Vec2::NEG_INFINITY]);
-        for vertex in primitive.used_vertices() {
-            let uv = primitive.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[vertex]);
-            (*low, *high) = (low.min(uv), high.max(uv));
+/// The material with its maps, and its base colour factor. Flat maps are folded into the factors.
+fn bake_maps(
+    material: &Material,
+    primitives: &[&Primitive],
+    textures: &mut TextureBaker<'_>,
+    data: &mut ModelData,
+) -> Checked<(MaterialData, Vec4)> {
+    let mut baked = material.data.clone();
+    let mut flats = [Vec4::ONE; Map::ALL.len()];
+    for map in Map::ALL.into_iter().filter(|&map| shows(&material.data, map)) {
+        match textures.bake(material, map, primitives, data)? {
+            // Lamps are a small share of a map, so without it the whole surface would glow.
+            Baked::Nothing if map == Map::Emissive && material.maps[map as usize].is_some() => {
+                flats[map as usize] = Vec4::ZERO;
+            }
+            Baked::Nothing => {}
+            Baked::Flat(value) => flats[map as usize] = value,
+            Baked::Texture(texture) => *baked.map_mut(map) = Some(texture),
         }
     }
-    bounds
+    let folded = baked.apply_maps(|map| flats[map as usize]);
+    (baked.metallic, baked.roughness) = (folded.metallic, folded.roughness);
+    baked.emissive = if baked.unlit { [0.0; 3] } else { folded.emissive };
+    Ok((baked, material.color * flats[Map::BaseColor as usize]))
+}
+
+/// Whether a material's factors let a map make any difference.
+fn shows(material: &MaterialData, map: Map) -> bool {
+    match map {
+        Map::BaseColor => true,
+        _ if material.unlit => false,
+        Map::Normal => material.normal_scale != 0.0,
+        Map::MetallicRoughness => material.metallic > 0.0 || material.roughness > 0.0,
+        Map::Emissive => material.emissive != [0.0; 3],
+        Map::Occlusion => material.occlusion_strength > 0.0,
+    }
+}
+
+/// The box round the texture coordinates of some primitives.
+fn uv_bounds(primitives: &[&Primitive]) -> [Vec2; 2] {
+    let uvs = primitives.iter().flat_map(|primitive| {
+        let uv = |vertex: usize| primitive.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[vertex]);
+        primitive.used_vertices().map(uv)
+    });
+    uvs.fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[low, high], uv| [low.min(uv), high.max(uv)])
 }

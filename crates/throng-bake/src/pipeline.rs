@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use throng_asset::Model;
-use throng_asset::data::{BoneData, MAX_CLIPS, ModelData, NodeData};
+use throng_asset::data::{BoneData, MAX_CLIPS, MaskData, ModelData, NodeData};
 
 use crate::bind::BindSpace;
 use crate::bones::{BoneTable, Bones};
@@ -21,6 +21,9 @@ pub(crate) struct Job {
     pub source: Source,
     pub layout: Layout,
     pub sockets: Vec<Socket>,
+    pub masks: Vec<MaskData>,
+    /// Nodes that a game may turn, besides the joints of skins and those that clips move.
+    pub turnable_nodes: Vec<usize>,
     /// As a share of the diagonal.
     pub max_error: f32,
     pub largest_texture_side: u32,
@@ -77,7 +80,7 @@ impl Job {
             node: bone.node as u32,
             node_from_bind: bone.node_from_bind.as_affine3a(),
         }));
-        (meta.name, meta.parts) = (self.name, self.layout.parts);
+        (meta.name, meta.parts, meta.masks) = (self.name, self.layout.parts, self.masks);
         Ok(data)
     }
 
@@ -89,7 +92,7 @@ impl Job {
     ) -> Checked<(Bones, Vec<SkinPoint>)> {
         let source = &self.source;
         let surfaces = material::bake(source, &self.layout, self.largest_texture_side, data)?;
-        let mut table = BoneTable::new(source);
+        let mut table = BoneTable::new(source, &self.turnable_nodes);
         let mut builder = MeshBuilder { source, bind, surfaces: &surfaces, bones: &mut table };
         let mut points = builder.add_level(&self.layout.levels[0], data)?;
         for level in &self.layout.levels[1..] {
@@ -98,7 +101,7 @@ impl Job {
         for (level, &share) in data.meta.levels[1..].iter_mut().zip(&source.screen_shares) {
             level.screen_share = Some(share);
         }
-        texture::limit_mips(data);
+        texture::survey_materials(data);
         for socket in &self.sockets {
             data.meta.sockets.push(table.attach(socket, bind)?);
         }

@@ -2,8 +2,9 @@
 //!
 //! Every index in it is in range and every number is finite.
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
-use throng_asset::data::{AlphaMode, EventData, Wrap};
+use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3, Vec4};
+use image::RgbaImage;
+use throng_asset::data::{EventData, Map, MaterialData, Wrap};
 
 use crate::curve::Curve;
 use crate::transform::Trs;
@@ -56,6 +57,8 @@ pub(crate) struct Primitive {
     pub positions: Vec<Vec3>,
     pub normals: Option<Vec<Vec3>>,
     pub uvs: Option<Vec<Vec2>>,
+    /// The coordinates of each map that does not read `uvs`.
+    pub other_uvs: Vec<(Map, Vec<Vec2>)>,
     pub colors: Option<Vec<Vec4>>,
     pub skinning: Option<Skinning>,
 }
@@ -76,12 +79,14 @@ impl Skinning {
 }
 
 pub(crate) struct Material {
-    pub name: String,
+    /// Its name, factors and modes. The bake fills in the maps, means and UV range.
+    pub data: MaterialData,
     /// Linear colour and alpha.
     pub color: Vec4,
-    pub texture: Option<TextureUse>,
-    pub alpha_mode: AlphaMode,
-    pub double_sided: bool,
+    /// In the order of [`Map::ALL`].
+    pub maps: [Option<TextureUse>; Map::ALL.len()],
+    /// The texture coordinates that its vertices store.
+    pub uv_mapping: UvMapping,
     /// From 0 to 1.
     pub team_weight: f32,
 }
@@ -91,13 +96,29 @@ pub(crate) struct TextureUse {
     pub image: usize,
     pub wrap: [Wrap; 2],
     pub nearest: bool,
+    pub uv_mapping: UvMapping,
+}
+
+/// Which texture coordinates a map reads, and how it moves them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct UvMapping {
+    pub set: u32,
+    pub transform: Affine2,
 }
 
 pub(crate) struct Image {
     /// What a warning calls it.
     pub label: String,
-    /// The encoded file, or why it could not be had.
-    pub bytes: Result<Vec<u8>, String>,
+    pub content: ImageContent,
+}
+
+pub(crate) enum ImageContent {
+    /// The bytes of a file.
+    Encoded(Vec<u8>),
+    /// What the baker made from other images.
+    Pixels(RgbaImage),
+    /// Why it could not be had.
+    Missing(String),
 }
 
 #[derive(Clone, Default)]

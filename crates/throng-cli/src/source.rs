@@ -30,6 +30,9 @@ pub struct Source {
     /// Make a socket of this node
     #[arg(long = "socket", value_name = "NODE", help_heading = "Baking")]
     sockets: Vec<String>,
+    /// Let the model refer to files outside its own folder tree
+    #[arg(long, help_heading = "Baking")]
+    allow_outside_files: bool,
 }
 
 pub fn positive(text: &str) -> Result<f32, &'static str> {
@@ -68,7 +71,8 @@ impl Source {
     }
 
     pub fn options(&self) -> BakeOptions {
-        let options = self.clips.iter().fold(BakeOptions::new(), BakeOptions::clips_from);
+        let options = BakeOptions::new().allow_outside_files(self.allow_outside_files);
+        let options = self.clips.iter().fold(options, BakeOptions::clips_from);
         let options = self.sockets.iter().fold(options, BakeOptions::socket);
         let options = self.fps.into_iter().fold(options, BakeOptions::fps);
         self.max_error.into_iter().fold(options, BakeOptions::max_error)

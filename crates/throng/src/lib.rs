@@ -28,8 +28,8 @@
 
 pub use glam;
 pub use throng_asset::{
-    Bounds, Clip, ClipEvent, FORMAT_VERSION, Level, LoadError, LoadErrorKind, Model, ModelSizes,
-    Payload, Pose, UnknownName,
+    BlendedPose, Bounds, Clip, ClipEvent, FORMAT_VERSION, Level, LoadError, LoadErrorKind, Model,
+    ModelSizes, Payload, Pose, UnknownName,
 };
 #[cfg(feature = "builtin")]
 pub use throng_assets as builtin;

@@ -174,15 +174,19 @@ impl ModelData {
             return RootKey::default();
         }
         let sample = FrameSample::locate(&self.frames[clip.frames.range()], time, |f| f.time);
-        let (from, to) = (keys[sample.frame], keys[sample.next_frame()]);
-        RootKey {
-            travel: Vec3::from(from.travel).lerp(to.travel.into(), sample.fraction).into(),
-            yaw: from.yaw + (to.yaw - from.yaw) * sample.fraction,
-        }
+        keys[sample.frame].lerp(keys[sample.next_frame()], sample.fraction)
     }
 }
 
 impl RootKey {
+    /// Moves `share` of the way to `other`.
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self {
+            travel: Vec3::from(self.travel).lerp(other.travel.into(), share).into(),
+            yaw: self.yaw + (other.yaw - self.yaw) * share,
+        }
+    }
+
     /// Puts the travel and turn back into a baked pose.
     pub fn to_affine(self) -> Affine3A {
         Affine3A::from_rotation_translation(

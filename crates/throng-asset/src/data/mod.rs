@@ -15,12 +15,12 @@ mod skeleton;
 
 pub use animation::{BoneMatrix, ClipData, EventData, Frame, FrameSample, RootKey};
 pub use material::{
-    AlphaMode, MaterialData, TEXTURE_SIDES, TextureData, TextureRef, Wrap, linear_from_srgb8,
-    srgb8_from_linear,
+    AlphaMode, Map, MaterialData, MaterialMean, TEXTURE_SIDES, TextureData, TextureRef, Wrap,
+    linear_from_srgb8, srgb8_from_linear,
 };
 pub use mesh::{DrawRange, Facing, LevelData, Vertex};
 pub use skeleton::{
-    BoneData, Channel, LocalPose, NodeData, RotationKey, SocketData, Track, VectorKey,
+    BoneData, Channel, LocalPose, MaskData, NodeData, RotationKey, SocketData, Track, VectorKey,
 };
 
 use serde::{Deserialize, Serialize};
@@ -90,6 +90,8 @@ pub struct Metadata {
     pub clips: Vec<ClipData>,
     /// Points that attachments follow.
     pub sockets: Vec<SocketData>,
+    /// Sets of joints that a layer may act on.
+    pub masks: Vec<MaskData>,
     /// What the baker could not do as asked.
     pub warnings: Vec<String>,
 }

@@ -73,6 +73,15 @@ pub struct SocketData {
     pub bind_from_socket: Affine3A,
 }
 
+/// A named set of joints that a layer may act on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MaskData {
+    /// Unique in the model.
+    pub name: String,
+    /// How strongly the layer acts on each node, from 0 to 1.
+    pub weights: Vec<f32>,
+}
+
 /// The property that a track animates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Channel {
@@ -152,6 +161,28 @@ impl ModelData {
         let parent = |&node: &usize| self.meta.nodes[node].parent.map(|parent| parent as usize);
         std::iter::successors(Some(node), parent)
             .fold(Affine3A::IDENTITY, |below, node| local(node).to_affine() * below)
+    }
+
+    /// Each bone's `model_from_bind`, with `local` giving the pose of each node.
+    pub fn model_from_bind_by_nodes(&self, local: impl Fn(usize) -> LocalPose) -> Vec<Affine3A> {
+        let mut model_from_node: Vec<Affine3A> = Vec::with_capacity(self.meta.nodes.len());
+        for (index, node) in self.meta.nodes.iter().enumerate() {
+            let own = local(index).to_affine();
+            let parent = node.parent.map(|parent| model_from_node[parent as usize]);
+            model_from_node.push(parent.map_or(own, |parent| parent * own));
+        }
+        let bones = self.meta.bones.iter();
+        bones.map(|bone| model_from_node[bone.node as usize] * bone.node_from_bind).collect()
+    }
+
+    /// The mask weights of one node and all below it: 1 for those, and 0 for the others.
+    pub fn weights_below(&self, top: usize) -> Vec<f32> {
+        let mut weights: Vec<f32> = Vec::with_capacity(self.meta.nodes.len());
+        for (index, node) in self.meta.nodes.iter().enumerate() {
+            let inherited = node.parent.map_or(0.0, |parent| weights[parent as usize]);
+            weights.push(if index == top { 1.0 } else { inherited });
+        }
+        weights
     }
 
     fn sample_vector(&self, keys: Span, time: f32) -> Vec3 {

@@ -64,7 +64,7 @@ fn only_optional_unknown_sections_are_skipped() {
 
 #[test]
 fn impossible_contents_are_refused_despite_valid_checksums() {
-    let faults: [fn(&mut ModelData); 10] = [
+    let faults: [fn(&mut ModelData); 13] = [
         |data| data.indices[0] = 1000,
         |data| data.vertices[0].bones[3] = 2,
         |data| data.vertices[0].weights = [200, 0, 0, 0],
@@ -75,6 +75,9 @@ fn impossible_contents_are_refused_despite_valid_checksums() {
         |data| data.meta.clips[0].frames.count = u32::MAX,
         |data| data.meta.sockets[0].bone = 9,
         |data| data.meta.levels.clear(),
+        |data| data.meta.masks[0].weights.push(1.0),
+        |data| data.meta.masks[0].weights[0] = 1.5,
+        |data| data.meta.materials[0].mean.roughness = f32::NAN,
     ];
     for (index, fault) in faults.iter().enumerate() {
         let mut data = post_data();

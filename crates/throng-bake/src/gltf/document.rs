@@ -73,7 +73,11 @@ objects! {
     Target { node: Option<usize>, path: String }
     Material {
         name: String,
-        pbr_metallic_roughness: BaseColor,
+        pbr_metallic_roughness: MetallicRoughness,
+        normal_texture: Option<TextureInfo>,
+        occlusion_texture: Option<TextureInfo>,
+        emissive_texture: Option<TextureInfo>,
+        emissive_factor: [f32; 3],
         alpha_mode: Option<String>,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
@@ -82,15 +86,34 @@ objects! {
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-        specular_glossiness: Option<BaseColor>,
+        specular_glossiness: Option<SpecularGlossiness>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        emissive: EmissiveStrength,
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<Value>,
     }
-    BaseColor {
-        #[serde(alias = "diffuseFactor")]
+    EmissiveStrength { emissive_strength: Option<f32> }
+    MetallicRoughness {
         base_color_factor: Option<[f32; 4]>,
-        #[serde(alias = "diffuseTexture")]
         base_color_texture: Option<TextureInfo>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
     }
-    TextureInfo { index: Option<usize>, tex_coord: u32, extensions: TextureInfoExtensions }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureInfo>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureInfo>,
+    }
+    TextureInfo {
+        index: Option<usize>,
+        tex_coord: u32,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureInfoExtensions,
+    }
     TextureInfoExtensions {
         #[serde(rename = "KHR_texture_transform")]
         transform: TextureTransform,

@@ -2,37 +2,31 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use serde_json::Value;
-use throng_asset::data::{AlphaMode, Wrap};
+use throng_asset::data::{AlphaMode, Map, MaterialData, Wrap};
 
 use super::accessor::Reader;
 use super::document::{self, TextureInfo, lookup};
 use super::extras;
+use super::specular::Specular;
 use crate::error::{Checked, ensure, fail};
-use crate::source::{Image, Material, Source, TextureUse};
+use crate::source::{Image, ImageContent, Material, Source, TextureUse, UvMapping};
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
-
-/// Which texture coordinates a material reads, and how it moves them.
-#[derive(Clone, Copy, Default)]
-pub(super) struct UvMapping {
-    pub set: u32,
-    pub transform: Affine2,
-}
+/// The brightest light that a half-float target holds.
+const MAX_EMISSIVE: f32 = 65504.0;
 
 /// Adds the file's materials to `source`, then one for primitives that name none.
-pub(super) fn read_all(reader: &Reader<'_>, source: &mut Source) -> Checked<Vec<UvMapping>> {
+pub(super) fn read_all(reader: &Reader<'_>, source: &mut Source) -> Checked<()> {
     let mut importer = Importer { reader, source, images: HashMap::new() };
     let plain = document::Material { name: "default".into(), ..Default::default() };
-    let materials = reader.document.materials.iter().chain([&plain]).enumerate();
-    materials
-        .map(|(index, material)| {
-            importer.add(material).map_err(|error| error.within(format_args!("material {index}")))
-        })
-        .collect()
+    for (index, material) in reader.document.materials.iter().chain([&plain]).enumerate() {
+        importer.add(material).map_err(|error| error.within(format_args!("material {index}")))?;
+    }
+    Ok(())
 }
 
 struct Importer<'a> {
@@ -43,36 +37,49 @@ struct Importer<'a> {
 }
 
 impl Importer<'_> {
-    fn add(&mut self, material: &document::Material) -> Checked<UvMapping> {
-        let diffuse = material.extensions.specular_glossiness.as_ref();
-        let base = diffuse.unwrap_or(&material.pbr_metallic_roughness);
-        let info = base.base_color_texture.as_ref();
-        let texture = match info.and_then(|info| info.index) {
-            Some(index) => self.texture(index)?,
-            None => None,
+    fn add(&mut self, given: &document::Material) -> Checked<()> {
+        let (pbr, specular) =
+            (&given.pbr_metallic_roughness, &given.extensions.specular_glossiness);
+        let (color, base, packed) = match specular {
+            Some(own) => {
+                (own.diffuse_factor, &own.diffuse_texture, &own.specular_glossiness_texture)
+            }
+            None => {
+                (pbr.base_color_factor, &pbr.base_color_texture, &pbr.metallic_roughness_texture)
+            }
         };
-        let alpha_mode = match material.alpha_mode.as_deref().unwrap_or("OPAQUE") {
-            "OPAQUE" => AlphaMode::Opaque,
-            "MASK" => AlphaMode::Mask(material.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0)),
-            "BLEND" => AlphaMode::Blend,
-            other => fail!(Invalid, "{other:?} is not an alpha mode"),
+        let mut maps = [None; Map::ALL.len()];
+        for map in Map::ALL {
+            let info = match map {
+                Map::BaseColor => base,
+                Map::Normal => &given.normal_texture,
+                Map::MetallicRoughness => packed,
+                Map::Emissive => &given.emissive_texture,
+                Map::Occlusion => &given.occlusion_texture,
+            };
+            if let Some(info) = info {
+                maps[map as usize] = self.texture(info)?;
+            }
+        }
+        let mut material = Material {
+            data: factors(given, self.source.materials.len())?,
+            color: color.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
+            maps,
+            uv_mapping: maps
+                .iter()
+                .flatten()
+                .next()
+                .map(|used| used.uv_mapping)
+                .unwrap_or_default(),
+            team_weight: self.team_weight(given),
         };
-        let team_weight = self.team_weight(material);
-        self.source.materials.push(Material {
-            name: match material.name.as_str() {
-                "" => format!("material{}", self.source.materials.len()),
-                name => name.into(),
-            },
-            color: base
-                .base_color_factor
-                .map_or(Vec4::ONE, Vec4::from)
-                .clamp(Vec4::ZERO, Vec4::ONE),
-            texture,
-            alpha_mode,
-            double_sided: material.double_sided,
-            team_weight,
-        });
-        info.map_or(Ok(UvMapping::default()), uv_mapping)
+        if let Some(own) = specular {
+            let color = own.specular_factor.map_or(Vec3::ONE, Vec3::from).saturate();
+            let specular = Specular { color, glossiness: share(own.glossiness_factor) };
+            specular.convert(&mut material, self.source, self.reader)?;
+        }
+        self.source.materials.push(material);
+        Ok(())
     }
 
     fn team_weight(&mut self, material: &document::Material) -> f32 {
@@ -91,7 +98,8 @@ impl Importer<'_> {
         }) as f32
     }
 
-    fn texture(&mut self, index: usize) -> Checked<Option<TextureUse>> {
+    fn texture(&mut self, info: &TextureInfo) -> Checked<Option<TextureUse>> {
+        let Some(index) = info.index else { return Ok(None) };
         let document = self.reader.document;
         let texture = lookup(&document.textures, index, "texture")?;
         let extensions = &texture.extensions;
@@ -102,7 +110,11 @@ impl Importer<'_> {
                 .push(format!("texture {index} has no image; a plain colour stands in"));
             return Ok(None);
         };
-        let mut used = TextureUse { image: self.image(image)?, ..TextureUse::default() };
+        let mut used = TextureUse {
+            image: self.image(image)?,
+            uv_mapping: uv_mapping(info)?,
+            ..TextureUse::default()
+        };
         if let Some(sampler) = texture.sampler {
             let sampler = lookup(&document.samplers, sampler, "sampler")?;
             used.nearest = sampler.mag_filter == NEAREST;
@@ -131,9 +143,40 @@ impl Importer<'_> {
             name => format!("image {name:?}"),
         };
         self.images.insert(index, self.source.images.len());
-        self.source.images.push(Image { label, bytes });
+        let content = bytes.map_or_else(ImageContent::Missing, ImageContent::Encoded);
+        self.source.images.push(Image { label, content });
         Ok(self.source.images.len() - 1)
     }
+}
+
+/// The name, factors and modes of the material with this index.
+fn factors(given: &document::Material, index: usize) -> Checked<MaterialData> {
+    let alpha_mode = match given.alpha_mode.as_deref().unwrap_or("OPAQUE") {
+        "OPAQUE" => AlphaMode::Opaque,
+        "MASK" => AlphaMode::Mask(given.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0)),
+        "BLEND" => AlphaMode::Blend,
+        other => fail!(Invalid, "{other:?} is not an alpha mode"),
+    };
+    let strength = given.extensions.emissive.emissive_strength.unwrap_or(1.0);
+    let emissive = Vec3::from(given.emissive_factor) * strength;
+    let normal_scale = given.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
+    ensure!(emissive.is_finite() && normal_scale.is_finite(), Invalid, "a factor is out of range");
+    Ok(MaterialData {
+        name: if given.name.is_empty() { format!("material{index}") } else { given.name.clone() },
+        metallic: share(given.pbr_metallic_roughness.metallic_factor),
+        roughness: share(given.pbr_metallic_roughness.roughness_factor),
+        normal_scale,
+        occlusion_strength: share(given.occlusion_texture.as_ref().and_then(|info| info.strength)),
+        emissive: emissive.clamp(Vec3::ZERO, Vec3::splat(MAX_EMISSIVE)).into(),
+        unlit: given.extensions.unlit.is_some(),
+        alpha_mode,
+        double_sided: given.double_sided,
+        ..MaterialData::default()
+    })
+}
+
+fn share(factor: Option<f32>) -> f32 {
+    factor.unwrap_or(1.0).clamp(0.0, 1.0)
 }
 
 fn uv_mapping(info: &TextureInfo) -> Checked<UvMapping> {

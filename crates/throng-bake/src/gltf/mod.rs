@@ -10,6 +10,7 @@ mod files;
 mod material;
 mod primitive;
 mod scene;
+mod specular;
 
 use std::cell::Cell;
 
@@ -18,18 +19,19 @@ pub(crate) use files::Files;
 
 use crate::error::{Checked, ensure, list_names};
 use crate::limits::MAX_MESH_ELEMENTS;
-use crate::source::{Mesh, Source};
+use crate::source::{Material, Mesh, Source};
 use accessor::{Reader, spend};
 use document::{Document, lookup};
-use material::UvMapping;
 use scene::{Hierarchy, Shown};
 
 /// Extensions that are baked, or that leave nothing out when ignored.
-const KNOWN_EXTENSIONS: [&str; 10] = [
+const KNOWN_EXTENSIONS: [&str; 12] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
+    "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_texture_basisu",
@@ -93,10 +95,11 @@ fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) 
         let skin = hierarchy.read_skin(reader, skin);
         source.skins.push(skin.map_err(|error| error.within(format_args!("skin {index}")))?);
     }
+    material::read_all(reader, source)?;
     let importer = MeshImporter {
         reader,
         hierarchy,
-        uv_mappings: material::read_all(reader, source)?,
+        materials: &source.materials,
         vertices_left: Cell::new(MAX_MESH_ELEMENTS),
         triangles_left: Cell::new(MAX_MESH_ELEMENTS),
     };
@@ -139,7 +142,7 @@ fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) 
 struct MeshImporter<'a> {
     reader: &'a Reader<'a>,
     hierarchy: &'a Hierarchy,
-    uv_mappings: Vec<UvMapping>,
+    materials: &'a [Material],
     vertices_left: Cell<usize>,
     triangles_left: Cell<usize>,
 }
@@ -161,8 +164,8 @@ impl MeshImporter<'_> {
             let context = primitive::Context {
                 skin,
                 morph_weights: node.weights.as_ref().unwrap_or(&mesh.weights),
-                material,
-                uv_mapping: self.uv_mappings[material],
+                material_index: material,
+                material: &self.materials[material],
             };
             if let Some(read) = primitive::read(self.reader, given, &context)? {
                 spend(&self.vertices_left, read.positions.len(), MAX_MESH_ELEMENTS, "vertices")?;

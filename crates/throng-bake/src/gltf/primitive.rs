@@ -1,13 +1,13 @@
 //! Imports the triangles of one primitive.
 
 use glam::{Vec2, Vec3, Vec4};
+use throng_asset::data::Map;
 
 use super::accessor::{Reader, Rows, to_index};
 use super::compression::DracoMesh;
 use super::document::{self, lookup};
-use super::material::UvMapping;
 use crate::error::{Checked, ensure, fail};
-use crate::source::{Primitive, Skinning};
+use crate::source::{Material, Primitive, Skinning, UvMapping};
 
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
@@ -18,8 +18,8 @@ pub(super) struct Context<'a> {
     /// The skin's index and its number of joints.
     pub skin: Option<(usize, usize)>,
     pub morph_weights: &'a [f32],
-    pub material: usize,
-    pub uv_mapping: UvMapping,
+    pub material_index: usize,
+    pub material: &'a Material,
 }
 
 pub(super) fn is_points_or_lines(primitive: &document::Primitive) -> bool {
@@ -44,10 +44,15 @@ pub(super) fn read(
         return Ok(None);
     }
 
-    let UvMapping { set, transform } = context.uv_mapping;
-    let uvs = attributes.rows(&format!("TEXCOORD_{set}"), &[2])?.map(|rows| {
-        rows.iter().map(|uv| transform.transform_point2(Vec2::from_slice(uv))).collect()
-    });
+    let uvs = attributes.uvs(context.material.uv_mapping)?;
+    let mut other_uvs = Vec::new();
+    for (map, used) in Map::ALL.into_iter().zip(context.material.maps) {
+        if let Some(used) = used.filter(|used| used.uv_mapping != context.material.uv_mapping) {
+            // Exporters often write one set twice, or name a set that they left out.
+            let own = attributes.uvs(used.uv_mapping)?.filter(|own| Some(own) != uvs.as_ref());
+            other_uvs.extend(own.map(|own| (map, own)));
+        }
+    }
     let colors = attributes.rows("COLOR_0", &[3, 4])?.map(|rows| {
         rows.iter().map(|c| Vec4::new(c[0], c[1], c[2], c.get(3).copied().unwrap_or(1.0))).collect()
     });
@@ -56,8 +61,17 @@ pub(super) fn read(
         None => None,
     };
     let normals = attributes.morphed("NORMAL", context.morph_weights)?;
-    let material = context.material;
-    Ok(Some(Primitive { material, triangles, positions, normals, uvs, colors, skinning }))
+    let material = context.material_index;
+    Ok(Some(Primitive {
+        material,
+        triangles,
+        positions,
+        normals,
+        uvs,
+        other_uvs,
+        colors,
+        skinning,
+    }))
 }
 
 struct Attributes<'a> {
@@ -88,6 +102,14 @@ impl Attributes<'_> {
             Ok(Some(rows))
         };
         read().map_err(|error: crate::BakeErrorKind| error.within(name))
+    }
+
+    fn uvs(&self, UvMapping { set, transform }: UvMapping) -> Checked<Option<Vec<Vec2>>> {
+        let Some(rows) = self.rows(&format!("TEXCOORD_{set}"), &[2])? else { return Ok(None) };
+        let uvs =
+            Vec::from_iter(rows.iter().map(|uv| transform.transform_point2(Vec2::from_slice(uv))));
+        ensure!(uvs.iter().all(|uv| uv.is_finite()), Invalid, "TEXCOORD_{set} is out of range");
+        Ok(Some(uvs))
     }
 
     /// Positions or normals, with the morph targets added at these weights.

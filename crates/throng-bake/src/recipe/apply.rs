@@ -6,14 +6,14 @@ use glam::{DAffine3, DQuat, DVec3};
 use throng_asset::data::MAX_LEVELS;
 
 use super::table::Located;
-use super::{MaterialEntry, Recipe, find_name};
+use super::{Recipe, find_name};
 use crate::gltf::{self, Files};
 use crate::input::read_file;
 use crate::parts::{Layout, unique_names};
 use crate::pipeline::Job;
-use crate::source::{Image, ROOT_NODE, Socket, Source, TextureUse, model_from_nodes};
+use crate::source::{ROOT_NODE, Socket, Source, model_from_nodes};
 use crate::transform::largest_scale;
-use crate::{BakeError, BakeErrorKind, BakeOptions, borrow, texture};
+use crate::{BakeError, BakeErrorKind, BakeOptions, borrow};
 
 impl Recipe {
     /// Reads the source from its file.
@@ -41,6 +41,8 @@ impl Recipe {
             name: self.source_path().file_stem().unwrap_or_default().to_string_lossy().into(),
             layout: self.layout(&mut source)?,
             sockets: self.sockets(&source, options)?,
+            masks: self.masks(&source.nodes)?,
+            turnable_nodes: self.nodes_named(&self.turnable, &source.nodes)?,
             source,
             max_error: options
                 .max_error
@@ -51,7 +53,7 @@ impl Recipe {
         })
     }
 
-    fn read(&self, path: &Located<PathBuf>) -> Result<Vec<u8>, BakeError> {
+    pub(super) fn read(&self, path: &Located<PathBuf>) -> Result<Vec<u8>, BakeError> {
         read_file(&path.value).map_err(|error| {
             let cause =
                 std::io::Error::new(error.kind(), format!("cannot read {:?}: {error}", path.value));
@@ -80,38 +82,6 @@ impl Recipe {
             }
         }
         Ok(count)
-    }
-
-    fn override_material(
-        &self,
-        entry: &MaterialEntry,
-        source: &mut Source,
-    ) -> Result<(), BakeError> {
-        self.find(
-            "material",
-            &entry.name,
-            source.materials.iter().map(|material| material.name.as_str()),
-        )?;
-        if let Some(Some(path)) = &entry.texture {
-            let bytes = self.read(path)?;
-            texture::decode(&bytes)
-                .map_err(|cause| self.error(path.line, format!("{:?}: {cause}", path.value)))?;
-            source.images.push(Image { label: format!("{:?}", path.value), bytes: Ok(bytes) });
-        }
-        for material in
-            source.materials.iter_mut().filter(|material| material.name == entry.name.value)
-        {
-            material.color = entry.color.unwrap_or(material.color);
-            material.team_weight = entry.team_weight.unwrap_or(material.team_weight);
-            material.alpha_mode = entry.alpha_mode.unwrap_or(material.alpha_mode);
-            material.double_sided = entry.double_sided.unwrap_or(material.double_sided);
-            if let Some(path) = &entry.texture {
-                let sampler = material.texture.unwrap_or_default();
-                material.texture =
-                    path.as_ref().map(|_| TextureUse { image: source.images.len() - 1, ..sampler });
-            }
-        }
-        Ok(())
     }
 
     fn layout(&self, source: &mut Source) -> Result<Layout, BakeError> {

@@ -2,21 +2,25 @@
 
 mod apply;
 mod clips;
+mod masks;
+mod materials;
 mod parse;
 mod starter;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, Vec4};
+use glam::DAffine3;
 use throng_asset::UnknownName;
-use throng_asset::data::{AlphaMode, EventData, TEXTURE_SIDES};
+use throng_asset::data::{EventData, TEXTURE_SIDES};
 
 pub use starter::starter_recipe;
 
 use crate::input::{decode_text, read_file};
 use crate::levels::LevelSettings;
 use crate::{BakeError, BakeErrorKind};
+use masks::MaskEntry;
+use materials::MaterialEntry;
 use table::Located;
 
 pub(crate) struct Recipe {
@@ -35,6 +39,8 @@ pub(crate) struct Recipe {
     only_listed_clips: bool,
     clips: Vec<ClipEntry>,
     sockets: Vec<SocketEntry>,
+    masks: Vec<MaskEntry>,
+    turnable: Vec<Located<String>>,
     materials: Vec<MaterialEntry>,
     levels: LevelsEntry,
 }
@@ -72,16 +78,6 @@ struct SocketEntry {
     node_from_socket: DAffine3,
 }
 
-struct MaterialEntry {
-    name: Located<String>,
-    color: Option<Vec4>,
-    /// The inner `None` removes the texture.
-    texture: Option<Option<Located<PathBuf>>>,
-    team_weight: Option<f32>,
-    alpha_mode: Option<AlphaMode>,
-    double_sided: Option<bool>,
-}
-
 struct LevelsEntry {
     settings: LevelSettings,
     /// Whether to keep the source's own coarser meshes.
@@ -106,6 +102,8 @@ impl Recipe {
             only_listed_clips: false,
             clips: Vec::new(),
             sockets: Vec::new(),
+            masks: Vec::new(),
+            turnable: Vec::new(),
             materials: Vec::new(),
             levels: LevelsEntry {
                 settings: LevelSettings::default(),

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec4};
-use throng_asset::data::{AlphaMode, EventData, MAX_LEVELS, TEXTURE_SIDES, linear_from_srgb8};
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use throng_asset::data::{EventData, MAX_LEVELS, TEXTURE_SIDES};
 
-use super::table::{File, Located, Parsed, Table, Value};
-use super::{ClipEntry, ClipKey, LevelsEntry, MaterialEntry, Recipe, RootMotionEntry, SocketEntry};
+use super::table::{File, Located, Parsed, Value};
+use super::{
+    ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, Recipe, RootMotionEntry, SocketEntry,
+};
 use crate::levels::LevelSettings;
 use crate::options::{check_fps, check_max_error};
 
-pub(super) const TOP_KEYS: [&str; 14] = [
+pub(super) const TOP_KEYS: [&str; 16] = [
     "source",
     "clips_from",
     "max_error",
@@ -21,8 +23,10 @@ pub(super) const TOP_KEYS: [&str; 14] = [
     "leave_out",
     "socket_prefix",
     "only_listed_clips",
+    "turnable",
     "clip",
     "socket",
+    "mask",
     "material",
     "levels",
 ];
@@ -48,7 +52,9 @@ pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
         only_listed_clips: table.optional("only_listed_clips", Value::flag)?.unwrap_or(false),
         clips: table.list("clip", clip)?,
         sockets: table.list("socket", socket)?,
-        materials: table.list("material", |value| material(value, folder))?,
+        masks: table.list("mask", MaskEntry::parse)?,
+        turnable: table.list("turnable", Value::name)?,
+        materials: table.list("material", |value| MaterialEntry::parse(value, folder))?,
         levels: table.optional("levels", levels)?.unwrap_or(default.levels),
         path: default.path,
     })
@@ -72,7 +78,7 @@ pub(super) fn source_of(path: &Path, text: &str) -> Option<PathBuf> {
     })
 }
 
-fn file_path(value: Value<'_>, folder: &Path) -> Parsed<Located<PathBuf>> {
+pub(super) fn file_path(value: Value<'_>, folder: &Path) -> Parsed<Located<PathBuf>> {
     let written = value.string()?;
     if written.is_empty() || written.contains(char::is_control) {
         return Err(value.expected("a path, written with / or in 'single quotes'"));
@@ -190,71 +196,6 @@ fn socket(value: Value<'_>) -> Parsed<SocketEntry> {
             table.optional("translation", Value::vector)?.unwrap_or(DVec3::ZERO),
         ),
     })
-}
-
-fn material(value: Value<'_>, folder: &Path) -> Parsed<MaterialEntry> {
-    let table = value.table(&[
-        "name",
-        "color",
-        "texture",
-        "team_color",
-        "alpha",
-        "alpha_cutoff",
-        "double_sided",
-    ])?;
-    let texture = |value: Value<'_>| match value.flag() {
-        Ok(false) => Ok(None),
-        _ if value.is_string() => file_path(value, folder).map(Some),
-        _ => Err(value.expected("an image's path, or false")),
-    };
-    Ok(MaterialEntry {
-        name: table.required("name", Value::name)?,
-        color: table.optional("color", color)?,
-        texture: table.optional("texture", texture)?,
-        team_weight: table.optional("team_color", |value| {
-            value.flag().map(f32::from).or_else(|_| value.share())
-        })?,
-        alpha_mode: alpha_mode(&table)?,
-        double_sided: table.optional("double_sided", Value::flag)?,
-    })
-}
-
-fn alpha_mode(table: &Table<'_>) -> Parsed<Option<AlphaMode>> {
-    let modes = [
-        ("opaque", AlphaMode::Opaque),
-        ("mask", AlphaMode::Mask(0.5)),
-        ("blend", AlphaMode::Blend),
-    ];
-    match (
-        table.optional("alpha", |value| value.choice(&modes))?,
-        table.optional("alpha_cutoff", Value::share)?,
-    ) {
-        (mode, None) => Ok(mode),
-        (None | Some(AlphaMode::Mask(_)), Some(cutoff)) => Ok(Some(AlphaMode::Mask(cutoff))),
-        _ => Err(table.error(r#"has an `alpha_cutoff`, which needs alpha = "mask""#)),
-    }
-}
-
-fn color(value: Value<'_>) -> Parsed<Vec4> {
-    let channels = match value.string() {
-        Ok(text) => hex_channels(text.trim().trim_start_matches('#')),
-        Err(_) => value.list(Value::share).ok(),
-    };
-    match channels.as_deref() {
-        Some(&[red, green, blue]) => Ok(Vec4::new(red, green, blue, 1.0)),
-        Some(&[red, green, blue, alpha]) => Ok(Vec4::new(red, green, blue, alpha)),
-        _ => Err(value.expected(r##""#rrggbb", or three or four linear numbers from 0 to 1"##)),
-    }
-}
-
-fn hex_channels(digits: &str) -> Option<Vec<f32>> {
-    let digits: Vec<u32> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
-    let (pairs, []) = digits.as_chunks() else { return None };
-    let channel = |(index, &[high, low]): (usize, &[u32; 2])| {
-        let byte = (16 * high + low) as u8;
-        if index < 3 { linear_from_srgb8(byte) } else { f32::from(byte) / 255.0 }
-    };
-    Some(pairs.iter().enumerate().map(channel).collect())
 }
 
 fn levels(value: Value<'_>) -> Parsed<LevelsEntry> {

@@ -28,6 +28,7 @@ pub fn starter_recipe(
     let mut sections =
         vec![general(&recipe, options)?, parts(&meta), levels(&recipe, artist_levels)];
     sections.push(sockets(&meta, options));
+    sections.push(masks(&meta));
     sections.extend(materials(&meta));
     sections.extend((!meta.clips.is_empty()).then(|| CLIP_HELP.to_string()));
     sections.extend((0..meta.clips.len()).map(|index| clip(&meta.clips, index)));
@@ -80,6 +81,8 @@ source = {source}
 # texture_size = {texture_side}
 # Nodes whose names start with this become sockets.
 # socket_prefix = {prefix}
+# Nodes that the game turns, if they are not joints of a skin and no clip moves them.
+# turnable = []
 "#,
         source = quoted(&path.file_name().unwrap_or_default().to_string_lossy()),
         clips_from = setting(
@@ -126,17 +129,11 @@ fn levels(recipe: &Recipe, artist_levels: usize) -> String {
 
 fn sockets(meta: &Metadata, options: &BakeOptions) -> String {
     let mut text = String::from("# Sockets, for attachments. Any node can be one.\n");
-    let example = meta
-        .bones
-        .iter()
-        .rev()
-        .map(|bone| &*meta.nodes[bone.node as usize].name)
-        .find(|name| !name.is_empty());
     text += &format!(
         "# [[socket]]\n# node = {}\n# name = \"weapon\"\n\
          # translation = [0.0, 0.0, 0.0]  # along the node's axes, in the baked model's units\n\
          # rotation = [0.0, 0.0, 0.0]  # degrees about X, then Y, then Z\n",
-        quoted(example.unwrap_or("Hand"))
+        example_joint(meta)
     );
     for socket in &meta.sockets {
         let is_a_node = meta.nodes[socket.node as usize].name == socket.name;
@@ -149,9 +146,40 @@ fn sockets(meta: &Metadata, options: &BakeOptions) -> String {
     text
 }
 
+fn example_joint(meta: &Metadata) -> String {
+    let mut names = meta.bones.iter().rev().map(|bone| &*meta.nodes[bone.node as usize].name);
+    quoted(names.find(|name| !name.is_empty()).unwrap_or("Hand"))
+}
+
+fn masks(meta: &Metadata) -> String {
+    let mut text = format!(
+        "# Masks, for layers. Each joint stands for all below it too. A mask may also have:\n\
+         #   except = [\"Head\"]            leaves joints out again.\n\
+         #   weights = {{ Spine = 0.5 }}    takes a share of the layer.\n\
+         # [[mask]]\n# name = \"upper_body\"\n# joints = [{}]\n# The joints are:\n",
+        example_joint(meta)
+    );
+    let mut carries = vec![false; meta.nodes.len()];
+    meta.bones.iter().for_each(|bone| carries[bone.node as usize] = true);
+    for (index, node) in meta.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            carries[parent as usize] |= carries[index];
+        }
+    }
+    let mut depths: Vec<usize> = Vec::with_capacity(meta.nodes.len());
+    for (node, carries) in meta.nodes.iter().zip(carries) {
+        let depth = node.parent.map_or(0, |parent| depths[parent as usize]);
+        depths.push(depth + usize::from(!node.name.is_empty()));
+        if carries && !node.name.is_empty() {
+            text += &format!("#   {}{}\n", " ".repeat(depth.min(40)), quoted(&node.name));
+        }
+    }
+    text
+}
+
 fn materials(meta: &Metadata) -> impl Iterator<Item = String> {
     meta.materials.iter().enumerate().map(
-        |(index, MaterialData { name, alpha_mode, double_sided, .. })| {
+        |(index, MaterialData { name, metallic, roughness, alpha_mode, double_sided, .. })| {
             let entry = format!("[[material]]\nname = {}\n", quoted(name));
             if index > 0 {
                 return entry;
@@ -165,6 +193,8 @@ fn materials(meta: &Metadata) -> impl Iterator<Item = String> {
                 "# Materials. What is not set here stays as the source has it.\n{entry}\
              # color = \"#ffffff\"\n# texture = \"other.png\"\n\
              # team_color = 1.0  # how strongly a unit's team colour shows on it\n\
+             # metallic = {metallic:?}\n# roughness = {roughness:?}\n\
+             # emissive = \"#000000\"\n# unlit = false\n\
              # alpha = \"{alpha}\"\n# double_sided = {double_sided}\n"
             )
         },

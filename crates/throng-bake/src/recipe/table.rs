@@ -199,6 +199,23 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A table whose keys are names. One with a dot in it needs no quotes.
+    pub fn named<T>(self, read: fn(Self) -> Parsed<T>) -> Parsed<Vec<(Located<String>, T)>> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
+        let mut found = Vec::new();
+        for (key, value) in table {
+            let (name, value) = (key.get_ref(), Self { value, ..self });
+            if value.is_table() {
+                for (rest, item) in value.named(read)? {
+                    found.push((Located { value: format!("{name}.{}", rest.value), ..rest }, item));
+                }
+            } else {
+                found.push((value.locate(name.to_string()), read(value)?));
+            }
+        }
+        Ok(found)
+    }
+
     /// A table with no keys but these, which may be written with hyphens.
     pub fn table(self, known: &[&'a str]) -> Parsed<Table<'a>> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;

@@ -1,29 +1,33 @@
-//! Decodes base-colour images and bakes them to square textures with mip levels.
+//! Decodes images and bakes them to square textures with mip levels.
 
-mod bleed;
+mod decode;
+mod remap;
 mod resample;
-
-use std::io::Cursor;
+mod survey;
+mod texel;
 
 use glam::Vec4;
 use image::RgbaImage;
-use throng_asset::data::{AlphaMode, ModelData, TEXTURE_SIDES, TextureData};
+use throng_asset::data::{AlphaMode, Map, ModelData, TEXTURE_SIDES, TextureData, TextureRef};
 
-pub(crate) use bleed::limit_mips;
+pub(crate) use decode::decode;
+pub(crate) use survey::survey_materials;
+pub(crate) use texel::Encoding;
 
 use crate::error::{Checked, ensure};
-use crate::limits::{MAX_IMAGE_SIDE, MAX_TEXELS};
+use crate::limits::MAX_TEXELS;
 use crate::mesh::append;
-use crate::source::{Image, Material};
-use resample::linear_texel;
+use crate::source::{Image, Material, Primitive};
+use remap::Remapped;
 
-/// What became of a material's texture.
+/// What became of one of a material's maps.
 #[derive(Clone, Copy)]
 pub(crate) enum Baked {
-    /// It is one linear colour, or there is none and this is white.
+    /// There is none, or it could not be read.
+    Nothing,
+    /// It has this linear value everywhere.
     Flat(Vec4),
-    /// It is the model's texture with this index.
-    Texture(u32),
+    Texture(TextureRef),
 }
 
 /// Everything that decides a baked texture's texels.
@@ -32,85 +36,132 @@ struct Request {
     image: usize,
     nearest: bool,
     alpha_mode: AlphaMode,
+    encoding: Encoding,
+    /// Whether the material has a factor that an image of one colour can be folded into.
+    may_fold: bool,
 }
 
-/// Adds the textures of these materials to `data`, each once.
-pub(crate) fn bake_all(
-    materials: &[&Material],
-    images: &[Image],
+/// Adds textures to a model, each once.
+pub(crate) struct TextureBaker<'a> {
+    images: &'a [Image],
     largest_side: u32,
-    data: &mut ModelData,
-) -> Checked<Vec<Baked>> {
-    let mut done: Vec<(Request, Baked)> = Vec::new();
-    let mut results = Vec::new();
-    for material in materials {
-        let Some(used) = material.texture else {
-            results.push(Baked::Flat(Vec4::ONE));
-            continue;
+    done: Vec<(Request, Baked)>,
+}
+
+impl<'a> TextureBaker<'a> {
+    pub fn new(images: &'a [Image], largest_side: u32) -> Self {
+        Self { images, largest_side, done: Vec::new() }
+    }
+
+    /// Bakes one map of a material that these primitives use.
+    pub fn bake(
+        &mut self,
+        material: &Material,
+        map: Map,
+        primitives: &[&Primitive],
+        data: &mut ModelData,
+    ) -> Checked<Baked> {
+        let Some(mut used) = material.maps[map as usize] else { return Ok(Baked::Nothing) };
+        let request = Request {
+            image: used.image,
+            nearest: used.nearest,
+            alpha_mode: match map {
+                Map::BaseColor => material.data.alpha_mode,
+                _ => AlphaMode::Opaque,
+            },
+            encoding: Encoding::of(map),
+            may_fold: !matches!(map, Map::Normal | Map::Occlusion),
         };
-        let request =
-            Request { image: used.image, nearest: used.nearest, alpha_mode: material.alpha_mode };
-        let baked = match done.iter().find(|(other, _)| *other == request) {
+        let has_own_uvs = primitives.iter().flat_map(|p| &p.other_uvs).any(|other| other.0 == map);
+        let known = self.done.iter().find(|(other, baked)| {
+            let is_texture = matches!(baked, Baked::Texture(_));
+            *other == request
+                || is_texture && *other == Request { may_fold: other.may_fold, ..request }
+        });
+        let baked = match known.filter(|_| !has_own_uvs) {
             Some(&(_, baked)) => baked,
-            None => bake(request, &images[used.image], largest_side, data)?,
+            None => match self.images[used.image].pixels(&mut data.meta.warnings) {
+                None => Baked::Nothing,
+                Some(pixels) if has_own_uvs => {
+                    let remapped = remap::remap(&pixels, map, used, primitives, self.largest_side);
+                    used.wrap = Default::default();
+                    match remapped {
+                        Remapped::Image(pixels) => self.store(request, pixels, data)?,
+                        Remapped::Mean(mean) => {
+                            data.meta.warnings.push(format!(
+                                "material {:?}: its {} map has texture coordinates of its own that do not \
+                                 fit those of its other maps, so its mean value stands in",
+                                material.data.name,
+                                map_name(map)
+                            ));
+                            let mean =
+                                RgbaImage::from_pixel(1, 1, request.encoding.encode(mean).into());
+                            if map == Map::Normal {
+                                Baked::Nothing
+                            } else {
+                                self.store(request, mean, data)?
+                            }
+                        }
+                    }
+                }
+                Some(pixels) => {
+                    let baked = self.store(request, pixels, data)?;
+                    self.done.push((request, baked));
+                    baked
+                }
+            },
         };
-        done.push((request, baked));
-        results.push(baked);
+        Ok(match baked {
+            Baked::Texture(texture) => Baked::Texture(TextureRef { wrap: used.wrap, ..texture }),
+            other => other,
+        })
     }
-    Ok(results)
-}
 
-fn bake(
-    request: Request,
-    image: &Image,
-    largest_side: u32,
-    data: &mut ModelData,
-) -> Checked<Baked> {
-    let mut pixels = match image.bytes.as_deref().map_err(String::clone).and_then(decode) {
-        Ok(pixels) => pixels,
-        Err(cause) => {
-            let warning = format!("a plain colour stands in for {}: {cause}", image.label);
-            if !data.meta.warnings.contains(&warning) {
-                data.meta.warnings.push(warning);
-            }
-            return Ok(Baked::Flat(Vec4::ONE));
+    fn store(
+        &self,
+        request: Request,
+        mut pixels: RgbaImage,
+        data: &mut ModelData,
+    ) -> Checked<Baked> {
+        let Request { nearest, alpha_mode, encoding, .. } = request;
+        if alpha_mode == AlphaMode::Opaque {
+            pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
         }
-    };
-    if request.alpha_mode == AlphaMode::Opaque {
-        pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
-    }
-    let first = *pixels.get_pixel(0, 0);
-    if pixels.pixels().all(|&pixel| pixel == first) {
-        return Ok(Baked::Flat(linear_texel(first.0)));
-    }
+        let first = pixels[(0, 0)];
+        if pixels.pixels().all(|&pixel| pixel == first) {
+            if request.may_fold {
+                return Ok(Baked::Flat(encoding.decode(first.0)));
+            }
+            pixels = RgbaImage::from_pixel(1, 1, first);
+        }
 
-    let (width, height) = pixels.dimensions();
-    let side = TEXTURE_SIDES.into_iter().find(|&side| side >= width.max(height));
-    let side = side.map_or(largest_side, |side| side.min(largest_side));
-    let texels = resample::mip_chain(&pixels, side as usize, request.nearest, request.alpha_mode);
-    ensure!(
-        data.texels.len() + texels.len() <= MAX_TEXELS,
-        TooLarge,
-        "its textures take over {} MiB; lower `texture_size` in a recipe",
-        MAX_TEXELS >> 18
-    );
-    let texels = append(&mut data.texels, &texels);
-    data.meta.textures.push(TextureData { side, srgb: true, texels });
-    Ok(Baked::Texture(data.meta.textures.len() as u32 - 1))
+        let side = side_for(&pixels, self.largest_side);
+        ensure!(
+            data.texels.len() + 4 * side.pow(2) as usize / 3 <= MAX_TEXELS,
+            TooLarge,
+            "its textures take over {} MiB; lower `texture_size` in a recipe",
+            MAX_TEXELS >> 18
+        );
+        let texels = resample::mip_chain(&pixels, side as usize, nearest, alpha_mode, encoding);
+        let texels = append(&mut data.texels, &texels);
+        let texture = data.meta.textures.len() as u32;
+        data.meta.textures.push(TextureData { side, srgb: encoding == Encoding::Srgb, texels });
+        Ok(Baked::Texture(TextureRef { texture, wrap: Default::default(), nearest, max_mip: 0 }))
+    }
 }
 
-/// Decodes an image of at least one pixel.
-pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
-    if bytes.starts_with(b"\xabKTX") {
-        return Err("it is KTX2, and the baker reads PNG, JPEG and WebP".into());
+/// The smallest side that holds an image, up to `largest_side`.
+fn side_for(pixels: &RgbaImage, largest_side: u32) -> u32 {
+    let side = TEXTURE_SIDES.into_iter().find(|&side| side >= pixels.width().max(pixels.height()));
+    side.map_or(largest_side, |side| side.min(largest_side))
+}
+
+fn map_name(map: Map) -> &'static str {
+    match map {
+        Map::BaseColor => "base colour",
+        Map::Normal => "normal",
+        Map::MetallicRoughness => "metallic-roughness",
+        Map::Emissive => "emissive",
+        Map::Occlusion => "occlusion",
     }
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) =
-        (Some(MAX_IMAGE_SIDE), Some(MAX_IMAGE_SIDE));
-    let format = image::guess_format(bytes).map_err(|_| "it is not PNG, JPEG or WebP")?;
-    let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits);
-    let pixels =
-        reader.decode().map_err(|error| format!("it does not decode ({error})"))?.into_rgba8();
-    if pixels.is_empty() { Err("it has no pixels".into()) } else { Ok(pixels) }
 }

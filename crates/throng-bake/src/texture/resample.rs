@@ -1,31 +1,17 @@
 //! Resizing and mip levels, in linear light and weighted by alpha.
 
-use std::sync::LazyLock;
-
 use glam::Vec4;
 use image::RgbaImage;
-use throng_asset::data::{AlphaMode, linear_from_srgb8, srgb8_from_linear};
+use throng_asset::data::AlphaMode;
+
+use super::Encoding;
 
 /// The weight of a clear texel's colour: enough to keep it where all its neighbours are clear too.
 const CLEAR_WEIGHT: f32 = 1.0 / 1024.0;
 
-pub(super) fn linear_texel([red, green, blue, alpha]: [u8; 4]) -> Vec4 {
-    static LINEAR: LazyLock<[f32; 256]> =
-        LazyLock::new(|| std::array::from_fn(|encoded| linear_from_srgb8(encoded as u8)));
-    let [red, green, blue] = [red, green, blue].map(|encoded| LINEAR[usize::from(encoded)]);
-    Vec4::new(red, green, blue, f32::from(alpha) / 255.0)
-}
-
 /// A texel in the form that can be averaged.
-fn premultiplied(texel: [u8; 4]) -> Vec4 {
-    let linear = linear_texel(texel);
+fn premultiplied(linear: Vec4) -> Vec4 {
     linear.with_w(1.0) * (linear.w + CLEAR_WEIGHT)
-}
-
-fn encoded(premultiplied: Vec4) -> [u8; 4] {
-    let [red, green, blue] =
-        (premultiplied.truncate() / premultiplied.w).to_array().map(srgb8_from_linear);
-    [red, green, blue, ((premultiplied.w - CLEAR_WEIGHT) * 255.0).round() as u8]
 }
 
 /// An image as a square of `side` texels, followed by each smaller mip level.
@@ -34,8 +20,10 @@ pub(super) fn mip_chain(
     side: usize,
     nearest: bool,
     alpha_mode: AlphaMode,
+    encoding: Encoding,
 ) -> Vec<[u8; 4]> {
-    let mut level = resized(image, side, nearest);
+    let encoded = |sum: Vec4| encoding.encode((sum / sum.w).with_w(sum.w - CLEAR_WEIGHT));
+    let mut level = resized(image, side, nearest, encoding);
     let mut chain: Vec<[u8; 4]> = if image.dimensions() == (side as u32, side as u32) {
         image.as_chunks().0.to_vec()
     } else {
@@ -61,7 +49,7 @@ pub(super) fn mip_chain(
     chain
 }
 
-fn resized(image: &RgbaImage, side: usize, nearest: bool) -> Vec<Vec4> {
+fn resized(image: &RgbaImage, side: usize, nearest: bool, encoding: Encoding) -> Vec<Vec4> {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let pixels: &[[u8; 4]] = image.as_chunks().0;
     let columns = taps(width, side, nearest);
@@ -71,7 +59,7 @@ fn resized(image: &RgbaImage, side: usize, nearest: bool) -> Vec<Vec4> {
         row.fill(Vec4::ZERO);
         for (y, weight) in rows {
             for (sum, &pixel) in row.iter_mut().zip(&pixels[y * width..]) {
-                *sum += premultiplied(pixel) * weight;
+                *sum += premultiplied(encoding.decode(pixel)) * weight;
             }
         }
         resized.extend(
@@ -131,30 +119,45 @@ mod tests {
 
     #[test]
     fn black_and_white_average_in_linear_light() {
-        let chain =
-            mip_chain(&stripes(128, &[[0, 0, 0, 255], [255; 4]]), 64, false, AlphaMode::Opaque);
+        let chain = mip_chain(
+            &stripes(128, &[[0, 0, 0, 255], [255; 4]]),
+            64,
+            false,
+            AlphaMode::Opaque,
+            Encoding::Srgb,
+        );
         assert_eq!(chain.len(), (4 * 64 * 64 - 1) / 3);
         assert!(chain.iter().all(|&texel| texel == [188, 188, 188, 255]));
+    }
+
+    #[test]
+    fn data_averages_as_it_is() {
+        let image = stripes(64, &[[0, 0, 0, 255], [200, 200, 200, 255]]);
+        let chain = mip_chain(&image, 64, false, AlphaMode::Opaque, Encoding::Data);
+        assert_eq!(chain.last(), Some(&[100, 100, 100, 255]));
     }
 
     #[test]
     fn clear_texels_do_not_tint_their_neighbours() {
         let image = stripes(64, &[[255, 0, 0, 255], [0, 255, 0, 0]]);
         let [red, green, _, alpha] =
-            *mip_chain(&image, 64, false, AlphaMode::Blend).last().unwrap();
+            *mip_chain(&image, 64, false, AlphaMode::Blend, Encoding::Srgb).last().unwrap();
         assert!(red == 255 && green <= 4 && alpha.abs_diff(128) <= 1);
     }
 
     #[test]
     fn a_nearest_palette_gains_no_colours_when_enlarged() {
         let colors = [[200, 10, 30, 255], [0, 90, 255, 255], [1, 2, 3, 255]];
-        let chain = mip_chain(&stripes(3, &colors), 64, true, AlphaMode::Opaque);
+        let chain = mip_chain(&stripes(3, &colors), 64, true, AlphaMode::Opaque, Encoding::Srgb);
         assert!(chain[..64 * 64].iter().all(|texel| colors.contains(texel)));
     }
 
     #[test]
     fn thin_cutouts_do_not_vanish() {
         let image = stripes(64, &[[255; 4], [0; 4], [0; 4], [0; 4]]);
-        assert!(mip_chain(&image, 64, false, AlphaMode::Mask(0.5)).last().unwrap()[3] >= 128);
+        assert!(
+            mip_chain(&image, 64, false, AlphaMode::Mask(0.5), Encoding::Srgb).last().unwrap()[3]
+                >= 128
+        );
     }
 }

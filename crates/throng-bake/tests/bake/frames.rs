@@ -200,7 +200,7 @@ fn hundreds_of_moving_joints_each_get_a_bone() {
         parent = Some(node);
     }
     let model = gltf.bake();
-    assert_eq!((model.joint_count(), model.parts().len()), (301, 256));
+    assert_eq!((model.joint_count(), model.parts().len()), (302, 256));
     assert_warns(&model, &["at most 256 parts"]);
     let step = Mat4::from_rotation_translation(Quat::from_rotation_z(0.01), Vec3::Y);
     let tip = (0..300).fold(Vec3::new(0.25, 2.0, 0.0), |point, _| step.transform_point3(point));

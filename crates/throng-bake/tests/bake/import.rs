@@ -28,10 +28,11 @@ fn a_rigid_part_shares_the_bone_of_its_joint_and_sits_on_it_in_bind_space() {
             vertices.filter(|vertex| vertex.part == part).map(|vertex| vertex.bind_position()),
         )
     };
-    assert!(
-        furthest(&part(0)[..2], &part(1)[4..]) < 1e-3,
-        "the prop's foot is not on the body's top"
-    );
+    let [body, prop] = [part(0), part(1)].map(|mut points| {
+        points.sort_by(|a, b| a.y.total_cmp(&b.y));
+        points
+    });
+    assert!(furthest(&body[4..], &prop[..2]) < 1e-3, "the prop's foot is not on the body's top");
     assert_consistent(&model);
 }
 
@@ -70,12 +71,12 @@ fn skins_that_weight_different_joints_are_assembled_as_they_were_bound() {
 }
 
 #[test]
-fn tracks_that_repeat_the_rest_pose_make_no_bones_or_keys() {
+fn tracks_that_repeat_the_rest_pose_make_no_keys() {
     let mut gltf = Gltf::figure();
     let clip = gltf.clip("still");
     gltf.key(clip, ARM, "translation", &[(0.0, [0.0, 1.0, 0.0]), (1.0, [0.0, 1.0, 1e-7])]);
     let model = gltf.bake();
-    assert_eq!((model.joint_count(), model.sizes().track_bytes), (1, 0));
+    assert_eq!((model.joint_count(), model.sizes().track_bytes), (2, 0));
     assert_eq!(model.data().meta.clips[0].duration, 1.0);
 }
 

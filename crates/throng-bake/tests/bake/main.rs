@@ -6,6 +6,8 @@ mod frames;
 mod golden;
 mod import;
 mod levels;
+mod maps;
+mod masks;
 mod materials;
 mod recipe;
 mod root_motion;

@@ -122,7 +122,7 @@ fn a_socket_on_a_node_that_moves_no_vertex_gets_its_own_bone() {
 
 #[test]
 fn faults_name_their_line_and_the_fix() {
-    let faults: [(&str, usize, &[&str]); 24] = [
+    let faults: [(&str, usize, &[&str]); 28] = [
         ("scael = 2", 2, &["\"scael\"", "nearest is \"scale\""]),
         ("[[clip]]\nname = 'wave'\nlooping = true", 4, &["nearest is \"loop\""]),
         ("[[clip]]\nname = 'wave'\nleave_out = []", 4, &["above the first"]),
@@ -144,6 +144,10 @@ fn faults_name_their_line_and_the_fix() {
         ("[[material]]\nname = 'clot'", 3, &["nearest is \"cloth\""]),
         ("[[material]]\nname = 'cloth'\ncolor = [255, 0, 0]", 4, &["#rrggbb"]),
         ("socket = ['arm', 'arm']", 2, &["taken"]),
+        ("[[material]]\nname = 'cloth'\nmetalic = 1", 4, &["nearest is \"metallic\""]),
+        ("[[mask]]\nname = 'top'\njoints = ['arms']", 4, &["nearest is \"arm\""]),
+        ("[[mask]]\nname = 'top'\nexcept = 'arm'", 2, &["holds no joint"]),
+        ("[[mask]]\nname = 'top'\njoints = 'arm'\nweights.arm = 0.5", 5, &["two weights"]),
         ("scale = nan", 2, &["above 0"]),
         ("scale = 0,5", 2, &["like 0.5"]),
         ("fps = 0", 2, &["frame rate"]),
@@ -281,4 +285,5 @@ fn the_starter_s_commented_settings_are_valid() {
         bake(folder.write("figure.toml", Vec::from_iter(lines).join("\n")), &BakeOptions::new())
             .unwrap();
     assert_eq!(Vec::from_iter(model.sockets()), ["AP_hand", "weapon"]);
+    assert_eq!(Vec::from_iter(model.masks()), ["upper_body"]);
 }

@@ -43,6 +43,7 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         ),
         format!("parts: {}", list(model.parts())),
         format!("sockets: {}", list(model.sockets())),
+        format!("masks: {}", list(model.masks())),
         "\nlevel  triangles  vertices  weights   error    area  colour".into(),
     ];
     lines.extend(model.levels().enumerate().map(level_line));
@@ -65,6 +66,8 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         "bounds": {"min": bounds.min.to_array().map(number), "max": bounds.max.to_array().map(number)},
         "clips": model.clips().map(clip_json).collect::<Value>(),
         "sockets": model.sockets().collect::<Value>(),
+        "masks": model.masks().collect::<Value>(),
+        "joint_names": model.joints().filter(|name| !name.is_empty()).collect::<Value>(),
         "parts": model.parts().collect::<Value>(),
         "lods": model.levels().map(level_json).collect::<Value>(),
         "warnings": model.warnings().collect::<Value>(),

@@ -1,9 +1,11 @@
-//! Finds the mip level past which an atlas bleeds into a material's colour.
+//! Looks at each material's maps where its surface reads them: for their mean, and for the mip
+//! level past which an atlas bleeds.
 
 use glam::{IVec2, Vec2, Vec3, Vec4};
-use throng_asset::data::{MaterialData, ModelData, TextureRef, Vertex, Wrap};
+use rayon::prelude::*;
+use throng_asset::data::{Map, MaterialData, ModelData, TextureRef, Vertex};
 
-use super::resample::linear_texel;
+use super::texel::{Encoding, Sampler};
 
 /// Points sampled on one material, shared out by area.
 const POINT_COUNT: f32 = 8192.0;
@@ -24,8 +26,8 @@ struct Patch {
     area_share: f32,
 }
 
-/// Sets each textured material's `max_mip` from the finest level that uses it.
-pub(crate) fn limit_mips(data: &mut ModelData) {
+/// Sets each material's means, and its maps' `max_mip`, from the finest level that uses it.
+pub(crate) fn survey_materials(data: &mut ModelData) {
     let mut triangles: Vec<Vec<[&Vertex; 3]>> = vec![Vec::new(); data.meta.materials.len()];
     for level in &data.meta.levels {
         let is_new: Vec<bool> = triangles.iter().map(Vec::is_empty).collect();
@@ -37,17 +39,17 @@ pub(crate) fn limit_mips(data: &mut ModelData) {
             }
         }
     }
-    let limit = |(material, triangles): (&MaterialData, &Vec<_>)| {
-        let used = material.base_color_texture?;
-        Some(TextureRef {
-            max_mip: coarsest_true_mip(data, used, &patches(material, triangles)),
-            ..used
-        })
-    };
-    let limited: Vec<_> = data.meta.materials.iter().zip(&triangles).map(limit).collect();
-    for (material, used) in data.meta.materials.iter_mut().zip(limited) {
-        material.base_color_texture = used;
-    }
+    let surveyed = data.meta.materials.par_iter().zip(&triangles).map(|(material, triangles)| {
+        let patches = patches(material, triangles);
+        let (mut material, mut means) = (material.clone(), [Vec4::ONE; Map::ALL.len()]);
+        for map in Map::ALL {
+            if let Some(used) = material.map_mut(map) {
+                (means[map as usize], used.max_mip) = survey_map(data, map, *used, &patches);
+            }
+        }
+        MaterialData { mean: material.apply_maps(|map| means[map as usize]), ..material }
+    });
+    data.meta.materials = surveyed.collect();
 }
 
 /// Picks triangles at even steps of area.
@@ -57,10 +59,7 @@ fn patches(material: &MaterialData, triangles: &[[&Vertex; 3]]) -> Vec<Patch> {
         f64::from((b - a).cross(c - a).length())
     };
     let step = triangles.iter().map(area).sum::<f64>() / f64::from(MOST_TRIANGLES);
-    let uv = |vertex: &Vertex| {
-        Vec2::from(material.uv_min)
-            + Vec2::from(material.uv_extent) * Vec2::from(vertex.uv.map(f32::from)) / 65535.0
-    };
+    let uv = |vertex: &Vertex| material.uv(vertex.uv.map(f32::from).into());
     let (mut patches, mut owed) = (Vec::new(), 0.5);
     for corners in triangles.iter().filter(|_| step > 0.0) {
         owed += area(corners) / step;
@@ -75,15 +74,14 @@ fn patches(material: &MaterialData, triangles: &[[&Vertex; 3]]) -> Vec<Patch> {
     patches
 }
 
-fn coarsest_true_mip(data: &ModelData, used: TextureRef, patches: &[Patch]) -> u8 {
+/// A map's mean, and the coarsest mip level that leaves the surface as it is.
+fn survey_map(data: &ModelData, map: Map, used: TextureRef, patches: &[Patch]) -> (Vec4, u8) {
     let texture = &data.meta.textures[used.texture as usize];
     let colors_at = |mip: u32| -> Vec<Vec4> {
         let texels = &data.texels[texture.mip_range(mip)];
-        let side = (texture.side >> mip) as i32;
-        patches
-            .iter()
-            .map(|patch| mean_color(patch, |uv| bilinear(texels, side, used.wrap, uv)))
-            .collect()
+        let size = IVec2::splat((texture.side >> mip) as i32);
+        let sampler = Sampler { texels, size, wrap: used.wrap, encoding: Encoding::of(map) };
+        patches.iter().map(|patch| mean_color(patch, |uv| sampler.bilinear(uv))).collect()
     };
     let overall = |colors: &[Vec4]| -> Vec4 {
         colors.iter().zip(patches).map(|(&color, patch)| color * patch.area_share).sum()
@@ -95,7 +93,7 @@ fn coarsest_true_mip(data: &ModelData, used: TextureRef, patches: &[Patch]) -> u
         strays.map(|i| patches[i].area_share).sum::<f32>() <= STRAY_AREA_SHARE
             && drift(overall(&finest), overall(&colors)) <= SURFACE_DRIFT
     };
-    (1..texture.mip_count()).take_while(is_true).count() as u8
+    (overall(&finest).saturate(), (1..texture.mip_count()).take_while(is_true).count() as u8)
 }
 
 /// The largest difference in any channel between two premultiplied colours, as the eye sees it.
@@ -116,18 +114,4 @@ fn mean_color(patch: &Patch, sample: impl Fn(Vec2) -> Vec4) -> Vec4 {
         color.with_w(1.0) * color.w
     };
     (0..count).map(color).sum::<Vec4>() / count as f32
-}
-
-fn bilinear(texels: &[[u8; 4]], side: i32, wrap: [Wrap; 2], uv: Vec2) -> Vec4 {
-    let wrapped = |index: i32, wrap: Wrap| match wrap {
-        Wrap::Repeat => index.rem_euclid(side),
-        Wrap::Clamp => index.clamp(0, side - 1),
-        Wrap::Mirror => index.rem_euclid(2 * side).min((-1 - index).rem_euclid(2 * side)),
-    };
-    let at = (uv * side as f32 - 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
-    let (IVec2 { x, y }, share) = (at.floor().as_ivec2(), at - at.floor());
-    let texel =
-        |x, y| linear_texel(texels[(wrapped(y, wrap[1]) * side + wrapped(x, wrap[0])) as usize]);
-    let row = |y| texel(x, y).lerp(texel(x + 1, y), share.x);
-    row(y).lerp(row(y + 1), share.y)
 }
