@@ -1,8 +1,7 @@
 //! Sockets, and units that ride on them.
 
-use glam::{Affine3A, Mat4, Vec3};
+use glam::{Affine3A, Mat4};
 use throng_asset::Model;
-use throng_asset::data::{Channel, LocalPose, ModelData, SocketData};
 
 use crate::changes::Changes;
 use crate::crowd::SlotMap;
@@ -37,41 +36,6 @@ impl Attachments {
     fn height(&self, slot: usize) -> usize {
         self.children_of(slot).iter().map(|&child| 1 + self.height(child)).max().unwrap_or(0)
     }
-}
-
-/// For each socket: the most that it can lie from the model's origin, and the most that it can
-/// scale what it carries, in any blend of local poses.
-pub(crate) fn socket_reach(data: &ModelData) -> Vec<[f32; 2]> {
-    let nodes = &data.meta.nodes;
-    let mut reach: Vec<[f32; 2]> = nodes
-        .iter()
-        .map(|node| [node.rest.translation.length(), node.rest.scale.abs().max_element()])
-        .collect();
-    for track in data.meta.clips.iter().flat_map(|clip| &clip.tracks) {
-        let [length, scale] = &mut reach[track.node as usize];
-        let values =
-            || data.vector_keys[track.keys.range()].iter().map(|key| Vec3::from(key.value));
-        match track.channel {
-            Channel::Translation => *length = values().map(Vec3::length).fold(*length, f32::max),
-            Channel::Scale => {
-                *scale = values().map(|value| value.abs().max_element()).fold(*scale, f32::max)
-            }
-            Channel::Rotation => {}
-        }
-    }
-    let below = |above: [f32; 2], [length, scale]: [f32; 2]| {
-        [above[0] + above[1] * length, above[1] * scale]
-    };
-    for (index, node) in nodes.iter().enumerate() {
-        if let Some(parent) = node.parent {
-            reach[index] = below(reach[parent as usize], reach[index]);
-        }
-    }
-    let of_socket = |socket: &SocketData| {
-        let offset = Transform::from_affine(&socket.node_from_socket);
-        below(reach[socket.node as usize], [offset.position.length(), offset.scale])
-    };
-    data.meta.sockets.iter().map(of_socket).collect()
 }
 
 impl Crowd {
@@ -131,41 +95,25 @@ impl Crowd {
     /// The matrix `world_from_socket` now, from the blend of the unit's local poses.
     pub fn socket_transform(&self, unit: UnitId, socket: &str) -> Result<Mat4> {
         let link = self.find_socket(unit, socket)?;
-        Ok(self.world_from_model(link.parent).to_mat4() * self.model_from_socket(link))
+        let world_from_model = self.world_from_model(link.parent);
+        Ok(world_from_model.to_mat4() * self.model_from_socket(link, world_from_model))
     }
 
+    #[inline]
     pub(crate) fn world_from_model(&self, slot: usize) -> Transform {
-        let (mut top, mut top_from_model) = (slot, self.transforms[slot]);
-        while let Some(link) = self.link_of(top) {
-            top = link.parent;
-            top_from_model = self.transforms[top]
-                * (Transform::from_affine(&self.model_from_socket(link)) * top_from_model);
-        }
-        top_from_model
+        self.link_of(slot).map_or(self.transforms[slot], |link| {
+            let world_from_carrier = self.world_from_model(link.parent);
+            let socket = Transform::from_affine(&self.model_from_socket(link, world_from_carrier));
+            world_from_carrier * (socket * self.transforms[slot])
+        })
     }
 
-    fn model_from_socket(&self, link: Link) -> Affine3A {
-        let data = self.entry(link.parent).model.data();
-        let mix = self.mix(link.parent);
-        let blended = |node: usize| {
-            let (mut pose, mut total) = (LocalPose::IDENTITY, 0.0);
-            for sample in mix.iter().filter(|sample| sample.weight > 0.0) {
-                let next = data.local_pose(
-                    node,
-                    data.meta.clips.get(usize::from(sample.clip)),
-                    sample.seconds,
-                );
-                pose = if total > 0.0 {
-                    pose.blend(&next, sample.weight / (total + sample.weight))
-                } else {
-                    next
-                };
-                total += sample.weight;
-            }
-            pose
-        };
+    fn model_from_socket(&self, link: Link, world_from_model: Transform) -> Affine3A {
+        let entry = self.entry(link.parent);
+        let (data, blend) = (entry.model.data(), self.slot_blend(link.parent, || world_from_model));
         let socket = &data.meta.sockets[link.socket];
-        data.model_from_node(socket.node as usize, blended) * socket.node_from_socket
+        blend.model_from_node(data, &entry.masks.weights, socket.node as usize)
+            * socket.node_from_socket
     }
 
     /// A slot, then each of its carriers.

@@ -6,7 +6,7 @@ use crate::error::{Result, check_number};
 use crate::look::Look;
 use crate::models::{ModelEntry, Models};
 use crate::part_sets::PartSets;
-use crate::playback::{Clock, EventLog, Fade, Playhead, Queued, RootMotion, Rooted, Timers};
+use crate::playback::{Blend, Clock, EventLog, Playhead, Queued, RootMotion, Rooted, Timers};
 use crate::slots::Slots;
 use crate::{ModelId, Transform, UnitId};
 
@@ -35,7 +35,9 @@ pub struct Crowd {
     /// Reaches only as far as the last page in which the game has stored any.
     pub(crate) user_data: Vec<[f32; 4]>,
 
-    pub(crate) fades: SlotMap<Fade>,
+    pub(crate) blends: SlotMap<Blend>,
+    /// Those of `blends` that hold a fade.
+    pub(crate) fading_count: usize,
     pub(crate) queues: SlotMap<std::collections::VecDeque<Queued>>,
     pub(crate) rooted: SlotMap<Rooted>,
     pub(crate) attachments: Attachments,
@@ -58,7 +60,7 @@ pub struct Crowd {
 /// A unit's small state. Some say which of the crowd's slot maps hold it, to spare the lookups.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct UnitFlags {
-    pub fading: bool,
+    pub blended: bool,
     pub queued: bool,
     pub attached: bool,
     pub hidden: bool,
@@ -94,7 +96,8 @@ impl Crowd {
             user_data: Vec::new(),
             flags: Vec::new(),
             timers: Timers::default(),
-            fades: SlotMap::default(),
+            blends: SlotMap::default(),
+            fading_count: 0,
             queues: SlotMap::default(),
             rooted: SlotMap::default(),
             attachments: Attachments::default(),
@@ -142,7 +145,8 @@ impl Crowd {
         self.slots.capacity()
     }
 
-    /// Makes spawning fail rather than grow [`capacity`](Self::capacity) past `units`.
+    /// Makes spawning fail rather than pass `units` units, or grow [`capacity`](Self::capacity)
+    /// beyond what they need.
     ///
     /// Pass the renderer's `max_units` to learn of a device's limit at the spawn that reaches it.
     pub fn set_capacity_limit(&mut self, units: usize) {

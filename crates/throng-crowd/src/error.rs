@@ -2,7 +2,10 @@
 
 use throng_asset::UnknownName;
 
-use crate::{ClipId, MAX_ATTACHMENT_DEPTH, ModelId, Transform, UnitId};
+use crate::{
+    ClipId, MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, Transform,
+    UnitId,
+};
 
 /// Why a call on a [`Crowd`](crate::Crowd) was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -24,7 +27,7 @@ pub enum CrowdError {
         /// The name of the unit's model.
         model: String,
     },
-    /// The model has no clip, socket, part or event of this name.
+    /// The model has no clip, socket, part, event, joint or mask of this name.
     #[error("model {model:?}: {cause}")]
     #[non_exhaustive]
     UnknownName {
@@ -62,6 +65,68 @@ pub enum CrowdError {
     /// A chain of attachments would be longer than [`MAX_ATTACHMENT_DEPTH`].
     #[error("attachments nest at most {MAX_ATTACHMENT_DEPTH} deep")]
     AttachmentTooDeep,
+    /// The model has fewer levels of detail.
+    #[error("there is no level {level}; the model has {count}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchLevel {
+        /// The level that was asked for.
+        level: usize,
+        /// How many the model has.
+        count: usize,
+    },
+    /// A blend space has no clips, or more than [`MAX_BLENDED_CLIPS`].
+    #[error("a blend space has from 1 to {MAX_BLENDED_CLIPS} clips, not {clips}")]
+    #[non_exhaustive]
+    BlendSize {
+        /// How many it was given.
+        clips: usize,
+    },
+    /// A blend space was given more or fewer weights than it has clips.
+    #[error("{weights} weights were given for a blend space of {clips} clips")]
+    #[non_exhaustive]
+    WeightCount {
+        /// How many clips it has.
+        clips: usize,
+        /// How many weights were given.
+        weights: usize,
+    },
+    /// The call is for a blend space, and the unit plays none.
+    #[error("the unit plays no blend space; start one with `Play::blend`")]
+    NoBlendSpace,
+    /// A layer was given a blend space.
+    #[error("a layer plays one clip, not a blend space")]
+    BlendSpaceOnLayer,
+    /// A layer's number is [`MAX_LAYERS`] or more.
+    #[error("there is no layer {layer}; a unit has {MAX_LAYERS}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchLayer {
+        /// The layer that was asked for.
+        layer: usize,
+    },
+    /// The layer plays nothing, or is only fading out.
+    #[error("nothing plays on layer {layer} of the unit")]
+    #[non_exhaustive]
+    EmptyLayer {
+        /// The layer that was asked for.
+        layer: usize,
+    },
+    /// A turn holds NaN or infinity, or a rotation or axis of no length.
+    #[error("a turn needs finite numbers, and a rotation or an axis of some length")]
+    InvalidTurn,
+    /// [`MAX_TURNS`] other joints of the unit are turned already.
+    #[error("at most {MAX_TURNS} joints of a unit can be turned; release one first")]
+    TooManyTurns,
+    /// The joint was fused with its parent when the model was baked.
+    #[error(
+        "model {model:?}: joint {joint:?} cannot turn, since no clip animates it and so it was baked as part of its parent"
+    )]
+    #[non_exhaustive]
+    FixedJoint {
+        /// The model's name.
+        model: String,
+        /// The joint's name.
+        joint: String,
+    },
     /// The crowd has reached its [capacity limit](crate::Crowd::set_capacity_limit).
     #[error("the crowd cannot grow past its limit of {limit} units")]
     #[non_exhaustive]

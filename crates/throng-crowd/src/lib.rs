@@ -13,6 +13,7 @@ mod models;
 mod part_sets;
 mod pick;
 mod playback;
+mod pose;
 mod shadows;
 mod slots;
 mod spawn;
@@ -27,7 +28,10 @@ pub use error::CrowdError;
 pub use handle::{ClipId, ModelId, UnitId};
 pub use look::Color;
 pub use pick::{Hit, Ray, Screen};
-pub use playback::{Event, Events, Play, PlayMode, Playback, RootDelta, RootMotion};
+pub use playback::{
+    BlendClip, Event, Events, Layer, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, Play, PlayMode,
+    Playback, RootDelta, RootMotion, Turn,
+};
 pub use shadows::ModelShadows;
 pub use spawn::Spawn;
 pub use transform::Transform;

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use glam::Vec3;
 use throng_asset::{Clip, Model, UnknownName};
 
-use crate::attach::socket_reach;
 use crate::error::{CrowdError, Result};
 use crate::playback::Timelines;
+use crate::pose::{Joint, Masks, Reach, Rig};
 use crate::{ClipId, Crowd, ModelId, ModelShadows};
 
 #[derive(Clone)]
@@ -19,10 +18,11 @@ pub(crate) struct ModelEntry {
     pub timelines: Timelines,
     pub muted_events: BTreeSet<String>,
     pub shadows: ModelShadows,
-    /// Distance from the origin that holds every pose, in model units.
-    pub reach: f32,
-    /// See [`socket_reach`].
-    pub socket_reach: Vec<[f32; 2]>,
+    pub has_root_motion: bool,
+    pub has_root_turns: bool,
+    pub reach: Reach,
+    pub rig: Rig,
+    pub masks: Masks,
     /// For each [`ClipId::key`] ever given out: the clip's name and which of that name it is.
     keys: HashMap<(String, usize), u32>,
     clip_of_key: Vec<Option<u16>>,
@@ -48,13 +48,10 @@ impl ModelEntry {
         }
 
         let data = model.data();
-        let radius =
-            data.meta.clips.iter().map(|clip| clip.radius).fold(data.meta.rest_radius, f32::max);
-        let reach =
-            data.frames.iter().map(|frame| Vec3::from(frame.center).length()).fold(0.0, f32::max)
-                + radius;
         let timelines = Timelines::new(&data.meta.clips, &muted_events);
-        let socket_reach = socket_reach(data);
+        let (reach, rig) = (Reach::new(data), Rig::new(&data.meta));
+        let has_root_motion = !data.root_keys.is_empty();
+        let has_root_turns = data.root_keys.iter().any(|key| key.yaw != 0.0);
         Self {
             id,
             model,
@@ -63,7 +60,10 @@ impl ModelEntry {
             muted_events,
             shadows: replaced.map(|old| old.shadows).unwrap_or_default(),
             reach,
-            socket_reach,
+            has_root_motion,
+            has_root_turns,
+            rig,
+            masks: Masks::default(),
             keys,
             clip_of_key,
             key_of_clip,
@@ -93,6 +93,10 @@ impl ModelEntry {
         Ok(ClipId { model: self.id, key: self.key_of_clip[index] })
     }
 
+    pub fn joint(&self, name: &str) -> Result<(usize, &Joint)> {
+        self.rig.joint(name, &self.model.data().meta).map_err(|cause| self.unknown(cause))
+    }
+
     pub fn unknown(&self, cause: UnknownName) -> CrowdError {
         CrowdError::UnknownName { model: self.model.name().into(), cause: Box::new(cause) }
     }
@@ -101,7 +105,7 @@ impl ModelEntry {
 #[derive(Clone, Default)]
 pub(crate) struct Models {
     pub entries: Vec<Option<ModelEntry>>,
-    /// Counts additions, replacements, removals and changed settings.
+    /// Counts additions, replacements, removals, changed settings and new masks.
     pub version: u64,
 }
 
@@ -109,6 +113,10 @@ impl Models {
     #[inline]
     pub fn at(&self, index: usize) -> &ModelEntry {
         self.entries[index].as_ref().expect("a model outlives its units")
+    }
+
+    pub fn at_mut(&mut self, index: usize) -> &mut ModelEntry {
+        self.entries[index].as_mut().expect("a model outlives its units")
     }
 
     pub fn get(&self, id: ModelId) -> Result<&ModelEntry> {
@@ -157,9 +165,10 @@ impl Crowd {
 
     /// Swaps a model under its living units, as after a new bake.
     ///
-    /// Handles stay valid. Clips, sockets, parts and subscriptions are matched by name, and each
-    /// unit keeps its place in its clip as a share. A unit whose clip is gone takes the rest pose,
-    /// an attachment whose socket is gone is detached where it stands, and fades end.
+    /// Handles stay valid. Clips, sockets, parts, joints, masks and subscriptions are matched by
+    /// name, and each unit keeps its place in its clip as a share. A unit whose clip is gone takes
+    /// the rest pose, and an attachment whose socket is gone is detached where it stands. A blend
+    /// space, layer or turn that lacks anything ends, as do crossfades.
     pub fn replace_model(&mut self, model: ModelId, replacement: Model) -> Result<()> {
         let revision = self.models.version + 1;
         let new = ModelEntry::new(model, replacement, revision, Some(self.models.get(model)?));

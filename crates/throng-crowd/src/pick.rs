@@ -1,11 +1,9 @@
 //! Finding units under a ray or inside a screen rectangle, by their posed shapes.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use throng_asset::Bounds;
-use throng_asset::data::{FrameSample, ModelData};
 
-use crate::error::Result;
-use crate::{Crowd, Transform, UnitId, part_sets};
+use crate::pose::Posed;
+use crate::{Crowd, UnitId};
 
 /// A half-line in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,57 +106,6 @@ impl Screen {
     }
 }
 
-/// A unit's pose and place.
-struct Posed<'a> {
-    crowd: &'a Crowd,
-    slot: usize,
-    data: &'a ModelData,
-    transform: Transform,
-    mix: arrayvec::ArrayVec<(FrameSample, f32), { crate::playback::MAX_BLENDED_CLIPS }>,
-    /// A sphere in the world that holds it.
-    center: Vec3,
-    radius: f32,
-}
-
-impl<'a> Posed<'a> {
-    fn new(crowd: &'a Crowd, slot: usize, transform: Transform) -> Self {
-        let data = crowd.entry(slot).model.data();
-        let (mut mix, mut center, mut radius) = (arrayvec::ArrayVec::new(), Vec3::ZERO, 0.0);
-        for sample in crowd.mix(slot) {
-            let clip = data.meta.clips.get(usize::from(sample.clip));
-            let frames =
-                clip.map_or(FrameSample::REST, |clip| data.sample_frames(clip, sample.seconds));
-            center += data.pose_center(frames) * sample.weight;
-            radius += clip.map_or(data.meta.rest_radius, |clip| clip.radius) * sample.weight;
-            mix.push((frames, sample.weight));
-        }
-        let (center, radius) = (transform.transform_point(center), radius * transform.scale);
-        Self { crowd, slot, data, transform, mix, center, radius }
-    }
-
-    /// The shown triangles of a level with their parts, as offsets in the world from `origin`.
-    fn triangles(&self, level: usize, origin: Vec3) -> impl Iterator<Item = ([Vec3; 3], usize)> {
-        let level = &self.data.meta.levels[level];
-        let model_from_bind = self.data.model_from_bind(&self.mix);
-        let transform = Transform { position: self.transform.position - origin, ..self.transform };
-        let vertices = self.data.level_vertices(level);
-        let points: Vec<Vec3> = vertices
-            .iter()
-            .map(|vertex| transform.transform_point(vertex.skin(&model_from_bind)))
-            .collect();
-        let hidden = self.crowd.hidden_parts(self.slot);
-        self.data
-            .level_triangles(level)
-            .map(move |corners| {
-                (
-                    corners.map(|corner| points[corner as usize]),
-                    usize::from(vertices[corners[0] as usize].part),
-                )
-            })
-            .filter(|&(_, part)| !part_sets::holds(hidden, part))
-    }
-}
-
 impl Crowd {
     /// The nearest shown unit on any of `layers` that a ray meets, at full detail in its pose.
     pub fn pick(&self, ray: Ray, layers: u32) -> Option<Hit> {
@@ -215,41 +162,36 @@ impl Crowd {
             .collect()
     }
 
-    /// The box in the world that holds a unit's shown parts in its present pose.
-    ///
-    /// This skins every vertex. For a collider that stays the same, use the bounds of the model
-    /// or of a clip.
-    pub fn posed_bounds(&self, unit: UnitId) -> Result<Bounds> {
-        let slot = self.slots.slot(unit)?;
-        let posed = Posed::new(self, slot, self.world_from_model(slot));
-        let points = posed.triangles(0, Vec3::ZERO).flat_map(|(corners, _)| corners);
-        let bounds = points
-            .map(|point| Bounds { min: point, max: point })
-            .reduce(|a, b| Bounds { min: a.min.min(b.min), max: a.max.max(b.max) });
-        Ok(bounds.unwrap_or(Bounds { min: posed.center, max: posed.center }))
-    }
-
     /// Poses the shown units for which `near` accepts a sphere that holds them in any pose.
     fn posed_near(
         &self,
         layers: u32,
         near: impl Fn(Vec3, f32) -> bool,
     ) -> impl Iterator<Item = Posed<'_>> {
-        self.slots.iter(None).filter_map(move |slot| {
-            // An attachment's place costs a pose of each carrier, so first bound it by their reach.
-            let (mut top, mut radius) =
-                (slot, self.entry(slot).reach * self.transforms[slot].scale);
-            while let Some(link) = self.link_of(top) {
-                let carrier = self.entry(link.parent);
-                let [socket_reach, socket_scale] = carrier.socket_reach[link.socket];
-                radius = (socket_reach
-                    + socket_scale * (self.transforms[top].position.length() + radius))
-                    * self.transforms[link.parent].scale;
-                top = link.parent;
-            }
-            (near(self.transforms[top].position, radius) && self.shown_layers(slot) & layers != 0)
-                .then(|| Posed::new(self, slot, self.world_from_model(slot)))
-        })
+        let may_be_near = move |slot: usize| {
+            self.loose_sphere(slot).is_none_or(|(center, radius)| near(center, radius))
+        };
+        (self.slots.iter(None))
+            .filter(move |&slot| may_be_near(slot) && self.shown_layers(slot) & layers != 0)
+            .map(|slot| Posed::new(self, slot))
+    }
+
+    /// A sphere in the world that holds a unit, if one can be had without posing it or a carrier.
+    #[inline]
+    fn loose_sphere(&self, slot: usize) -> Option<(Vec3, f32)> {
+        if self.chain_up(slot).any(|slot| self.has_additive_layer(slot)) {
+            return None;
+        }
+        let reach = &self.entry(slot).reach;
+        let own = if self.flags[slot].blended { reach.blended } else { reach.baked };
+        let (mut top, mut radius) = (slot, own * self.transforms[slot].scale);
+        while let Some(link) = self.link_of(top) {
+            let socket = self.entry(link.parent).reach.sockets[link.socket];
+            radius = socket.carry(self.transforms[top].position.length() + radius)
+                * self.transforms[link.parent].scale;
+            top = link.parent;
+        }
+        Some((self.transforms[top].position, radius))
     }
 }
 

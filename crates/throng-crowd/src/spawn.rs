@@ -40,6 +40,9 @@ impl Crowd {
         let entry = self.models.get(model)?;
         let transform = spawn.transform.checked()?;
         let start = spawn.play.map(|play| play.resolve(entry)).transpose()?;
+        if self.len() >= self.capacity_limit {
+            return Err(CrowdError::Full { limit: self.capacity_limit });
+        }
         let unit = loop {
             match self.slots.allocate(model.index) {
                 Some(unit) => break unit,
@@ -51,12 +54,13 @@ impl Crowd {
         self.look_changes.mark(slot, &self.epoch);
         self.note_jump(slot);
         if let Some(start) = start {
-            self.start_clip(slot, &start, self.clock.tick);
+            self.start_clip(slot, start, self.clock.tick);
         }
         Ok(unit)
     }
 
-    /// Adds many units of one model, or none if any is refused.
+    /// Adds many units of one model, or none if any is refused. Only the capacity may then have
+    /// grown.
     pub fn spawn_many<'a>(
         &mut self,
         model: ModelId,
@@ -64,7 +68,7 @@ impl Crowd {
     ) -> Result<Vec<UnitId>> {
         self.models.get(model)?;
         let spawns = spawns.into_iter();
-        if spawns.size_hint().0 > self.capacity_limit.max(self.capacity()) {
+        if spawns.size_hint().0 > self.capacity_limit.saturating_sub(self.len()) {
             return Err(CrowdError::Full { limit: self.capacity_limit });
         }
         let mut units = Vec::with_capacity(spawns.size_hint().0);
@@ -136,7 +140,7 @@ impl Crowd {
             self.despawn_slot(child);
         }
         self.unlink(slot);
-        self.end_fade(slot);
+        self.take_blend(slot);
         self.clear_queue(slot);
         self.rooted.swap_remove(&slot);
         self.timers.set(slot, None);

@@ -10,7 +10,8 @@ use throng_asset::Model;
 
 use crate::changes::Changes;
 pub use crate::part_sets::PartSet;
-pub use crate::playback::{ClipSample, MAX_BLENDED_CLIPS, PhaseFormula, REST_CLIP};
+pub use crate::playback::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, PhaseFormula, REST_CLIP};
+pub use crate::pose::{ClipSample, LayerSample, SlotBlend, TurnGoal, TurnSample};
 pub use crate::slots::PAGE_SLOTS;
 use crate::{Color, Crowd, ModelShadows, Transform, UnitId};
 
@@ -45,8 +46,8 @@ pub struct Update<'a> {
 pub struct SlotPlayback {
     /// The clip that it plays or fades to.
     pub formula: PhaseFormula,
-    /// It is among those of [`Update::fade`].
-    pub fading: bool,
+    /// It is among those of [`Update::blend`].
+    pub blended: bool,
     /// It has a [`SlotLink`].
     pub attached: bool,
     /// Changes, wrapping, when the unit has no motion since the last frame to show: at a spawn,
@@ -93,7 +94,8 @@ impl<'a> Update<'a> {
         self.crowd.clock.tick
     }
 
-    /// Changes whenever [`Self::models`], [`Self::model_shadows`] or [`Self::page_models`] does.
+    /// Changes whenever [`Self::models`], [`Self::model_shadows`], [`Self::masks`] or
+    /// [`Self::page_models`] does.
     pub fn layout_version(&self) -> u64 {
         self.crowd.models.version + self.crowd.slots.layout_version
     }
@@ -111,6 +113,15 @@ impl<'a> Update<'a> {
     pub fn model_shadows(&self, index: usize) -> ModelShadows {
         let entry = self.crowd.models.entries.get(index).and_then(Option::as_ref);
         entry.map(|entry| entry.shadows).unwrap_or_default()
+    }
+
+    /// The masks of the model with this index: element `mask * nodes.len() + node`, from 0 to 1.
+    ///
+    /// A mask is added at the end when a layer first uses it, so for one model the length is the
+    /// version.
+    pub fn masks(&self, index: usize) -> &'a [f32] {
+        let entry = self.crowd.models.entries.get(index).and_then(Option::as_ref);
+        entry.map_or(&[], |entry| &entry.masks.weights)
     }
 
     /// For each page of slots, the index of the model whose units it holds.
@@ -141,7 +152,7 @@ impl<'a> Update<'a> {
         let flags = self.crowd.flags[slot];
         self.crowd.slots.is_living(slot).then(|| SlotPlayback {
             formula: self.crowd.playheads[slot].formula(&self.crowd.entry(slot).timelines),
-            fading: flags.fading,
+            blended: flags.blended,
             attached: flags.attached,
             jumps: flags.jumps,
             generation: self.crowd.slots.generations[slot],
@@ -218,16 +229,16 @@ impl<'a> Update<'a> {
         self.changed(&self.crowd.attachments.changes, self.link_count())
     }
 
-    /// Number of fading units.
-    pub fn fade_count(&self) -> usize {
-        self.crowd.fades.len()
+    /// Number of units that fade, play a blend space, or have a layer or a turned joint.
+    pub fn blend_count(&self) -> usize {
+        self.crowd.blends.len()
     }
 
-    /// One fading unit's slot, and the clips in its pose now.
+    /// One such unit's pose now. [`Crowd::posed_vertices`] gives the vertices that come of it.
     #[inline]
-    pub fn fade(&self, index: usize) -> (usize, impl Iterator<Item = ClipSample> + use<>) {
-        let slot = self.crowd.fades.keys()[index];
-        (slot, self.crowd.mix_with(slot, Some(&self.crowd.fades[index])).into_iter())
+    pub fn blend(&self, index: usize) -> SlotBlend {
+        let (crowd, slot) = (self.crowd, self.crowd.blends.keys()[index]);
+        crowd.sample_blend(slot, &crowd.blends[index], || crowd.world_from_model(slot))
     }
 
     fn changed(&self, changes: &Changes, len: usize) -> Vec<Range<usize>> {

@@ -67,7 +67,7 @@ impl Units {
             look_record(update.look(slot), roots)
         })?;
 
-        (self.fade_count, self.link_count) = (update.fade_count(), update.link_count());
+        (self.fade_count, self.link_count) = (update.blend_count(), update.link_count());
         self.links.update(recorder, self.link_count, &update.changed_links(), |index| {
             let link = update.link(index);
             let parent_link = link.parent_link.map_or(records::NONE, |parent| parent as u32);
@@ -84,9 +84,9 @@ impl Units {
             self.fade_count,
             std::slice::from_ref(&(0..self.fade_count)),
             |index| {
-                let (slot, samples) = update.fade(index);
+                let throng_crowd::sync::SlotBlend { slot, base, .. } = update.blend(index);
                 let mut fade = records::Fade { slot: slot as u32, ..Default::default() };
-                for (place, sample) in samples.enumerate() {
+                for (place, sample) in base.iter().enumerate() {
                     (fade.clips[place], fade.seconds[place], fade.weights[place]) =
                         (clip_record(sample.clip), sample.seconds, sample.weight);
                 }
@@ -153,7 +153,7 @@ fn clip_record(clip: u16) -> u16 {
 }
 
 #[inline]
-fn playback_record(SlotPlayback { formula, fading, attached, .. }: SlotPlayback) -> records::Playback {
+fn playback_record(SlotPlayback { formula, blended: fading, attached, .. }: SlotPlayback) -> records::Playback {
     let mode = match formula.mode {
         PlayMode::Loop => 0,
         PlayMode::PingPong => records::PLAYS_BACK,

@@ -36,9 +36,9 @@ pub use throng_assets as builtin;
 #[cfg(feature = "bake")]
 pub use throng_bake as bake;
 pub use throng_crowd::{
-    ClipId, Color, Crowd, CrowdError, Event, Events, Hit, MAX_ATTACHMENT_DEPTH, ModelId,
-    ModelShadows, Play, PlayMode, Playback, Ray, RootDelta, RootMotion, Screen, Spawn, Transform,
-    TransformChunk, UnitId,
+    BlendClip, ClipId, Color, Crowd, CrowdError, Event, Events, Hit, Layer, MAX_ATTACHMENT_DEPTH,
+    MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, ModelShadows, Play, PlayMode, Playback, Ray,
+    RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk, Turn, UnitId,
 };
 #[cfg(feature = "render")]
 pub use throng_gpu::{DepthMode, PassTime, PassTimer, View, ViewId};

@@ -1,7 +1,6 @@
 //! Moving the crowd through time.
 
 use super::playhead::{State, Stop};
-use super::{Fade, PlayMode};
 use crate::Crowd;
 use crate::error::Result;
 
@@ -33,42 +32,37 @@ impl Crowd {
             self.playheads[slot].state.remove(State::LEAD_IN);
             self.playback_changes.mark(slot, &self.epoch);
         }
-        if self.fade_of(slot).and_then(Fade::end_tick).is_some_and(|end| end <= tick) {
-            self.end_fade(slot);
-        }
-        loop {
+        let stop = loop {
             match self.next_stop(slot, tick) {
                 Some(stop) if stop.tick <= tick => self.pass(slot, &stop),
-                stop => return self.next_tick(slot, stop),
+                stop => break stop,
             }
+        };
+        if self.flags[slot].blended {
+            self.run_layers(slot, tick);
+            self.edit_blend(slot, |blend, _| blend.settle(tick));
         }
+        self.next_tick(slot, stop, tick)
     }
 
     fn pass(&mut self, slot: usize, stop: &Stop) {
         let (entry, unit) = (self.models.at(self.slots.model_of(slot)), self.slots.id(slot));
         let playhead = &mut self.playheads[slot];
         playhead.pass(stop);
-        let timeline = playhead.timeline(&entry.timelines);
-        let clip_seconds = timeline.seconds_at(stop.position) as f32;
-        for mark in timeline.marks_at(stop.position) {
-            self.events.push(entry, unit, playhead.clip, Some(mark.event), clip_seconds, stop.tick);
-        }
-        if !stop.is_end {
-            return;
-        }
-        if playhead.mode == PlayMode::Once {
-            self.events.push(entry, unit, playhead.clip, None, clip_seconds, stop.tick);
+        self.events.push_stop(entry, unit, None, playhead, stop);
+        if stop.is_end {
             self.playback_changes.mark(slot, &self.epoch);
-        }
-        if let Some(next) = self.pop_queue(slot) {
-            self.start_clip(slot, &next, stop.tick);
+            if let Some(next) = self.pop_queue(slot) {
+                self.start_clip(slot, next, stop.tick);
+            }
         }
     }
 
-    /// Sets a unit's timer after its playback has changed at `tick`.
+    /// Sets a unit's timer, and follows its root if need be, after its playback has changed.
     #[inline]
-    pub(super) fn schedule(&mut self, slot: usize, tick: u64) {
-        self.timers.set(slot, self.next_tick(slot, self.next_stop(slot, tick)));
+    pub(super) fn reschedule(&mut self, slot: usize, tick: u64) {
+        self.timers.set(slot, self.next_tick(slot, self.next_stop(slot, tick), tick));
+        self.follow_root(slot, tick);
     }
 
     #[inline]
@@ -82,11 +76,12 @@ impl Crowd {
     }
 
     #[inline]
-    fn next_tick(&self, slot: usize, stop: Option<Stop>) -> Option<u64> {
-        let fade_end = self.fade_of(slot).and_then(Fade::end_tick);
-        [stop.map(|stop| stop.tick), fade_end, self.playheads[slot].lead_in_end()]
-            .into_iter()
-            .flatten()
-            .min()
+    fn next_tick(&self, slot: usize, stop: Option<Stop>, tick: u64) -> Option<u64> {
+        let earlier = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).min();
+        let own = earlier(stop.map(|stop| stop.tick), self.playheads[slot].lead_in_end());
+        if !self.flags[slot].blended {
+            return own;
+        }
+        earlier(own, self.blend_of(slot).next_tick(&self.entry(slot).timelines, tick))
     }
 }

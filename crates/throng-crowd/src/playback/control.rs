@@ -1,5 +1,6 @@
 //! Starting, steering and asking about playback.
 
+use super::fade::Fade;
 use super::play::check_speed;
 use super::playhead::State;
 use super::timeline::Timeline;
@@ -12,7 +13,7 @@ use crate::{ClipId, Crowd, UnitId};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Playback {
-    /// The clip, or none in the rest pose.
+    /// The clip, or none in the rest pose. Of a blend space, the heaviest.
     pub clip: Option<ClipId>,
     /// Clip time in seconds.
     pub time: f32,
@@ -32,13 +33,40 @@ pub struct Playback {
     pub queued: usize,
 }
 
+impl Playback {
+    pub(super) fn new(entry: &ModelEntry, playhead: &Playhead, weight: f32, tick: u64) -> Self {
+        let timeline = playhead.timeline(&entry.timelines);
+        let time = playhead.seconds(timeline, tick);
+        let duration = (timeline.from_seconds + timeline.lap_seconds) as f32;
+        let finished = playhead.state.contains(State::FINISHED);
+        Self {
+            clip: entry.clip_id(playhead.clip),
+            time,
+            share: if duration > 0.0 { time / duration } else { f32::from(finished) },
+            speed: playhead.speed,
+            mode: playhead.mode,
+            paused: playhead.state.contains(State::PAUSED),
+            finished,
+            weight,
+            queued: 0,
+        }
+    }
+}
+
+/// The time to seek to.
+pub(super) fn check_clip_time(seconds: f32) -> Result<f64> {
+    check_number("a clip time", seconds, f32::MIN.into()..=f32::MAX.into(), "finite")?;
+    Ok(seconds.max(0.0).into())
+}
+
 impl Crowd {
-    /// Plays a clip now. This empties the unit's queue and ends its pause.
+    /// Plays a clip now. This empties the unit's queue and ends its pause; its layers play on.
     pub fn play<'a>(&mut self, unit: UnitId, play: impl Into<Play<'a>>) -> Result<()> {
         let slot = self.slots.slot(unit)?;
         let start = play.into().resolve(self.entry(slot))?;
         self.clear_queue(slot);
-        self.start_clip(slot, &start, self.clock.tick);
+        self.set_paused(slot, false);
+        self.start_clip(slot, start, self.clock.tick);
         Ok(())
     }
 
@@ -61,7 +89,9 @@ impl Crowd {
         let next = play.into().resolve(self.entry(slot))?;
         let playhead = &self.playheads[slot];
         if playhead.clip == REST_CLIP || playhead.state.contains(State::FINISHED) {
-            self.start_clip(slot, &next, self.clock.tick);
+            let paused = playhead.state.contains(State::PAUSED);
+            self.start_clip(slot, next, self.clock.tick);
+            self.set_paused(slot, paused);
         } else {
             self.flags[slot].queued = true;
             self.queues.entry(slot).or_default().push_back(next);
@@ -70,33 +100,33 @@ impl Crowd {
         Ok(())
     }
 
-    /// Returns a unit to its rest pose at once, and empties its queue.
+    /// Returns a unit to its rest pose at once, with no queue, layer, turned joint or pause.
     pub fn stop(&mut self, unit: UnitId) -> Result<()> {
         let slot = self.slots.slot(unit)?;
         self.clear_queue(slot);
-        self.end_fade(slot);
+        self.take_blend(slot);
         self.steer(slot, |playhead, _, _| *playhead = Playhead::REST);
         Ok(())
     }
 
-    /// Freezes a unit's pose, and any fade with it.
+    /// Freezes a unit's clips, fades and layers. Turned joints still follow the game.
     pub fn pause(&mut self, unit: UnitId) -> Result<()> {
-        self.set_paused(unit, true)
+        self.set_paused(self.slots.slot(unit)?, true);
+        Ok(())
     }
 
     /// Lets a paused unit play on.
     pub fn resume(&mut self, unit: UnitId) -> Result<()> {
-        self.set_paused(unit, false)
+        self.set_paused(self.slots.slot(unit)?, false);
+        Ok(())
     }
 
-    /// Jumps to a clip time, clamped to the clip. Events exactly there fire; those jumped over
-    /// do not.
+    /// Jumps to a clip time, clamped to the clip. Events exactly there fire as it plays on; those
+    /// jumped over do not.
     pub fn seek(&mut self, unit: UnitId, seconds: f32) -> Result<()> {
         let slot = self.slots.slot(unit)?;
-        check_number("a clip time", seconds, f32::MIN.into()..=f32::MAX.into(), "finite")?;
-        self.steer(slot, |playhead, timeline, tick| {
-            playhead.seek(timeline, seconds.max(0.0).into(), tick)
-        });
+        let seconds = check_clip_time(seconds)?;
+        self.steer(slot, |playhead, timeline, tick| playhead.seek(timeline, seconds, tick));
         Ok(())
     }
 
@@ -104,42 +134,31 @@ impl Crowd {
     pub fn set_speed(&mut self, unit: UnitId, speed: f32) -> Result<()> {
         let slot = self.slots.slot(unit)?;
         check_speed(speed)?;
-        self.steer(slot, |playhead, timeline, tick| playhead.set_speed(timeline, speed, tick));
+        if !self.steer_space(slot, |space, _| space.speed = speed) {
+            self.steer(slot, |playhead, timeline, tick| playhead.set_speed(timeline, speed, tick));
+        }
         Ok(())
     }
 
     /// What a unit is playing, and how far it has got.
     pub fn playback(&self, unit: UnitId) -> Result<Playback> {
         let slot = self.slots.slot(unit)?;
-        let (entry, playhead) = (self.entry(slot), &self.playheads[slot]);
-        let timeline = playhead.timeline(&entry.timelines);
-        let time = playhead.seconds(timeline, self.clock.tick);
-        let duration = (timeline.from_seconds + timeline.lap_seconds) as f32;
-        let finished = playhead.state.contains(State::FINISHED);
+        let (playhead, blend, tick) = (&self.playheads[slot], self.blend_of(slot), self.clock.tick);
         Ok(Playback {
-            clip: entry.clip_id(playhead.clip),
-            time,
-            share: if duration > 0.0 { time / duration } else { f32::from(finished) },
-            speed: playhead.speed,
-            mode: playhead.mode,
-            paused: playhead.state.contains(State::PAUSED),
-            finished,
-            weight: self.fade_of(slot).map_or(1.0, |fade| fade.progress(self.clock.tick)),
+            speed: blend.space.as_ref().map_or(playhead.speed, |space| space.speed),
             queued: self.queues.get(&slot).map_or(0, std::collections::VecDeque::len),
+            ..Playback::new(self.entry(slot), playhead, blend.fade_progress(tick), tick)
         })
     }
 
-    fn set_paused(&mut self, unit: UnitId, paused: bool) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
-        if let Some(fade) = self.fades.get_mut(&slot) {
-            fade.set_paused(
-                &self.models.at(self.slots.model_of(slot)).timelines,
-                paused,
-                self.clock.tick,
-            );
+    #[inline]
+    fn set_paused(&mut self, slot: usize, paused: bool) {
+        if paused == self.playheads[slot].state.contains(State::PAUSED) {
+            return;
         }
+        let tick = self.clock.tick;
+        self.edit_blend(slot, |blend, entry| blend.set_paused(&entry.timelines, paused, tick));
         self.steer(slot, |playhead, timeline, tick| playhead.set_paused(timeline, paused, tick));
-        Ok(())
     }
 
     /// Changes a unit's playhead now, and tells its timer and the renderers.
@@ -152,29 +171,23 @@ impl Crowd {
         let timeline = playhead.timeline(&self.models.at(self.slots.model_of(slot)).timelines);
         change(playhead, timeline, self.clock.tick);
         self.playback_changes.mark(slot, &self.epoch);
-        self.schedule(slot, self.clock.tick);
+        self.reschedule(slot, self.clock.tick);
     }
 
     /// Starts a checked clip at `tick`, which lies inside the step while the crowd advances.
-    pub(crate) fn start_clip(&mut self, slot: usize, start: &Queued, tick: u64) {
-        let (entry, settings) = (self.entry(slot), start.settings);
-        let clip = entry.clip_index(start.clip).expect("queues hold only clips that exist");
-        let data = &entry.model.data().meta.clips[usize::from(clip)];
-        let mode =
-            settings.mode.unwrap_or(if data.looping { PlayMode::Loop } else { PlayMode::Once });
-        let timeline = entry.timelines.get(clip, mode);
-        let share = settings.start_share.unwrap_or(f32::from(settings.speed < 0.0));
-        let mut playhead = Playhead::new(clip, timeline, settings.speed);
-        playhead.seek(timeline, f64::from(share) * f64::from(data.duration), tick);
-        let travels = data.root_keys.count > 0;
-
-        self.begin_fade(slot, settings.fade_ticks(), tick);
-        self.playheads[slot] = playhead;
-        if travels {
-            self.follow_root(slot, tick);
+    pub(crate) fn start_clip(&mut self, slot: usize, start: Queued, tick: u64) {
+        let new = start.playhead(self.entry(slot), tick);
+        let old = std::mem::replace(&mut self.playheads[slot], new);
+        let ticks = self.fade_ticks(start.settings.fade_seconds);
+        if ticks > 0 || start.space.is_some() || self.flags[slot].blended {
+            self.edit_blend(slot, |blend, entry| {
+                blend.fade =
+                    (ticks > 0).then(|| Fade::new(blend, &old, &entry.timelines, ticks, tick));
+                blend.space = start.space;
+            });
         }
         self.playback_changes.mark(slot, &self.epoch);
-        self.schedule(slot, tick);
+        self.reschedule(slot, tick);
     }
 
     pub(crate) fn clear_queue(&mut self, slot: usize) {
@@ -191,32 +204,5 @@ impl Crowd {
             self.clear_queue(slot);
         }
         next
-    }
-
-    /// Moves a unit's playback from the `old` model to the one that has replaced it.
-    pub(crate) fn carry_playback_over(&mut self, slot: usize, old: &ModelEntry) {
-        let (new, tick) = (self.models.at(self.slots.model_of(slot)), self.clock.tick);
-        let playhead = self.playheads[slot];
-        let clip = old.clip_id(playhead.clip).and_then(|clip| new.clip_index(clip).ok());
-        self.playheads[slot] = clip.map_or(Playhead::REST, |clip| {
-            playhead.moved_to(
-                playhead.timeline(&old.timelines),
-                clip,
-                new.timelines.get(clip, playhead.mode),
-                tick,
-            )
-        });
-        let queue_goes_on = self.queues.get_mut(&slot).is_some_and(|queue| {
-            queue.retain(|next| new.clip_index(next.clip).is_ok());
-            clip.is_some() && !queue.is_empty()
-        });
-        if !queue_goes_on {
-            self.clear_queue(slot);
-        }
-        self.end_fade(slot);
-        if self.has_root_motion(slot) {
-            self.follow_root(slot, tick);
-        }
-        self.steer(slot, |_, _, _| {});
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use throng_asset::{ClipEvent, Model, Payload, UnknownName};
 
 use super::clock::TICKS_PER_SECOND;
-use super::{Playhead, Timelines};
+use super::playhead::Stop;
+use super::{PlayMode, Playhead, Timelines};
 use crate::error::Result;
 use crate::models::ModelEntry;
 use crate::{ClipId, Crowd, ModelId, UnitId};
@@ -18,6 +19,7 @@ pub struct Event {
     unit: UnitId,
     clip: ClipId,
     clip_index: u16,
+    layer: Option<u8>,
     /// Index into the clip's events, or none when the clip has finished.
     event: Option<u32>,
     clip_seconds: f32,
@@ -32,6 +34,11 @@ impl Event {
     /// The clip that it was playing.
     pub fn clip(&self) -> ClipId {
         self.clip
+    }
+
+    /// The [layer](Crowd::play_layer) that the clip was on, if any.
+    pub fn layer(&self) -> Option<usize> {
+        self.layer.map(usize::from)
     }
 
     /// Whether this says that a clip played once has reached its end.
@@ -99,26 +106,38 @@ impl EventLog {
         }
     }
 
+    /// Notes what a playhead has just passed.
     #[inline]
-    pub(super) fn push(
+    pub(super) fn push_stop(
         &mut self,
         entry: &ModelEntry,
         unit: UnitId,
-        clip_index: u16,
-        event: Option<u32>,
-        clip_seconds: f32,
-        tick: u64,
+        layer: Option<u8>,
+        playhead: &Playhead,
+        stop: &Stop,
     ) {
-        let clip = entry.clip_id(clip_index).expect("the rest pose has no events");
-        self.gathering.push(Event {
-            model: entry.model.clone(),
-            tick,
-            unit,
-            clip,
-            clip_index,
-            event,
-            clip_seconds,
-        });
+        let timeline = playhead.timeline(&entry.timelines);
+        let clip = entry.clip_id(playhead.clip).expect("the rest pose has no events");
+        let clip_seconds = timeline.seconds_at(stop.position) as f32;
+        let mut push = |event: Option<u32>| {
+            let (model, tick, clip_index) = (entry.model.clone(), stop.tick, playhead.clip);
+            self.gathering.push(Event {
+                model,
+                tick,
+                unit,
+                clip,
+                clip_index,
+                layer,
+                event,
+                clip_seconds,
+            });
+        };
+        if stop.has_events {
+            timeline.marks_at(stop.position).for_each(|mark| push(Some(mark.event)));
+        }
+        if stop.is_end && playhead.mode == PlayMode::Once {
+            push(None);
+        }
     }
 
     /// Publishes what has been pushed since the log was cleared.
@@ -186,6 +205,13 @@ impl Crowd {
         if changed {
             entry.timelines = Timelines::new(clips, &entry.muted_events);
             for slot in self.slots.iter(Some(model.index)).collect::<Vec<usize>>() {
+                let (timelines, tick) =
+                    (&self.models.at(model.index as usize).timelines, self.clock.tick);
+                for clip in
+                    self.blends.get_mut(&slot).into_iter().flat_map(|blend| &mut blend.layers)
+                {
+                    clip.playhead.catch_up(clip.playhead.timeline(timelines), tick);
+                }
                 self.steer(slot, Playhead::catch_up);
             }
         }

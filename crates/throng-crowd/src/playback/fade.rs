@@ -2,69 +2,45 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Playhead, Timelines};
+use super::Playhead;
+use super::blend::{Blend, MAX_BLENDED_CLIPS, keep_heaviest};
+use super::clock::ticks_from_seconds;
+use super::ramp::Ramp;
+use super::timeline::Timelines;
 use crate::Crowd;
-
-/// Most clips in one unit's pose.
-pub const MAX_BLENDED_CLIPS: usize = 4;
-
-/// One clip's share of a pose.
-#[derive(Clone, Copy, Debug)]
-pub struct ClipSample {
-    /// Index of the clip, or [`super::REST_CLIP`].
-    pub clip: u16,
-    /// Clip time.
-    pub seconds: f32,
-    /// The weights of a pose sum to 1.
-    pub weight: f32,
-}
+use crate::error::{Result, check_number};
 
 #[derive(Clone)]
-pub(crate) struct Fade {
+pub(super) struct Fade {
     /// Each with its share of what the new clip leaves.
-    leaving: ArrayVec<(Playhead, f32), { MAX_BLENDED_CLIPS - 1 }>,
-    start_tick: u64,
-    ticks: u64,
-    paused_at_tick: Option<u64>,
+    pub leaving: ArrayVec<(Playhead, f32), { MAX_BLENDED_CLIPS - 1 }>,
+    /// The new clip's weight.
+    pub progress: Ramp,
 }
 
 impl Fade {
-    /// The new clip's weight.
+    /// Starts to fade out all that is below a unit's layers.
     #[inline]
-    pub(super) fn progress(&self, tick: u64) -> f32 {
-        let elapsed = self.paused_at_tick.unwrap_or(tick) - self.start_tick;
-        (elapsed as f32 / self.ticks as f32).min(1.0)
-    }
-
-    pub(super) fn end_tick(&self) -> Option<u64> {
-        self.paused_at_tick.is_none().then_some(self.start_tick + self.ticks)
-    }
-
-    pub(super) fn set_paused(&mut self, timelines: &Timelines, paused: bool, tick: u64) {
-        if paused == self.paused_at_tick.is_some() {
-            return;
-        }
-        self.start_tick += tick - self.paused_at_tick.unwrap_or(tick);
-        self.paused_at_tick = paused.then_some(tick);
-        for (playhead, _) in &mut self.leaving {
-            playhead.set_paused(playhead.timeline(timelines), paused, tick);
-        }
+    pub fn new(
+        blend: &Blend,
+        current: &Playhead,
+        timelines: &Timelines,
+        ticks: u64,
+        tick: u64,
+    ) -> Self {
+        let mut present = blend.strands(current, tick);
+        keep_heaviest(&mut present, MAX_BLENDED_CLIPS - 1);
+        let leaving = present.iter().map(|old| (old.to_playhead(timelines, tick), old.weight));
+        Self { leaving: leaving.collect(), progress: Ramp::ZERO.towards(1.0, ticks, tick) }
     }
 }
 
-/// The playheads in a pose at `tick`, oldest first, with their weights.
-#[inline]
-pub(super) fn weighted<'a>(
-    current: &'a Playhead,
-    fade: Option<&'a Fade>,
-    tick: u64,
-) -> impl Iterator<Item = (&'a Playhead, f32)> {
-    let progress = fade.map_or(1.0, |fade| fade.progress(tick));
-    let leaving = fade.map_or(&[][..], |fade| &fade.leaving);
-    leaving
-        .iter()
-        .map(move |(playhead, share)| (playhead, share * (1.0 - progress)))
-        .chain([(current, progress)])
+pub(super) fn check_fade(seconds: f32) -> Result<()> {
+    check_number("a fade", seconds, 0.0..=f32::MAX.into(), "0 or more seconds")
+}
+
+pub(super) fn check_weight(weight: f32) -> Result<()> {
+    check_number("a weight", weight, 0.0..=1.0, "from 0 to 1")
 }
 
 impl Crowd {
@@ -73,71 +49,32 @@ impl Crowd {
         self.fades_enabled
     }
 
-    /// Turns every fade into a cut, those under way too, or lets them blend again.
+    /// Turns every fade into a cut, or lets them blend again. That takes in those under way, and
+    /// those of layers and turned joints.
     pub fn set_fades_enabled(&mut self, enabled: bool) {
         self.fades_enabled = enabled;
-        while !enabled && let Some((&slot, _)) = self.fades.last() {
-            self.end_fade(slot);
+        if enabled {
+            return;
+        }
+        let tick = self.clock.tick;
+        for slot in self.blends.keys().copied().collect::<Vec<usize>>() {
+            self.edit_blend(slot, |blend, _| {
+                blend.fade = None;
+                blend.layers.iter_mut().for_each(|clip| clip.weight.cut());
+                blend.turns.iter_mut().for_each(|turn| turn.weight.cut());
+                blend.settle(tick);
+            });
         }
     }
 
-    /// Number of units in a fade.
+    /// Number of units in a crossfade.
     pub fn fading_count(&self) -> usize {
-        self.fades.len()
+        self.fading_count
     }
 
+    /// The length of a checked fade.
     #[inline]
-    pub(super) fn fade_of(&self, slot: usize) -> Option<&Fade> {
-        self.flags[slot].fading.then(|| &self.fades[&slot])
-    }
-
-    /// The clips in a unit's pose now.
-    pub(crate) fn mix(&self, slot: usize) -> ArrayVec<ClipSample, MAX_BLENDED_CLIPS> {
-        self.mix_with(slot, self.fade_of(slot))
-    }
-
-    #[inline]
-    pub(crate) fn mix_with(
-        &self,
-        slot: usize,
-        fade: Option<&Fade>,
-    ) -> ArrayVec<ClipSample, MAX_BLENDED_CLIPS> {
-        let (timelines, tick) = (&self.entry(slot).timelines, self.clock.tick);
-        weighted(&self.playheads[slot], fade, tick)
-            .map(|(playhead, weight)| {
-                let seconds = playhead.seconds(playhead.timeline(timelines), tick);
-                ClipSample { clip: playhead.clip, seconds, weight }
-            })
-            .collect()
-    }
-
-    /// Starts to fade out all that is in a unit's pose, before its playhead is replaced.
-    pub(super) fn begin_fade(&mut self, slot: usize, ticks: u64, tick: u64) {
-        if ticks == 0 || !self.fades_enabled {
-            return self.end_fade(slot);
-        }
-        let mut present: ArrayVec<(Playhead, f32), MAX_BLENDED_CLIPS> =
-            weighted(&self.playheads[slot], self.fade_of(slot), tick)
-                .filter(|&(_, weight)| weight > 0.0)
-                .map(|(&playhead, weight)| (playhead, weight))
-                .collect();
-        if present.is_full() {
-            let lightest =
-                (0..present.len()).min_by(|&a, &b| present[a].1.total_cmp(&present[b].1));
-            present.remove(lightest.expect("it is full"));
-        }
-        let total: f32 = present.iter().map(|(_, weight)| weight).sum();
-        let leaving =
-            present.into_iter().map(|(playhead, weight)| (playhead, weight / total)).collect();
-        self.fades.insert(slot, Fade { leaving, start_tick: tick, ticks, paused_at_tick: None });
-        self.flags[slot].fading = true;
-    }
-
-    #[inline]
-    pub(crate) fn end_fade(&mut self, slot: usize) {
-        if std::mem::take(&mut self.flags[slot].fading) {
-            self.fades.swap_remove(&slot);
-            self.playback_changes.mark(slot, &self.epoch);
-        }
+    pub(super) fn fade_ticks(&self, seconds: f32) -> u64 {
+        if self.fades_enabled { ticks_from_seconds(seconds.into()) } else { 0 }
     }
 }

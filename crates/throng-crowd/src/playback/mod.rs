@@ -4,27 +4,38 @@
 //! when its timer says that an event, the end of a clip or the end of a fade is due.
 
 mod advance;
+mod blend;
+mod carry_over;
 mod clock;
 mod control;
 mod events;
 mod fade;
+mod layer;
+mod layers;
 mod play;
 mod playhead;
+mod ramp;
 mod root_motion;
+mod space;
 mod timeline;
 mod timers;
+mod turn;
 
+pub(crate) use blend::Blend;
+pub use blend::MAX_BLENDED_CLIPS;
 pub(crate) use clock::Clock;
 pub use control::Playback;
 pub(crate) use events::EventLog;
 pub use events::{Event, Events};
-pub(crate) use fade::Fade;
-pub use fade::{ClipSample, MAX_BLENDED_CLIPS};
+pub use layer::Layer;
+pub use layers::MAX_LAYERS;
 pub(crate) use play::Queued;
 pub use play::{Play, PlayMode};
 pub(crate) use playhead::Playhead;
 pub use playhead::{PhaseFormula, REST_CLIP};
 pub(crate) use root_motion::Rooted;
 pub use root_motion::{RootDelta, RootMotion};
+pub use space::BlendClip;
 pub(crate) use timeline::Timelines;
 pub(crate) use timers::Timers;
+pub use turn::{MAX_TURNS, Turn};

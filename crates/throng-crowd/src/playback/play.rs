@@ -1,9 +1,13 @@
 //! A request to play a clip.
 
-use super::clock::ticks_from_seconds;
-use crate::ClipId;
+use super::Playhead;
+use super::fade::check_fade;
+use super::space::Space;
 use crate::error::{Result, check_number};
 use crate::models::ModelEntry;
+use crate::{BlendClip, ClipId};
+
+pub(super) const MAX_SPEED: f32 = 1e6;
 
 /// What a clip does at its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,29 +38,57 @@ pub struct Play<'a> {
 enum ClipChoice<'a> {
     Name(&'a str),
     Id(ClipId),
+    Blend(&'a [BlendClip]),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Settings {
-    pub start_share: Option<f32>,
-    pub speed: f32,
-    pub mode: Option<PlayMode>,
-    fade_seconds: f32,
+    start_share: Option<f32>,
+    speed: f32,
+    mode: Option<PlayMode>,
+    pub fade_seconds: f32,
 }
 
 impl Settings {
     const DEFAULT: Self = Self { start_share: None, speed: 1.0, mode: None, fade_seconds: 0.0 };
-
-    pub fn fade_ticks(&self) -> u64 {
-        ticks_from_seconds(self.fade_seconds.into())
-    }
 }
 
 /// A checked request, which can wait in a queue.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Queued {
+    /// The clip, or the one that leads the blend space.
     pub(super) clip: ClipId,
+    pub(super) space: Option<Box<Space>>,
     pub(super) settings: Settings,
+}
+
+impl Queued {
+    /// The playhead that it starts with at `tick`.
+    #[inline]
+    pub(super) fn playhead(&self, entry: &ModelEntry, tick: u64) -> Playhead {
+        let clip = entry.clip_index(self.clip).expect("queues hold only clips that exist");
+        let data = &entry.model.data().meta.clips[usize::from(clip)];
+        let Settings { start_share, speed, mode, .. } = self.settings;
+        let mode = mode.unwrap_or(if data.looping { PlayMode::Loop } else { PlayMode::Once });
+        let timeline = entry.timelines.get(clip, mode);
+        let share = start_share.unwrap_or(f32::from(speed < 0.0));
+        let (speed, seconds) = match &self.space {
+            Some(space) => (
+                space.lead_speed(&entry.timelines, mode),
+                timeline.from_seconds + space.lead_share(share) * timeline.lap_seconds,
+            ),
+            None => (speed, f64::from(share) * f64::from(data.duration)),
+        };
+        let mut playhead = Playhead::new(clip, timeline, speed);
+        playhead.seek(timeline, seconds, tick);
+        playhead
+    }
+
+    /// Finds its clips in a model that replaces its own, and says whether all are there.
+    pub(super) fn move_to(&mut self, new: &ModelEntry) -> bool {
+        new.clip_index(self.clip).is_ok()
+            && self.space.as_mut().is_none_or(|space| space.move_to(new))
+    }
 }
 
 impl<'a> Play<'a> {
@@ -64,6 +96,15 @@ impl<'a> Play<'a> {
     /// if it was baked as a loop.
     pub fn new(clip: impl Into<Self>) -> Self {
         clip.into()
+    }
+
+    /// Plays a blend space: from one to four clips by weight, all at the same share of their laps.
+    /// It loops unless given another mode, and the heaviest clip fires its events.
+    ///
+    /// Steer it with [`Crowd::set_blend_weights`](crate::Crowd::set_blend_weights) or
+    /// [`Crowd::set_ground_speed`](crate::Crowd::set_ground_speed).
+    pub fn blend(clips: &'a [BlendClip]) -> Self {
+        Self { clip: ClipChoice::Blend(clips), settings: Settings::DEFAULT }.mode(PlayMode::Loop)
     }
 
     /// Starts at this share of the duration, from 0 to 1. The default is 0, or 1 at a negative speed.
@@ -103,18 +144,28 @@ impl<'a> Play<'a> {
             0.0..=1.0,
             "a share from 0 to 1",
         )?;
-        check_number("a fade", settings.fade_seconds, 0.0..=f32::MAX.into(), "0 or more seconds")?;
+        check_fade(settings.fade_seconds)?;
         check_speed(settings.speed)?;
         let clip = match self.clip {
             ClipChoice::Name(name) => entry.clip_named(name)?,
             ClipChoice::Id(clip) => entry.clip_index(clip).map(|_| clip)?,
+            ClipChoice::Blend(clips) => {
+                let space =
+                    Space::new(clips, settings.speed, settings.mode.unwrap_or_default(), entry)?;
+                return Ok(Queued {
+                    clip: space.lead_clip(),
+                    space: Some(Box::new(space)),
+                    settings,
+                });
+            }
         };
-        Ok(Queued { clip, settings })
+        Ok(Queued { clip, space: None, settings })
     }
 }
 
 pub(super) fn check_speed(speed: f32) -> Result<()> {
-    check_number("a speed", speed, f32::MIN.into()..=f32::MAX.into(), "finite")
+    let most = f64::from(MAX_SPEED);
+    check_number("a speed", speed, -most..=most, "at most a million in either direction")
 }
 
 impl From<ClipId> for Play<'_> {

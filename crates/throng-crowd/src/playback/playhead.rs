@@ -40,6 +40,8 @@ pub(super) struct Stop {
     pub position: i64,
     /// The clip, or its lap, ends here.
     pub is_end: bool,
+    /// The playhead has yet to pass the events here.
+    pub has_events: bool,
 }
 
 /// A playhead for the GPU: the top 32 bits of `rate * tick`, plus `phase`, run over two laps.
@@ -139,8 +141,9 @@ impl Playhead {
         // A mark fires at the nearest tick, so it may lie a hair to either side of the playhead.
         let hair = 2
             + (timeline.unit_rate * f64::from(self.speed.abs().max(1.0))
-                / f64::from(1_u32 << RATE_BITS)) as u64;
-        if position.wrapping_sub(self.passed).unsigned_abs() > hair {
+                / f64::from(1_u32 << RATE_BITS)) as i64;
+        let beyond = position.wrapping_sub(self.passed).wrapping_mul(self.direction());
+        if !(-LAP..=hair).contains(&beyond) {
             self.passed = position;
         }
     }
@@ -174,9 +177,18 @@ impl Playhead {
         }
     }
 
-    /// The same place, as a share of a lap, on a clip of a model that replaces this one's.
-    pub(super) fn moved_to(mut self, old: &Timeline, clip: u16, new: &Timeline, tick: u64) -> Self {
+    /// The same place, as a share of a lap and `shift` further, on another clip.
+    pub(super) fn on_clip(
+        mut self,
+        old: &Timeline,
+        clip: u16,
+        new: &Timeline,
+        shift: i64,
+        tick: u64,
+    ) -> Self {
         self.anchor_at(old, tick);
+        self.anchor = self.anchor.wrapping_add(shift);
+        self.passed = self.passed.wrapping_add(shift);
         if new.mode != self.mode {
             self.anchor &= LAP - 1;
             self.passed = self.anchor;
@@ -215,7 +227,7 @@ impl Playhead {
         let speed = u128::from(rate.unsigned_abs());
         let ticks = u64::try_from((fine_distance + speed / 2) / speed).ok()?;
         let tick = self.anchor_tick.checked_add(ticks)?.max(now);
-        Some(Stop { tick, position, is_end: to_end == Some(distance) })
+        Some(Stop { tick, position, is_end: to_end == Some(distance), has_events: distance > 0 })
     }
 
     pub(super) fn pass(&mut self, stop: &Stop) {
@@ -225,6 +237,11 @@ impl Playhead {
             (self.anchor, self.anchor_tick) = (stop.position, stop.tick);
             self.state.insert(State::FINISHED);
         }
+    }
+
+    #[inline]
+    pub(super) fn is_moving(&self) -> bool {
+        self.speed != 0.0 && !self.state.intersects(State::PAUSED | State::FINISHED)
     }
 
     /// The tick at which the wait at the first key ends.

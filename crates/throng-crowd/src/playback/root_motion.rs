@@ -3,14 +3,14 @@
 use glam::{DQuat, DVec3, Vec3};
 use throng_asset::data::{ClipData, ModelData};
 
-use super::fade::weighted;
-use super::timeline::Timeline;
-use super::{PlayMode, Playhead};
+use super::PlayMode;
+use super::blend::Strand;
 use crate::error::Result;
+use crate::models::ModelEntry;
 use crate::{Crowd, Transform, UnitId};
 
-/// Weights change during a fade, so its motion is summed over this grid of the clock.
-const FADE_STEP_TICKS: u64 = 15_625;
+/// While weights change, or clips that turn are mixed, motion is summed over this grid of the clock.
+const GRID_TICKS: u64 = 15_625;
 
 /// What becomes of the root motion in a unit's clips.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,11 +49,11 @@ impl Motion {
     }
 
     fn then(self, next: Self) -> Self {
-        Self { travel: self.travel + next.travel.rotate_y(self.yaw), yaw: self.yaw + next.yaw }
+        Self { travel: self.travel + turned(next.travel, self.yaw), yaw: self.yaw + next.yaw }
     }
 
     fn inverse(self) -> Self {
-        Self { travel: -self.travel.rotate_y(-self.yaw), yaw: -self.yaw }
+        Self { travel: -turned(self.travel, -self.yaw), yaw: -self.yaw }
     }
 
     fn repeated(self, times: i64) -> Self {
@@ -65,20 +65,16 @@ impl Motion {
         }
     }
 
-    /// A playhead's motion between two ticks. Steps chain exactly, so nothing drifts.
-    fn between(
-        data: &ModelData,
-        playhead: &Playhead,
-        timeline: &Timeline,
-        ticks: [u64; 2],
-    ) -> Self {
-        let Some(clip) = travelling_clip(data, playhead) else {
+    /// A clip's motion between two ticks. Steps chain exactly, so nothing drifts.
+    fn between(entry: &ModelEntry, strand: &Strand<'_>, ticks: [u64; 2]) -> Self {
+        let (data, timeline) = (entry.model.data(), strand.timeline(&entry.timelines));
+        let Some(clip) = traveling_clip(data, strand.clip) else {
             return Self::default();
         };
-        let [from, to] = ticks.map(|tick| playhead.position(timeline, tick));
+        let [from, to] = ticks.map(|tick| strand.position(&entry.timelines, tick));
         let at = |position: i64| Self::at(data, clip, timeline.seconds_at(position) as f32);
         let laps =
-            if playhead.mode == PlayMode::Loop { ((to >> 32) - (from >> 32)) as i32 } else { 0 };
+            if timeline.mode == PlayMode::Loop { ((to >> 32) - (from >> 32)) as i32 } else { 0 };
         let whole_laps = if laps == 0 {
             Self::default()
         } else {
@@ -86,10 +82,24 @@ impl Motion {
         };
         at(from).inverse().then(whole_laps).then(at(to))
     }
+
+    /// `own` of this motion plus `share` of another.
+    fn mixed(self, own: f32, other: Self, share: f32) -> Self {
+        let (own, share) = (f64::from(own), f64::from(share));
+        Self {
+            travel: self.travel * own + other.travel * share,
+            yaw: self.yaw * own + other.yaw * share,
+        }
+    }
 }
 
-fn travelling_clip<'a>(data: &'a ModelData, playhead: &Playhead) -> Option<&'a ClipData> {
-    data.meta.clips.get(usize::from(playhead.clip)).filter(|clip| clip.root_keys.count > 0)
+/// Most clips do not turn, and the sine would be most of their cost.
+fn turned(travel: DVec3, yaw: f64) -> DVec3 {
+    if yaw == 0.0 { travel } else { travel.rotate_y(yaw) }
+}
+
+fn traveling_clip(data: &ModelData, clip: u16) -> Option<&ClipData> {
+    data.meta.clips.get(usize::from(clip)).filter(|clip| clip.root_keys.count > 0)
 }
 
 /// A unit with root motion in its pose, or with some that the game has yet to take.
@@ -134,9 +144,7 @@ impl Crowd {
         let slot = self.slots.slot(unit)?;
         if std::mem::replace(&mut self.flags[slot].root_motion, mode) != mode {
             self.rooted.swap_remove(&slot);
-            if self.has_root_motion(slot) {
-                self.follow_root(slot, self.clock.tick);
-            }
+            self.follow_root(slot, self.clock.tick);
         }
         Ok(())
     }
@@ -156,15 +164,24 @@ impl Crowd {
         })
     }
 
-    pub(super) fn has_root_motion(&self, slot: usize) -> bool {
-        let data = self.entry(slot).model.data();
-        weighted(&self.playheads[slot], self.fade_of(slot), self.clock.tick)
-            .any(|(playhead, _)| travelling_clip(data, playhead).is_some())
+    /// Whether any clip in a unit's pose is moving its root.
+    fn root_moves(&self, slot: usize, tick: u64) -> bool {
+        let (data, blend) = (self.entry(slot).model.data(), self.blend_of(slot));
+        let travels = |strand: &Strand<'_>| {
+            strand.playhead.is_moving() && traveling_clip(data, strand.clip).is_some()
+        };
+        blend.strands(&self.playheads[slot], tick).iter().any(travels)
+            || (blend.layers.iter())
+                .any(|clip| clip.body_weight > 0.0 && travels(&Strand::new(&clip.playhead, 1.0)))
     }
 
-    /// Has a unit's root followed from `tick` on.
+    /// Has a unit's root followed from `tick` on, if it moves.
+    #[inline]
     pub(super) fn follow_root(&mut self, slot: usize, tick: u64) {
-        if self.flags[slot].root_motion != RootMotion::Ignore {
+        if self.entry(slot).has_root_motion
+            && self.flags[slot].root_motion != RootMotion::Ignore
+            && self.root_moves(slot, tick)
+        {
             self.rooted.entry(slot).or_default().moved_to_tick = tick;
         }
     }
@@ -181,7 +198,9 @@ impl Crowd {
         for index in (0..self.rooted.len()).rev() {
             let slot = self.rooted.keys()[index];
             self.move_rooted(index, slot, self.clock.tick);
-            if !self.has_root_motion(slot) && self.rooted[index].untaken == Motion::default() {
+            if !self.root_moves(slot, self.clock.tick)
+                && self.rooted[index].untaken == Motion::default()
+            {
                 self.rooted.swap_remove_index(index);
             }
         }
@@ -200,21 +219,25 @@ impl Crowd {
     }
 
     fn blended_motion(&self, slot: usize, mut from_tick: u64, to_tick: u64) -> Motion {
-        let (entry, fade) = (self.entry(slot), self.fade_of(slot));
-        let weights_change = fade.is_some_and(|fade| fade.end_tick().is_some());
+        let (entry, blend) = (self.entry(slot), self.blend_of(slot));
+        let is_mixed =
+            blend.space.is_some() || blend.layers.iter().any(|clip| clip.body_weight > 0.0);
+        let needs_grid = blend.next_arrival().is_some() || (is_mixed && entry.has_root_turns);
         let mut total = Motion::default();
         while from_tick < to_tick {
-            let grid_tick = (from_tick + 1).next_multiple_of(FADE_STEP_TICKS);
-            let end_tick = if weights_change { grid_tick.min(to_tick) } else { to_tick };
+            let grid_tick = (from_tick + 1).next_multiple_of(GRID_TICKS);
+            let end_tick = if needs_grid { grid_tick.min(to_tick) } else { to_tick };
+            let (ticks, middle) = ([from_tick, end_tick], from_tick.midpoint(end_tick));
             let mut step = Motion::default();
-            for (playhead, weight) in
-                weighted(&self.playheads[slot], fade, from_tick.midpoint(end_tick))
+            for strand in &blend.strands(&self.playheads[slot], middle) {
+                step = step.mixed(1.0, Motion::between(entry, strand, ticks), strand.weight);
+            }
+            for (index, clip) in
+                blend.layers.iter().enumerate().filter(|(_, clip)| clip.body_weight > 0.0)
             {
-                let timeline = playhead.timeline(&entry.timelines);
-                let motion =
-                    Motion::between(entry.model.data(), playhead, timeline, [from_tick, end_tick]);
-                step.travel += motion.travel * f64::from(weight);
-                step.yaw += motion.yaw * f64::from(weight);
+                let own = Motion::between(entry, &Strand::new(&clip.playhead, 1.0), ticks);
+                let [kept, share] = clip.body_shares(&blend.layers[index + 1..], middle);
+                step = step.mixed(kept, own, share);
             }
             total = total.then(step);
             from_tick = end_tick;

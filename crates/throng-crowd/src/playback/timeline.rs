@@ -126,6 +126,12 @@ impl Timelines {
         Self { by_clip_and_mode, rest: Timeline::default() }
     }
 
+    /// How long a lap of a clip lasts, unless the clip is a single pose.
+    pub(super) fn lap_seconds(&self, clip: u16, mode: PlayMode) -> Option<f64> {
+        (self.get(clip, PlayMode::Loop).mode == PlayMode::Loop)
+            .then(|| self.get(clip, mode).lap_seconds)
+    }
+
     #[inline]
     pub(super) fn get(&self, clip: u16, mode: PlayMode) -> &Timeline {
         self.by_clip_and_mode

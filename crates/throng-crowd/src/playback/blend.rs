@@ -1,0 +1,240 @@
+//! What a unit holds only while it does more than play one clip.
+
+use arrayvec::ArrayVec;
+
+use super::fade::Fade;
+use super::layers::LayerClip;
+use super::space::Space;
+use super::timeline::Timeline;
+use super::turn::JointTurn;
+use super::{Playhead, Timelines};
+use crate::models::ModelEntry;
+use crate::pose::{ClipSample, SlotBlend};
+use crate::{Crowd, Transform};
+
+/// Most clips in a blend space, and in a unit's pose below its layers.
+pub const MAX_BLENDED_CLIPS: usize = 4;
+
+#[derive(Clone, Default)]
+pub(crate) struct Blend {
+    pub(super) fade: Option<Fade>,
+    /// The unit's playhead is on this space's leading clip.
+    pub(super) space: Option<Box<Space>>,
+    /// By layer, and within one the oldest first.
+    pub(super) layers: Vec<LayerClip>,
+    pub(super) turns: Vec<JointTurn>,
+}
+
+static NO_BLEND: Blend = Blend { fade: None, space: None, layers: Vec::new(), turns: Vec::new() };
+
+/// One clip in a pose. It has a playhead of its own, or keeps step with one.
+#[derive(Clone, Copy)]
+pub(super) struct Strand<'a> {
+    pub playhead: &'a Playhead,
+    pub clip: u16,
+    /// How far ahead of the playhead it is.
+    pub shift: i64,
+    pub weight: f32,
+}
+
+impl<'a> Strand<'a> {
+    #[inline]
+    pub fn new(playhead: &'a Playhead, weight: f32) -> Self {
+        Self { playhead, clip: playhead.clip, shift: 0, weight }
+    }
+
+    #[inline]
+    pub fn timeline<'t>(&self, timelines: &'t Timelines) -> &'t Timeline {
+        timelines.get(self.clip, self.playhead.mode)
+    }
+
+    #[inline]
+    pub fn position(&self, timelines: &Timelines, tick: u64) -> i64 {
+        self.playhead.position(self.playhead.timeline(timelines), tick).wrapping_add(self.shift)
+    }
+
+    #[inline]
+    pub fn sample(&self, timelines: &Timelines, tick: u64) -> ClipSample {
+        let seconds = self.timeline(timelines).seconds_at(self.position(timelines, tick)) as f32;
+        ClipSample { clip: self.clip, seconds, weight: self.weight }
+    }
+
+    /// A playhead that goes on from `tick` as this strand would.
+    pub fn to_playhead(self, timelines: &Timelines, tick: u64) -> Playhead {
+        if self.clip == self.playhead.clip && self.shift == 0 {
+            return *self.playhead;
+        }
+        let (from, to) = (self.playhead.timeline(timelines), self.timeline(timelines));
+        let mut playhead = self.playhead.on_clip(from, self.clip, to, self.shift, tick);
+        playhead.speed = (f64::from(playhead.speed) * from.unit_rate / to.unit_rate) as f32;
+        playhead
+    }
+}
+
+/// Room for a blend space that fades in over as many clips as a fade can hold.
+pub(super) type Strands<'a> = ArrayVec<Strand<'a>, { 2 * MAX_BLENDED_CLIPS - 1 }>;
+
+/// Leaves out strands of no weight and the lightest past `most`, and shares out their weight.
+#[inline]
+pub(super) fn keep_heaviest(strands: &mut Strands<'_>, most: usize) {
+    strands.retain(|strand| strand.weight > 0.0);
+    if strands.len() <= most {
+        return;
+    }
+    while strands.len() > most {
+        let places = 0..strands.len();
+        let lightest = places.min_by(|&a, &b| strands[a].weight.total_cmp(&strands[b].weight));
+        strands.remove(lightest.expect("there are too many"));
+    }
+    let total: f32 = strands.iter().map(|strand| strand.weight).sum();
+    strands.iter_mut().for_each(|strand| strand.weight /= total);
+}
+
+impl Blend {
+    /// The clips below the layers at `tick`, oldest first.
+    #[inline]
+    pub(super) fn strands<'a>(&'a self, current: &'a Playhead, tick: u64) -> Strands<'a> {
+        let (mut strands, progress) = (Strands::new(), self.fade_progress(tick));
+        if let Some(fade) = &self.fade {
+            let leaving = fade.leaving.iter();
+            strands.extend(leaving.map(|(old, share)| Strand::new(old, share * (1.0 - progress))));
+        }
+        match &self.space {
+            Some(space) => strands.extend(space.strands(current, progress)),
+            None => strands.push(Strand::new(current, progress)),
+        }
+        strands
+    }
+
+    /// The weight of what the unit plays or fades to.
+    #[inline]
+    pub(super) fn fade_progress(&self, tick: u64) -> f32 {
+        self.fade.as_ref().map_or(1.0, |fade| fade.progress.value(tick))
+    }
+
+    /// Drops what has faded away by `tick`.
+    #[inline]
+    pub(super) fn settle(&mut self, tick: u64) {
+        self.fade.take_if(|fade| fade.progress.settle(tick));
+        self.layers.retain_mut(|clip| !(clip.weight.settle(tick) && clip.is_leaving));
+        self.turns.retain_mut(|turn| !(turn.weight.settle(tick) && turn.is_released));
+    }
+
+    /// When the next of the clips' weights arrives at its goal.
+    #[inline]
+    pub(super) fn next_arrival(&self) -> Option<u64> {
+        let fade = self.fade.as_ref().and_then(|fade| fade.progress.end_tick());
+        self.layers.iter().filter_map(|clip| clip.weight.end_tick()).chain(fade).min()
+    }
+
+    /// When it next needs attention.
+    #[inline]
+    pub(super) fn next_tick(&self, timelines: &Timelines, now: u64) -> Option<u64> {
+        let stops =
+            self.layers.iter().filter_map(|clip| Some(clip.next_stop(timelines, now)?.tick));
+        let turns = self.turns.iter().filter_map(|turn| turn.weight.end_tick());
+        stops.chain(turns).chain(self.next_arrival()).min()
+    }
+
+    pub(super) fn set_paused(&mut self, timelines: &Timelines, paused: bool, tick: u64) {
+        let pause = |playhead: &mut Playhead| {
+            playhead.set_paused(playhead.timeline(timelines), paused, tick);
+        };
+        if let Some(fade) = &mut self.fade {
+            fade.progress.set_paused(paused, tick);
+            fade.leaving.iter_mut().for_each(|(playhead, _)| pause(playhead));
+        }
+        for clip in &mut self.layers {
+            clip.weight.set_paused(paused, tick);
+            pause(&mut clip.playhead);
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.fade.is_none()
+            && self.space.is_none()
+            && self.layers.is_empty()
+            && self.turns.is_empty()
+    }
+}
+
+impl Crowd {
+    /// Number of units that fade, play a blend space, or have a layer or a turned joint. Only
+    /// these cost the CPU anything each frame.
+    pub fn blended_count(&self) -> usize {
+        self.blends.len()
+    }
+
+    #[inline]
+    pub(super) fn blend_of(&self, slot: usize) -> &Blend {
+        if self.flags[slot].blended { &self.blends[&slot] } else { &NO_BLEND }
+    }
+
+    /// Changes a unit's blend, which is stored only while it holds anything.
+    #[inline]
+    pub(super) fn edit_blend<T>(
+        &mut self,
+        slot: usize,
+        edit: impl FnOnce(&mut Blend, &ModelEntry) -> T,
+    ) -> T {
+        let place = self.blends.entry(slot);
+        let index = place.index();
+        let blend = place.or_default();
+        self.fading_count -= usize::from(blend.fade.is_some());
+        let result = edit(blend, self.models.at(self.slots.model_of(slot)));
+        self.fading_count += usize::from(blend.fade.is_some());
+        let blended = !blend.is_empty();
+        if !blended {
+            self.blends.swap_remove_index(index);
+        }
+        if std::mem::replace(&mut self.flags[slot].blended, blended) != blended {
+            self.playback_changes.mark(slot, &self.epoch);
+        }
+        result
+    }
+
+    /// Leaves a unit with its one playhead, and returns the rest.
+    pub(crate) fn take_blend(&mut self, slot: usize) -> Blend {
+        if !self.flags[slot].blended {
+            return Blend::default();
+        }
+        self.edit_blend(slot, |blend, _| std::mem::take(blend))
+    }
+
+    /// Whether a unit's joints may lie beyond its model's [`Reach`](crate::pose::Reach).
+    pub(crate) fn has_additive_layer(&self, slot: usize) -> bool {
+        self.blend_of(slot).layers.iter().any(|clip| clip.reference_clip.is_some())
+    }
+
+    /// All that is in a unit's pose now. Only an aim needs its place in the world.
+    pub(crate) fn slot_blend(
+        &self,
+        slot: usize,
+        world_from_model: impl Fn() -> Transform,
+    ) -> SlotBlend {
+        self.sample_blend(slot, self.blend_of(slot), world_from_model)
+    }
+
+    #[inline]
+    pub(crate) fn sample_blend(
+        &self,
+        slot: usize,
+        blend: &Blend,
+        world_from_model: impl Fn() -> Transform,
+    ) -> SlotBlend {
+        let (entry, tick) = (self.entry(slot), self.clock.tick);
+        let mut strands = blend.strands(&self.playheads[slot], tick);
+        keep_heaviest(&mut strands, MAX_BLENDED_CLIPS);
+        let layers = blend.layers.iter().map(|clip| clip.sample(&entry.timelines, tick));
+        let added_reach = blend.layers.iter().map(|clip| clip.added_reach);
+        SlotBlend {
+            slot,
+            reach: entry.reach.blended + added_reach.sum::<f32>(),
+            base: strands.iter().map(|strand| strand.sample(&entry.timelines, tick)).collect(),
+            layers: layers.filter(|layer| layer.sample.weight > 0.0).collect(),
+            turns: (blend.turns.iter())
+                .filter_map(|turn| turn.sample(&world_from_model, tick))
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! One unit's pose as plain data, and the arithmetic that turns it into matrices.
+//!
+//! The renderer's pose pass mirrors this file, and is tested against it.
+
+use std::f32::consts::PI;
+
+use arrayvec::ArrayVec;
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use throng_asset::data::{LocalPose, ModelData};
+
+use crate::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS};
+
+/// All that goes into one unit's pose at one moment.
+#[derive(Clone, Debug)]
+pub struct SlotBlend {
+    /// The unit.
+    pub slot: usize,
+    /// Distance from the model's origin that holds the posed mesh, in model units.
+    pub reach: f32,
+    /// At least one. Each weight is above 0, and they sum to 1.
+    pub base: ArrayVec<ClipSample, MAX_BLENDED_CLIPS>,
+    /// In the order that they apply. Each weight is above 0.
+    pub layers: ArrayVec<LayerSample, MAX_LAYERS>,
+    /// At most one for a node. Each weight is above 0.
+    pub turns: ArrayVec<TurnSample, MAX_TURNS>,
+}
+
+/// One clip's share of a pose.
+#[derive(Clone, Copy, Debug)]
+pub struct ClipSample {
+    /// Index of the clip, or [`REST_CLIP`](crate::sync::REST_CLIP).
+    pub clip: u16,
+    /// Clip time.
+    pub seconds: f32,
+    /// From 0 to 1.
+    pub weight: f32,
+}
+
+/// One clip over the base.
+#[derive(Clone, Copy, Debug)]
+pub struct LayerSample {
+    /// The clip and its weight, which the mask multiplies.
+    pub sample: ClipSample,
+    /// Its weight on a node is element `mask * nodes.len() + node` of the model's masks.
+    pub mask: u32,
+    /// If it is additive: the clip, or the rest pose, from whose time 0 its change is measured.
+    pub reference_clip: Option<u16>,
+    /// The game's number for the layer. Samples that share one are in a crossfade.
+    pub layer: u8,
+}
+
+/// One joint that the game turns.
+#[derive(Clone, Copy, Debug)]
+pub struct TurnSample {
+    /// Index into the model's nodes.
+    pub node: u32,
+    /// From 0 to 1.
+    pub weight: f32,
+    /// What it turns to.
+    pub goal: TurnGoal,
+}
+
+/// What a joint turns to.
+#[derive(Clone, Copy, Debug)]
+pub enum TurnGoal {
+    /// Multiplies the node's rotation on the right.
+    Rotation(Quat),
+    /// Points an axis at a target.
+    Aim {
+        /// Of unit length, in the frame that the node's rotation sets up.
+        axis: Vec3,
+        /// In model space.
+        target: Vec3,
+        /// From 0 to pi.
+        max_radians: f32,
+    },
+}
+
+impl SlotBlend {
+    /// Each bone's `model_from_bind`, given the weights of the model's masks.
+    pub fn model_from_bind(&self, data: &ModelData, masks: &[f32]) -> Vec<Affine3A> {
+        let mut model_from_node: Vec<Affine3A> = Vec::with_capacity(data.meta.nodes.len());
+        for (index, node) in data.meta.nodes.iter().enumerate() {
+            let above = node.parent.map_or(Affine3A::IDENTITY, |up| model_from_node[up as usize]);
+            model_from_node.push(self.place(index, above, self.local_pose(data, masks, index)));
+        }
+        let bones = data.meta.bones.iter();
+        bones.map(|bone| model_from_node[bone.node as usize] * bone.node_from_bind).collect()
+    }
+
+    /// The same walk for one node alone.
+    pub(crate) fn model_from_node(&self, data: &ModelData, masks: &[f32], node: usize) -> Affine3A {
+        let parent = |&node: &usize| data.meta.nodes[node].parent.map(|up| up as usize);
+        let lineage: Vec<usize> = std::iter::successors(Some(node), parent).collect();
+        lineage.into_iter().rfold(Affine3A::IDENTITY, |above, node| {
+            self.place(node, above, self.local_pose(data, masks, node))
+        })
+    }
+
+    /// The first step, which needs no other node: the base, then each layer.
+    fn local_pose(&self, data: &ModelData, masks: &[f32], node: usize) -> LocalPose {
+        let sample = |clip: u16, seconds: f32| {
+            data.local_pose(node, data.meta.clips.get(usize::from(clip)), seconds)
+        };
+        let first = self.base[0];
+        let (mut pose, mut total) = (sample(first.clip, first.seconds), first.weight);
+        for next in &self.base[1..] {
+            total += next.weight;
+            pose = pose.blend(&sample(next.clip, next.seconds), next.weight / total);
+        }
+
+        let weight_of = |layer: &LayerSample| {
+            layer.sample.weight * masks[layer.mask as usize * data.meta.nodes.len() + node]
+        };
+        for (index, layer) in self.layers.iter().enumerate() {
+            let weight = weight_of(layer);
+            if weight <= 0.0 {
+                continue;
+            }
+            let over = sample(layer.sample.clip, layer.sample.seconds);
+            if let Some(reference_clip) = layer.reference_clip {
+                let reference = sample(reference_clip, 0.0);
+                pose.translation += (over.translation - reference.translation) * weight;
+                pose.rotation *= share_of(reference.rotation.conjugate() * over.rotation, weight);
+                pose.scale += (over.scale - reference.scale) * weight;
+            } else {
+                // What fades in over this clip will take its share of it again. Without making up
+                // for that, the base would show through in the middle of a layer's crossfade.
+                let covers = |later: &&LayerSample| {
+                    later.layer == layer.layer && later.reference_clip.is_none()
+                };
+                let covered: f32 =
+                    self.layers[index + 1..].iter().filter(covers).map(weight_of).sum();
+                pose = pose.blend(&over, weight / (1.0 - covered).max(weight));
+            }
+        }
+        pose
+    }
+
+    /// The second step, parents first: any turn of the node, then its `model_from_node`.
+    fn place(&self, node: usize, model_from_parent: Affine3A, mut pose: LocalPose) -> Affine3A {
+        for turn in self.turns.iter().filter(|turn| turn.node as usize == node) {
+            pose.rotation = match turn.goal {
+                TurnGoal::Rotation(rotation) => pose.rotation * share_of(rotation, turn.weight),
+                TurnGoal::Aim { axis, target, max_radians } => {
+                    let offset = target - model_from_parent.transform_point3(pose.translation);
+                    let wanted = direction_under(model_from_parent.matrix3, offset);
+                    aim(pose.rotation * axis, wanted, max_radians, turn.weight) * pose.rotation
+                }
+            };
+        }
+        model_from_parent * pose.to_affine()
+    }
+}
+
+fn share_of(rotation: Quat, share: f32) -> Quat {
+    Quat::IDENTITY.slerp(rotation, share).normalize()
+}
+
+/// The unit vector that `matrix` carries onto `direction`, or zero if there is none.
+pub(super) fn direction_under(matrix: Mat3A, direction: Vec3) -> Vec3 {
+    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+    let adjugate = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)).transpose();
+    let sign = if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 };
+    (adjugate * Vec3A::from(direction) * sign).normalize_or_zero().into()
+}
+
+/// The rotation from `axis` towards `wanted`, along the shorter arc.
+fn aim(axis: Vec3, wanted: Vec3, max_radians: f32, weight: f32) -> Quat {
+    let across = axis.cross(wanted);
+    let sine = across.length();
+    if sine < 1e-6 {
+        return Quat::IDENTITY;
+    }
+    let radians = sine.atan2(axis.dot(wanted));
+    // Letting go as the target passes behind keeps the joint from snapping to its other limit.
+    let hold = (2.0 * (PI - radians) / (PI - max_radians).max(1e-6)).min(1.0);
+    Quat::from_axis_angle(across / sine, radians.min(max_radians) * hold * weight)
+}

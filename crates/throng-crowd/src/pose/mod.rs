@@ -1,0 +1,111 @@
+//! From what a unit plays to where its joints and vertices are.
+
+mod evaluate;
+mod masks;
+mod reach;
+mod rig;
+
+pub use evaluate::{ClipSample, LayerSample, SlotBlend, TurnGoal, TurnSample};
+use glam::{Affine3A, Vec3};
+pub(crate) use masks::{MaskKey, Masks};
+pub(crate) use reach::Reach;
+pub(crate) use rig::{Joint, Rig};
+use throng_asset::Bounds;
+use throng_asset::data::{FrameSample, ModelData};
+
+use crate::error::{CrowdError, Result};
+use crate::{Crowd, Transform, UnitId, part_sets};
+
+/// A unit's pose and place.
+pub(crate) struct Posed<'a> {
+    crowd: &'a Crowd,
+    pub slot: usize,
+    pub data: &'a ModelData,
+    pub transform: Transform,
+    /// Where it is in the bone texture, unless it is blended.
+    frames: Option<FrameSample>,
+    /// A sphere in the world that holds it.
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+impl<'a> Posed<'a> {
+    pub fn new(crowd: &'a Crowd, slot: usize) -> Self {
+        let (data, transform) = (crowd.entry(slot).model.data(), crowd.world_from_model(slot));
+        let blend = crowd.slot_blend(slot, || transform);
+        let (frames, center, radius) = if crowd.flags[slot].blended {
+            (None, Vec3::ZERO, blend.reach)
+        } else {
+            let clip = data.meta.clips.get(usize::from(blend.base[0].clip));
+            let frames = clip
+                .map_or(FrameSample::REST, |clip| data.sample_frames(clip, blend.base[0].seconds));
+            let radius = clip.map_or(data.meta.rest_radius, |clip| clip.radius);
+            (Some(frames), data.pose_center(frames), radius)
+        };
+        let (center, radius) = (transform.transform_point(center), radius * transform.scale);
+        Self { crowd, slot, data, transform, frames, center, radius }
+    }
+
+    fn model_from_bind(&self) -> Vec<Affine3A> {
+        match self.frames {
+            Some(frames) => self.data.model_from_bind(&[(frames, 1.0)]),
+            None => (self.crowd.slot_blend(self.slot, || self.transform))
+                .model_from_bind(self.data, &self.crowd.entry(self.slot).masks.weights),
+        }
+    }
+
+    /// The vertices of a level, as offsets in the world from `origin`.
+    fn vertices(&self, level: usize, origin: Vec3) -> Vec<Vec3> {
+        let model_from_bind = self.model_from_bind();
+        let transform = Transform { position: self.transform.position - origin, ..self.transform };
+        let vertices = self.data.level_vertices(&self.data.meta.levels[level]).iter();
+        vertices.map(|vertex| transform.transform_point(vertex.skin(&model_from_bind))).collect()
+    }
+
+    /// The shown triangles of a level with their parts, as offsets in the world from `origin`.
+    pub fn triangles(
+        &self,
+        level: usize,
+        origin: Vec3,
+    ) -> impl Iterator<Item = ([Vec3; 3], usize)> {
+        let points = self.vertices(level, origin);
+        let level = &self.data.meta.levels[level];
+        let (vertices, hidden) =
+            (self.data.level_vertices(level), self.crowd.hidden_parts(self.slot));
+        let place = move |corners: [u32; 3]| {
+            let part = usize::from(vertices[corners[0] as usize].part);
+            (corners.map(|corner| points[corner as usize]), part)
+        };
+        self.data
+            .level_triangles(level)
+            .map(place)
+            .filter(|&(_, part)| !part_sets::holds(hidden, part))
+    }
+}
+
+impl Crowd {
+    /// The vertices of one level of a unit in the world, as a camera close by would see them now.
+    ///
+    /// They are in the order that the level's triangles index them, hidden parts included.
+    pub fn posed_vertices(&self, unit: UnitId, level: usize) -> Result<Vec<Vec3>> {
+        let posed = Posed::new(self, self.slots.slot(unit)?);
+        let count = posed.data.meta.levels.len();
+        if level >= count {
+            return Err(CrowdError::NoSuchLevel { level, count });
+        }
+        Ok(posed.vertices(level, Vec3::ZERO))
+    }
+
+    /// The box in the world that holds a unit's shown parts in its present pose.
+    ///
+    /// This skins every vertex. For a collider that stays the same, use the bounds of the model
+    /// or of a clip.
+    pub fn posed_bounds(&self, unit: UnitId) -> Result<Bounds> {
+        let posed = Posed::new(self, self.slots.slot(unit)?);
+        let points = posed.triangles(0, Vec3::ZERO).flat_map(|(corners, _)| corners);
+        let bounds = points
+            .map(|point| Bounds { min: point, max: point })
+            .reduce(|a, b| Bounds { min: a.min.min(b.min), max: a.max.max(b.max) });
+        Ok(bounds.unwrap_or(Bounds { min: posed.center, max: posed.center }))
+    }
+}

@@ -1,0 +1,131 @@
+//! How far a model can reach from its origin, however its joints are blended and turned.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+use throng_asset::data::{Channel, ClipData, LocalPose, ModelData};
+
+use crate::Transform;
+
+/// The most that something lies from an origin, and the most that it scales what it carries.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stretch {
+    distance: f32,
+    scale: f32,
+}
+
+impl Stretch {
+    /// The reach of what reaches `distance` from this thing's own origin.
+    pub fn carry(self, distance: f32) -> f32 {
+        self.distance + self.scale * distance
+    }
+
+    fn then(self, inner: Self) -> Self {
+        Self { distance: self.carry(inner.distance), scale: self.scale * inner.scale }
+    }
+
+    fn widen(&mut self, channel: Channel, value: Vec3) {
+        match channel {
+            Channel::Translation => self.distance = self.distance.max(value.length()),
+            Channel::Scale => self.scale = self.scale.max(value.abs().max_element()),
+            Channel::Rotation => {}
+        }
+    }
+}
+
+/// All in model units.
+#[derive(Clone)]
+pub(crate) struct Reach {
+    /// Holds every baked frame.
+    pub baked: f32,
+    /// Holds every blend of local poses, with any turns and no additive layer.
+    pub blended: f32,
+    /// Each socket's, in the same poses.
+    pub sockets: Vec<Stretch>,
+    /// Each node's, from its parent.
+    nodes: Vec<Stretch>,
+    /// How far each bone's vertices lie from its node.
+    bone_radii: Vec<f32>,
+    /// What an additive (clip, reference clip) adds to `blended`.
+    additions: FxHashMap<(u16, u16), f32>,
+}
+
+impl Reach {
+    pub fn new(data: &ModelData) -> Self {
+        let meta = &data.meta;
+        let at_rest = |rest: LocalPose| Stretch {
+            distance: rest.translation.length(),
+            scale: rest.scale.abs().max_element(),
+        };
+        let mut nodes: Vec<Stretch> = meta.nodes.iter().map(|node| at_rest(node.rest)).collect();
+        for (node, channel, value) in meta.clips.iter().flat_map(|clip| vector_keys(data, clip)) {
+            nodes[node].widen(channel, value);
+        }
+        let mut bone_radii = vec![0.0_f32; meta.bones.len()];
+        for vertex in &data.vertices {
+            for (bone, _) in vertex.influences() {
+                let point =
+                    meta.bones[bone].node_from_bind.transform_point3(vertex.bind_position());
+                bone_radii[bone] = bone_radii[bone].max(point.length());
+            }
+        }
+
+        let from_origin = down_the_hierarchy(data, nodes.clone());
+        let sockets = meta.sockets.iter().map(|socket| {
+            let Transform { position, scale, .. } =
+                Transform::from_affine(&socket.node_from_socket);
+            from_origin[socket.node as usize].then(Stretch { distance: position.length(), scale })
+        });
+        let radius = meta.clips.iter().map(|clip| clip.radius).fold(meta.rest_radius, f32::max);
+        let centers = data.frames.iter().map(|frame| Vec3::from(frame.center).length());
+        Self {
+            baked: centers.fold(0.0, f32::max) + radius,
+            blended: of_mesh(data, &from_origin, &bone_radii),
+            sockets: sockets.collect(),
+            nodes,
+            bone_radii,
+            additions: FxHashMap::default(),
+        }
+    }
+
+    /// What an additive layer of `clip` at full weight can add to [`Self::blended`].
+    pub fn addition(&mut self, data: &ModelData, clip: u16, reference_clip: u16) -> f32 {
+        *self.additions.entry((clip, reference_clip)).or_insert_with(|| {
+            let reference = data.meta.clips.get(usize::from(reference_clip));
+            let mut changes = vec![Stretch::default(); self.nodes.len()];
+            for (node, channel, value) in vector_keys(data, &data.meta.clips[usize::from(clip)]) {
+                let from = data.local_pose(node, reference, 0.0);
+                let from = if channel == Channel::Scale { from.scale } else { from.translation };
+                changes[node].widen(channel, value - from);
+            }
+            let widened = std::iter::zip(&self.nodes, changes).map(|(own, change)| Stretch {
+                distance: own.distance + change.distance,
+                scale: own.scale + change.scale,
+            });
+            let from_origin = down_the_hierarchy(data, widened.collect());
+            of_mesh(data, &from_origin, &self.bone_radii) - self.blended
+        })
+    }
+}
+
+/// The node, channel and value of each of a clip's translation and scale keys.
+fn vector_keys(data: &ModelData, clip: &ClipData) -> impl Iterator<Item = (usize, Channel, Vec3)> {
+    clip.tracks.iter().filter(|track| track.channel != Channel::Rotation).flat_map(|track| {
+        let keys = data.vector_keys[track.keys.range()].iter();
+        keys.map(|key| (track.node as usize, track.channel, key.value.into()))
+    })
+}
+
+fn down_the_hierarchy(data: &ModelData, mut nodes: Vec<Stretch>) -> Vec<Stretch> {
+    for (index, node) in data.meta.nodes.iter().enumerate() {
+        if let Some(parent) = node.parent {
+            nodes[index] = nodes[parent as usize].then(nodes[index]);
+        }
+    }
+    nodes
+}
+
+fn of_mesh(data: &ModelData, from_origin: &[Stretch], bone_radii: &[f32]) -> f32 {
+    std::iter::zip(&data.meta.bones, bone_radii)
+        .map(|(bone, &radius)| from_origin[bone.node as usize].carry(radius))
+        .fold(0.0, f32::max)
+}
