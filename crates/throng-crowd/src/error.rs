@@ -118,7 +118,7 @@ pub enum CrowdError {
     TooManyTurns,
     /// The joint was fused with its parent when the model was baked.
     #[error(
-        "model {model:?}: joint {joint:?} cannot turn, since no clip animates it and so it was baked as part of its parent"
+        "model {model:?}: joint {joint:?} was baked as part of its parent; list it under `turnable` in the recipe"
     )]
     #[non_exhaustive]
     FixedJoint {

@@ -94,7 +94,8 @@ impl ModelEntry {
     }
 
     pub fn joint(&self, name: &str) -> Result<(usize, &Joint)> {
-        self.rig.joint(name, &self.model.data().meta).map_err(|cause| self.unknown(cause))
+        let node = self.model.joint_index(name).map_err(|cause| self.unknown(cause))?;
+        Ok((node, &self.rig.joints[node]))
     }
 
     pub fn unknown(&self, cause: UnknownName) -> CrowdError {

@@ -9,7 +9,7 @@ use super::ramp::Ramp;
 use crate::error::{CrowdError, Result, check_number};
 use crate::models::ModelEntry;
 use crate::pose::{TurnGoal, TurnSample};
-use crate::{Crowd, ModelId, Transform, UnitId};
+use crate::{Crowd, Transform, UnitId};
 
 /// Most joints of one unit that can be turned at once.
 pub const MAX_TURNS: usize = 4;
@@ -145,12 +145,6 @@ impl JointTurn {
 }
 
 impl Crowd {
-    /// The names of a model's joints, parents first.
-    pub fn joints(&self, model: ModelId) -> Result<impl Iterator<Item = &str>> {
-        let nodes = self.models.get(model)?.model.data().meta.nodes.iter();
-        Ok(nodes.map(|node| node.name.as_str()).filter(|name| !name.is_empty()))
-    }
-
     /// Turns one of a unit's joints, and all below it, until [released](Self::release_joint).
     ///
     /// Call it again to change the rotation or the target, every frame if need be: a fade to the

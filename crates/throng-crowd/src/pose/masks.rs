@@ -30,7 +30,7 @@ impl MaskKey<&str> {
     }
 }
 
-pub(super) fn find<'a>(
+fn find<'a>(
     what: &'static str,
     name: &str,
     names: impl Iterator<Item = &'a str> + Clone,

@@ -1,24 +1,23 @@
 //! What layers and turns need to know of a model's skeleton.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
-use throng_asset::UnknownName;
 use throng_asset::data::Metadata;
 
 use super::evaluate::direction_under;
-use super::masks::find;
 
 #[derive(Clone)]
 pub(crate) struct Rig {
     /// The lowest node that carries every bone. A layer that acts on it moves the whole body.
     pub body_node: usize,
-    joints: Vec<Joint>,
+    /// One for each node.
+    pub joints: Vec<Joint>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Joint {
     /// The axes that the node's rotation sets up, in model space, at rest.
     rest_axes: Mat3A,
-    /// The baker fuses a node that no clip animates with its parent, and then it cannot turn.
+    /// The baker fuses a node that nothing may move with its parent, and then it cannot turn.
     pub is_movable: bool,
 }
 
@@ -47,33 +46,18 @@ impl Rig {
             let rest_axes = above.matrix3 * Mat3A::from_quat(node.rest.rotation);
             joints.push(Joint { rest_axes, is_movable: false });
         }
-        let animated = meta.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node);
-        for node in animated.chain(meta.bones.iter().map(|bone| bone.node)) {
-            joints[node as usize].is_movable = true;
-        }
-
         let mut bones_below = vec![0; meta.nodes.len()];
         meta.bones.iter().for_each(|bone| bones_below[bone.node as usize] += 1);
-        // For each node, whether its vertices may have gone to a bone at or above it.
-        let mut is_anchored: Vec<bool> = bones_below.iter().map(|&count| count > 0).collect();
         for (index, node) in meta.nodes.iter().enumerate().rev() {
+            joints[index].is_movable = bones_below[index] > 0;
             if let Some(up) = node.parent {
                 bones_below[up as usize] += bones_below[index];
             }
         }
-        for (index, node) in meta.nodes.iter().enumerate() {
-            if !joints[index].is_movable {
-                is_anchored[index] = node.parent.is_some_and(|up| is_anchored[up as usize]);
-                joints[index].is_movable = !is_anchored[index];
-            }
+        for track in meta.clips.iter().flat_map(|clip| &clip.tracks) {
+            joints[track.node as usize].is_movable = true;
         }
         let body_node = bones_below.iter().rposition(|&count| count == meta.bones.len());
         Self { body_node: body_node.unwrap_or(0), joints }
-    }
-
-    /// The first node with this name.
-    pub fn joint(&self, name: &str, meta: &Metadata) -> Result<(usize, &Joint), UnknownName> {
-        let node = find("joint", name, meta.nodes.iter().map(|node| &*node.name))?;
-        Ok((node, &self.joints[node]))
     }
 }
