@@ -86,10 +86,10 @@ impl Motion {
     /// `own` of this motion plus `share` of another.
     fn mixed(self, own: f32, other: Self, share: f32) -> Self {
         let (own, share) = (f64::from(own), f64::from(share));
-        Self {
-            travel: self.travel * own + other.travel * share,
-            yaw: self.yaw * own + other.yaw * share,
-        }
+        let yaw = self.yaw * own + other.yaw * share;
+        // A chord lies halfway through its arc's turn, so each swings to where the mix's does.
+        let chord = |motion: Self| turned(motion.travel, (yaw - motion.yaw) / 2.0);
+        Self { travel: chord(self) * own + chord(other) * share, yaw }
     }
 }
 
