@@ -18,7 +18,7 @@ fn main() -> common::Result {
         let unit = crowd.spawn(soldier, Spawn::new(Transform::from_position(place)).play(walk))?;
         if place.x < 0.0 {
             crowd.set_layers(unit, ON_FIELD | ON_MAP)?;
-            crowd.set_team_color(unit, Color::from_srgb(60, 125, 255))?;
+            crowd.set_team_color(unit, Color::from_srgb(235, 60, 50))?;
         }
     }
 

@@ -1,14 +1,14 @@
 //! Three soldiers charge: one freely, one through the game's controller, one on the spot.
 
-mod common;
-
+use throng::bake::{BakeOptions, bake};
 use throng::{Crowd, RootMotion, Spawn, Transform};
 
+const RECIPE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/root_motion.toml");
 const WALL_Z: f32 = 6.0;
 
-fn main() -> common::Result {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut crowd = Crowd::new();
-    let soldier = crowd.add_model(common::soldier()?);
+    let soldier = crowd.add_model(bake(RECIPE, &BakeOptions::new())?);
     let charge = crowd.clip(soldier, "charge")?;
     println!("a charge covers {:.2} m a second", crowd.clip_info(charge)?.ground_speed());
 
