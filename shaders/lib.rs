@@ -49,3 +49,10 @@ pub const PYRAMID: &str =
     wgsl!("shared/transform", "shared/placement", "shared/records", "pyramid");
 /// Skins one unit into a buffer.
 pub const CAPTURE: &str = crowd_pass!("shared/bones", "shared/skin", "capture");
+
+/// Culls the 2D layer's quads, keeping their order.
+pub const SPRITE_CULL: &str = wgsl!("shared/grid", "sprite/records", "sprite/place", "sprite/cull");
+/// Draws the 2D layer. It lacks the function `shade`.
+pub const SPRITE_DRAW: &str = wgsl!("sprite/draw", "sprite/records", "sprite/place");
+/// The `shade` that changes nothing.
+pub const SPRITE_SHADE: &str = wgsl!("sprite/shade");

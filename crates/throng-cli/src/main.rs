@@ -34,6 +34,8 @@ enum Command {
     Pose(commands::pose::Args),
     /// Draw one frame of a crowd into a PNG file, with no window
     Render(commands::render::Args),
+    /// Pack images into an atlas for the 2D layer
+    Atlas(commands::atlas::Args),
     /// Say which GPU would be used, and what it can do
     Adapter,
     /// Measure speed
@@ -47,6 +49,10 @@ enum Bench {
     Crowd(Box<commands::bench_crowd::Args>),
     /// Time the CPU's ticks of a crowd of the built-in soldier
     Sim(commands::bench_sim::Args),
+    /// Time whole frames of sprites, until the GPU has finished them
+    Sprites(commands::bench_sprites::Args),
+    /// Time the overlap order of a 2.5D scene
+    Overlap(commands::bench_overlap::Args),
 }
 
 fn main() -> ExitCode {
@@ -56,9 +62,12 @@ fn main() -> ExitCode {
         Command::Inspect(args) => commands::inspect::run(&args),
         Command::Pose(args) => commands::pose::run(&args),
         Command::Render(args) => commands::render::run(&args),
+        Command::Atlas(args) => commands::atlas::run(&args),
         Command::Adapter => commands::adapter::run(),
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),
         Command::Bench(Bench::Sim(args)) => commands::bench_sim::run(&args),
+        Command::Bench(Bench::Sprites(args)) => commands::bench_sprites::run(&args),
+        Command::Bench(Bench::Overlap(args)) => commands::bench_overlap::run(&args),
     };
     match report.and_then(|report| report.print(cli.json)) {
         Ok(()) => ExitCode::SUCCESS,

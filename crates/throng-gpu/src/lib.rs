@@ -3,8 +3,10 @@
 //! Nothing here waits for the GPU. Only [`View`] and its companions are promised to last; the
 //! rest serves Throng's own crates.
 
+mod anchor;
 mod view;
 
+pub use anchor::Anchor;
 pub use view::{DepthMode, View, ViewId};
 
 mod bindings;

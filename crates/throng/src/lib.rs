@@ -23,6 +23,7 @@
 //! | Feature | Adds |
 //! |-|-|
 //! | `render` (default) | `Renderer`, and wgpu. A game server turns it off |
+//! | `sprite` | the module `sprite`: sprites, text, shapes and markers in one batch |
 //! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
 //! | `builtin` | the module `builtin`: a soldier, a sword and a shield |
 
@@ -47,5 +48,7 @@ pub use throng_render::{
     GpuMemory, Lighting, MeshCapture, Raster, RenderError, Renderer, RendererOptions, Sighting,
     Stats, TRANSFORM_WGSL, UnitCounts, ViewStats, device_descriptor,
 };
+#[cfg(feature = "sprite")]
+pub use throng_sprite as sprite;
 #[cfg(feature = "render")]
 pub use wgpu;

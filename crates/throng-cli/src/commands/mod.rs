@@ -1,9 +1,12 @@
 //! One module for each command.
 
 pub mod adapter;
+pub mod atlas;
 pub mod bake;
 pub mod bench_crowd;
+pub mod bench_overlap;
 pub mod bench_sim;
+pub mod bench_sprites;
 pub mod inspect;
 pub mod pose;
 pub mod render;

@@ -168,7 +168,7 @@ fn point(text: &str) -> Parsed<Vec3> {
         .ok_or("expected three numbers, as in 0,1.5,-4")
 }
 
-fn size(text: &str) -> Parsed<[u32; 2]> {
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
     let side = |text: &str| text.parse().ok().filter(|&pixels| pixels > 0);
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));

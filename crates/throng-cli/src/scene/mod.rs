@@ -12,12 +12,13 @@ use throng::{PassTimer, Raster, Renderer, RendererOptions, Stats, ViewStats, wgp
 
 use crate::gpu::Gpu;
 use crate::output::Report;
-pub use args::SceneArgs;
+pub use args::{SceneArgs, size as parse_size};
 use backdrop::Backdrop;
 use cameras::Column;
 use grid::Grid;
 pub use grid::Layout;
-use targets::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Targets};
+pub use targets::{COLOR_FORMAT, Targets};
+use targets::{DEPTH_FORMAT, DEPTH_MODE};
 
 pub struct Scene {
     pub gpu: Gpu,
@@ -49,7 +50,7 @@ impl Scene {
         let backdrop_occludes = args.wall.is_some() && !args.no_occlusion && args.msaa == 1;
         Ok(Self {
             grid: Grid::new(args, &cast, renderer.max_units())?,
-            targets: Targets::new(&gpu.device, args, backdrop_occludes)?,
+            targets: Targets::new(&gpu.device, args.size, args.msaa, backdrop_occludes)?,
             backdrop: Backdrop::new(&gpu.device, args, &columns),
             backdrop_occludes,
             columns,

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 use image::ImageEncoder;
 use throng::{Color, DepthMode, wgpu};
 
-use super::SceneArgs;
 use crate::gpu::Gpu;
 
 pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
@@ -14,16 +13,21 @@ pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const DEPTH_MODE: DepthMode = DepthMode::Reversed;
 
 pub struct Targets {
-    color: wgpu::TextureView,
+    pub color: wgpu::TextureView,
     /// Under MSAA: what is drawn into, and then resolved into `color`.
     samples: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
 }
 
 impl Targets {
-    pub fn new(device: &wgpu::Device, args: &SceneArgs, depth_is_read: bool) -> Result<Self> {
+    pub fn new(
+        device: &wgpu::Device,
+        size: [u32; 2],
+        msaa: u32,
+        depth_is_read: bool,
+    ) -> Result<Self> {
         use wgpu::TextureUsages as Usage;
-        let ([width, height], limits) = (args.size, device.limits());
+        let ([width, height], limits) = (size, device.limits());
         let most = limits.max_texture_dimension_2d;
         ensure!(
             width.max(height) <= most,
@@ -48,12 +52,12 @@ impl Targets {
             };
         Ok(Self {
             color: texture("Targets::color", COLOR_FORMAT, 1, Usage::COPY_SRC),
-            samples: (args.msaa > 1)
-                .then(|| texture("Targets::samples", COLOR_FORMAT, args.msaa, Usage::empty())),
+            samples: (msaa > 1)
+                .then(|| texture("Targets::samples", COLOR_FORMAT, msaa, Usage::empty())),
             depth: texture(
                 "Targets::depth",
                 DEPTH_FORMAT,
-                args.msaa,
+                msaa,
                 if depth_is_read { Usage::TEXTURE_BINDING } else { Usage::empty() },
             ),
         })

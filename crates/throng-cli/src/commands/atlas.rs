@@ -1,0 +1,136 @@
+//! `throng atlas`.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use serde_json::json;
+use throng::sprite::{ATLAS_FORMAT_VERSION, Atlas, AtlasOptions, Bitmap, SpriteError};
+
+use crate::output::{Report, bytes_in_words, number, write_file};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  throng atlas art/units icons/sword.png -o game.atlas")]
+pub struct Args {
+    /// PNG, JPEG or WebP files, or folders of them. Each is named after its file, without the
+    /// extension; in a folder, after its path from there, such as hero/walk_1
+    #[arg(required = true)]
+    images: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// A page's side: a power of two from 64 to 8192
+    #[arg(long, value_name = "PIXELS", default_value_t = 2048)]
+    page_size: u32,
+    /// Mip levels, from 1 to 6. More need more padding
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    mip_levels: u32,
+    /// Keep each image's clear margins
+    #[arg(long)]
+    no_trim: bool,
+    /// Also write each page as a picture, to OUT.0.png and so on
+    #[arg(long)]
+    preview: bool,
+}
+
+pub fn run(args: &Args) -> Result<Report> {
+    let output = args.output.display();
+    ensure!(!is_image(&args.output), "{output} is an image's name; give -o one such as game.atlas");
+    let options = AtlasOptions::new().page_size(args.page_size).mip_levels(args.mip_levels);
+    let mut atlas = Atlas::new(options.trim(!args.no_trim))?;
+    let files = find_images(&args.images)?;
+    let loaded: Vec<_> = files.par_iter().map(|(_, path)| Bitmap::load(path)).collect();
+    let bitmaps = loaded.into_iter().collect::<Result<Vec<_>, _>>()?;
+    atlas.add_all(files.keys().map(String::as_str).zip(&bitmaps)).map_err(
+        |error| match &error {
+            SpriteError::ImageTooLarge { name, .. } => {
+                anyhow::anyhow!("{}: {error}", files[name].display())
+            }
+            _ => error.into(),
+        },
+    )?;
+    let bytes = atlas.to_bytes()?;
+    replace_file(&args.output, &bytes).with_context(|| format!("cannot write {output}"))?;
+
+    let mut text = format!("{} images on pages of {} pixels a side\n", files.len(), args.page_size);
+    let mut pages = Vec::new();
+    for (index, page) in atlas.usage().iter().enumerate() {
+        let percent = 100.0 * page.occupancy;
+        text += &format!("  page {index}: {} images cover {percent:.1}%\n", page.images);
+        pages.push(json!({"images": page.images, "occupancy": number(page.occupancy), "reserved": number(page.reserved)}));
+        if args.preview {
+            let path = args.output.with_added_extension(format!("{index}.png"));
+            write_file(&path, &atlas.page_picture(index)?.to_png()?)?;
+        }
+    }
+    text += &format!("wrote {output}, {}\n", bytes_in_words(bytes.len()));
+    let mut images = Vec::new();
+    for (name, image) in atlas.images() {
+        let region = atlas.region(image)?;
+        images.push(json!({
+            "name": name, "size": image.size(), "page": region.page, "position": region.position,
+            "kept_size": region.size, "trimmed": region.trimmed,
+        }));
+    }
+    let json = json!({
+        "output": args.output.to_string_lossy(),
+        "format_version": ATLAS_FORMAT_VERSION,
+        "bytes": bytes.len(),
+        "page_size": args.page_size,
+        "pages": pages,
+        "images": images,
+    });
+    Ok(Report { text, json })
+}
+
+fn is_image(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["png", "jpg", "jpeg", "webp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Each image's file, by its name.
+fn find_images(given: &[PathBuf]) -> Result<BTreeMap<String, PathBuf>> {
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let (folders, files): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|path| path.is_dir());
+    let mut found: Vec<(String, PathBuf)> = files.into_iter().map(|it| (stem(&it), it)).collect();
+    let mut folders: Vec<(String, PathBuf)> =
+        folders.into_iter().map(|it| (String::new(), it)).collect();
+    while let Some((prefix, folder)) = folders.pop() {
+        let unreadable = || format!("cannot read {}", folder.display());
+        for entry in folder.read_dir().with_context(unreadable)? {
+            let entry = entry.with_context(unreadable)?;
+            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            if name.starts_with('.') {
+                continue;
+            }
+            // A link to a folder is not followed, as it may lead back here.
+            if entry.file_type().with_context(unreadable)?.is_dir() {
+                folders.push((format!("{prefix}{name}/"), path));
+            } else if is_image(&path) {
+                found.push((prefix.clone() + &stem(&path), path));
+            }
+        }
+    }
+    ensure!(!found.is_empty(), "there is no PNG, JPEG or WebP file in {}", given[0].display());
+    let mut named = BTreeMap::new();
+    for (name, path) in found {
+        if let Some(other) = named.insert(name.clone(), path.clone()) {
+            bail!("{} and {} would both be named {name:?}", other.display(), path.display());
+        }
+    }
+    Ok(named)
+}
+
+/// A failure leaves any earlier file whole.
+fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().filter(|_| path.is_file() || !path.exists());
+    let folder = folder.context("it is not a plain file")?;
+    let mut file = tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
