@@ -43,10 +43,9 @@ impl BlendedPose<'_> {
     /// The vertices of one level, if there is such a level.
     pub fn positions(&self, level: usize) -> Option<Vec<Vec3>> {
         let model = self.base.model;
-        let vertices = model.level_vertices(model.meta.levels.get(level)?);
         let model_from_bind = model.model_from_bind_by_nodes(|node| self.local(node));
-        let root = self.root_affine();
-        Some(vertices.iter().map(|v| root.transform_point3(v.skin(&model_from_bind))).collect())
+        let (root, positions) = (self.root_affine(), model.skin_level(level, &model_from_bind)?);
+        Some(positions.into_iter().map(|position| root.transform_point3(position)).collect())
     }
 
     /// The matrix `model_from_socket`, if there is a socket with this index.

@@ -18,7 +18,7 @@ impl Model {
     /// Opens a `.throng` file, verifying every byte.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        std::fs::read(path)
+        file::read(path)
             .map_err(|error| LoadErrorKind::Io(error).into())
             .and_then(|bytes| Self::from_bytes(&bytes))
             .map_err(|error| error.in_file(path))
@@ -155,7 +155,9 @@ impl Model {
     pub fn sizes(&self) -> ModelSizes {
         let data = &*self.data;
         ModelSizes {
-            mesh_bytes: size_of_val(&data.vertices[..]) + size_of_val(&data.indices[..]),
+            mesh_bytes: size_of_val(&data.vertices[..])
+                + size_of_val(&data.extra_weights[..])
+                + size_of_val(&data.indices[..]),
             bone_texture_bytes: size_of_val(&data.matrices[..]) + size_of_val(&data.frames[..]),
             track_bytes: size_of_val(&data.rotation_keys[..])
                 + size_of_val(&data.vector_keys[..])

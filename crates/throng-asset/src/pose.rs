@@ -30,18 +30,13 @@ impl<'a> Clip<'a> {
 impl Pose<'_> {
     /// The vertices of one level as the renderer skins them, if there is such a level.
     pub fn positions(&self, level: usize) -> Option<Vec<Vec3>> {
-        let vertices = self.model.level_vertices(self.model.meta.levels.get(level)?);
         let sample = self
             .clip
             .map_or(FrameSample::REST, |clip| self.model.sample_frames(clip, self.seconds));
         let model_from_bind = self.model.model_from_bind(&[(sample, 1.0)]);
-        let root = self.root_affine();
-        Some(
-            vertices
-                .iter()
-                .map(|vertex| root.transform_point3(vertex.skin(&model_from_bind)))
-                .collect(),
-        )
+        let (root, positions) =
+            (self.root_affine(), self.model.skin_level(level, &model_from_bind)?);
+        Some(positions.into_iter().map(|position| root.transform_point3(position)).collect())
     }
 
     /// The matrix `model_from_socket`, if there is a socket with this index.

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::data::{
-    AlphaMode, Channel, ClipData, LevelData, MAX_BONES, MAX_CLIPS, MAX_LEVELS, MAX_MATERIALS,
-    MAX_PARTS, Map, MaterialData, ModelData, Span, TEXTURE_SIDES, Vertex,
+    AlphaMode, Channel, ClipData, LevelData, MAX_BONES, MAX_CLIP_SECONDS, MAX_CLIPS, MAX_LEVELS,
+    MAX_MATERIALS, MAX_PARTS, Map, MaterialData, ModelData, Span, TEXTURE_SIDES, Vertex,
 };
 
 type Checked = Result<(), String>;
@@ -41,12 +41,15 @@ pub(crate) fn validate(data: &ModelData) -> Checked {
         is_size(meta.max_error) && all_finite(&meta.team_color),
         "its error or team colour is not a number"
     );
+    spans_are_disjoint(data)?;
     skeleton(data)?;
     frames(data)?;
     materials(data)?;
     for (index, checked) in meta.levels.iter().enumerate() {
-        level(data, checked).map_err(|cause| format!("level {index} {cause}"))?;
+        let most_weights = if index == 0 && !data.extra_weights.is_empty() { 8 } else { 4 };
+        level(data, checked, most_weights).map_err(|cause| format!("level {index} {cause}"))?;
     }
+    extra_weights(data)?;
     ensure!(
         meta.levels.is_sorted_by(|a, b| a.error <= b.error),
         "its levels are not in order of error"
@@ -54,7 +57,7 @@ pub(crate) fn validate(data: &ModelData) -> Checked {
     for checked in &meta.clips {
         clip(data, checked).map_err(|cause| format!("clip {:?} {cause}", checked.name))?;
     }
-    spans_are_disjoint(data)
+    Ok(())
 }
 
 fn skeleton(data: &ModelData) -> Checked {
@@ -153,15 +156,17 @@ fn material(data: &ModelData, material: &MaterialData) -> Checked {
         let Some(used) = material.map(map) else { continue };
         let texture = data.meta.textures.get(used.texture as usize);
         ensure!(
-            texture.is_some_and(|texture| texture.srgb == map.is_srgb()),
-            "uses a texture that does not exist, or is in the wrong colour space"
+            texture.is_some_and(|texture| {
+                texture.srgb == map.is_srgb() && u32::from(used.max_mip) < texture.mip_count()
+            }),
+            "uses a texture or mip level that does not exist, or is in the wrong colour space"
         );
     }
     Ok(())
 }
 
-fn level(data: &ModelData, level: &LevelData) -> Checked {
-    ensure!((1..=4).contains(&level.weights), "has {} weights a vertex", level.weights);
+fn level(data: &ModelData, level: &LevelData, most_weights: u8) -> Checked {
+    ensure!((1..=most_weights).contains(&level.weights), "has {} weights a vertex", level.weights);
     ensure!(
         is_size(level.error)
             && is_size(level.area)
@@ -171,7 +176,8 @@ fn level(data: &ModelData, level: &LevelData) -> Checked {
     );
     let vertices = slice(&data.vertices, level.vertices, "vertices")?;
     for (index, checked) in vertices.iter().enumerate() {
-        vertex(data, checked, level.weights).map_err(|cause| format!("vertex {index} {cause}"))?;
+        vertex(data, checked, level.weights.min(4))
+            .map_err(|cause| format!("vertex {index} {cause}"))?;
     }
     ensure!(!level.draws.is_empty(), "has no triangles");
     ensure!(level.draws.is_sorted_by(|a, b| a.facing < b.facing), "has draws out of order");
@@ -216,9 +222,28 @@ fn vertex(data: &ModelData, vertex: &Vertex, most_weights: u8) -> Checked {
     Ok(())
 }
 
+fn extra_weights(data: &ModelData) -> Checked {
+    let extras = &data.extra_weights;
+    ensure!(
+        extras.is_empty() || extras.len() == data.meta.levels[0].vertices.count as usize,
+        "its extra weights are not one for each vertex of level 0"
+    );
+    for (index, extra) in extras.iter().enumerate() {
+        ensure!(
+            extra.bones.iter().all(|&bone| usize::from(bone) < data.meta.bones.len())
+                && extra.weights.is_sorted_by(|a, b| a >= b)
+                && extra.weights.map(u32::from).iter().sum::<u32>() <= 255,
+            "vertex {index} has the extra weights {:?} on bones {:?}",
+            extra.weights,
+            extra.bones
+        );
+    }
+    Ok(())
+}
+
 fn clip(data: &ModelData, clip: &ClipData) -> Checked {
     ensure!(
-        is_size(clip.start) && is_size(clip.duration - clip.start),
+        is_size(clip.start) && (clip.start..=MAX_CLIP_SECONDS).contains(&clip.duration),
         "runs from {} s to {} s",
         clip.start,
         clip.duration
@@ -231,6 +256,11 @@ fn clip(data: &ModelData, clip: &ClipData) -> Checked {
     ensure!(
         !frames.is_empty() && frames.is_sorted_by_key(|frame| frame.time),
         "has no frames, or frames out of order"
+    );
+    ensure!(
+        frames.iter().all(|frame| (0.0..=clip.duration).contains(&frame.time)),
+        "has frames outside its {} s",
+        clip.duration
     );
     let root_keys = slice(&data.root_keys, clip.root_keys, "root keys")?;
     ensure!(
@@ -261,10 +291,11 @@ fn clip(data: &ModelData, clip: &ClipData) -> Checked {
     Ok(())
 }
 
-/// A renderer uploads each level and texture in turn, so shared data would multiply its memory.
+/// Each span is checked and uploaded in turn, so shared data would multiply time and memory.
 fn spans_are_disjoint(data: &ModelData) -> Checked {
-    let levels = &data.meta.levels;
+    let (levels, clips) = (&data.meta.levels, &data.meta.clips);
     let disjoint = |mut spans: Vec<Span>| {
+        spans.retain(|span| span.count > 0);
         spans.sort_by_key(|span| span.first);
         spans.is_sorted_by(|a, b| a.range().end <= b.range().start)
     };
@@ -275,6 +306,18 @@ fn spans_are_disjoint(data: &ModelData) -> Checked {
             )
             && disjoint(data.meta.textures.iter().map(|texture| texture.texels).collect()),
         "two levels or textures overlap"
+    );
+    let keys = |rotations: bool| {
+        let tracks = clips.iter().flat_map(|clip| &clip.tracks);
+        let alike = tracks.filter(|track| (track.channel == Channel::Rotation) == rotations);
+        alike.map(|track| track.keys).collect()
+    };
+    ensure!(
+        disjoint(clips.iter().map(|clip| clip.frames).collect())
+            && disjoint(clips.iter().map(|clip| clip.root_keys).collect())
+            && disjoint(keys(true))
+            && disjoint(keys(false)),
+        "two clips or tracks overlap"
     );
     Ok(())
 }

@@ -8,12 +8,17 @@ use crate::limits::MAX_FILE_BYTES;
 
 /// Reads a whole file. Devices and pipes are refused, since they may never end.
 pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, MAX_FILE_BYTES)
+}
+
+/// The same, for a kind of file that has a lower limit.
+pub(crate) fn read_up_to(path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        let cause = format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    if metadata.len() > most_bytes as u64 {
+        let cause = format!("it is over the limit of {} MiB", most_bytes >> 20);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
     }
     std::fs::read(path)

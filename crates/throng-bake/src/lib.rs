@@ -28,6 +28,7 @@ mod motion;
 mod options;
 mod parts;
 mod pipeline;
+mod progress;
 mod recipe;
 mod save;
 mod source;
@@ -40,7 +41,8 @@ use throng_asset::Model;
 
 pub use error::{BakeError, BakeErrorKind};
 pub use options::BakeOptions;
-pub use recipe::{recipe_beside, starter_recipe};
+pub use progress::{Progress, Stage};
+pub use recipe::{RecipeEditor, RecipeEvent, input_files, recipe_beside, starter_recipe};
 pub use save::save;
 
 use recipe::Recipe;
@@ -51,14 +53,7 @@ use recipe::Recipe;
 /// done as asked is in [`Model::warnings`].
 pub fn bake(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Model, BakeError> {
     let path = path.as_ref();
-    let recipe = match recipe_beside(path) {
-        Some(beside) => Recipe::load(&beside)?,
-        None if recipe::is_recipe(path) => Recipe::load(path)?,
-        None => Recipe::plain(path),
-    };
-    let mut job = recipe.job(recipe.import(options)?, options)?;
-    job.source.warnings.extend(recipe::warn_of_stray_recipe(path));
-    job.run().map_err(|error| error.in_file(recipe.source_path()))
+    Recipe::of(path)?.bake(options, recipe::warn_of_stray_recipe(path))
 }
 
 /// Bakes the contents of a `.glb` file, or of a `.gltf` file with its data embedded.
@@ -66,8 +61,8 @@ pub fn bake(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Model, Bake
 /// It reads no file but those given to [`BakeOptions::clips_from`]. Errors carry `name`, and the
 /// model is named after it, without any folder or extension.
 pub fn bake_bytes(name: &str, bytes: &[u8], options: &BakeOptions) -> Result<Model, BakeError> {
-    let path = Path::new(name);
+    let (path, progress) = (Path::new(name), options.start_progress());
     let source =
         gltf::import_model(bytes, gltf::Files::None).map_err(|error| error.in_file(path))?;
-    Recipe::plain(path).job(source, options)?.run().map_err(|error| error.in_file(path))
+    Recipe::plain(path).job(source, options)?.run(&progress).map_err(|error| error.in_file(path))
 }

@@ -2,8 +2,22 @@
 //!
 //! `docs/baking.md` lists them.
 
-/// Bytes in any one file that is read.
-pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
+use std::cell::Cell;
+
+pub(crate) use throng_asset::data::MAX_CLIP_SECONDS;
+
+use crate::error::{Checked, ensure};
+
+/// Bytes in any one file that is read, and in all the buffers that one refers to.
+pub(crate) const MAX_FILE_BYTES: usize = 1 << 30;
+/// Bytes in a recipe.
+pub(crate) const MAX_RECIPE_BYTES: usize = 4 << 20;
+/// Objects in a file's JSON. Parsed, one takes hundreds of bytes.
+pub(crate) const MAX_JSON_OBJECTS: usize = 1_500_000;
+/// Arrays and values in a file's JSON.
+pub(crate) const MAX_JSON_VALUES: usize = 10_000_000;
+/// Primitives and their morph targets, counting each use of a mesh.
+pub(crate) const MAX_PRIMITIVES: usize = 1_000_000;
 /// Bytes of encoded images and decompressed geometry together.
 pub(crate) const MAX_DECODED_BYTES: usize = 512 << 20;
 /// Numbers read from all accessors together, counting each use.
@@ -14,13 +28,33 @@ pub(crate) const MAX_MESH_ELEMENTS: usize = 4_000_000;
 pub(crate) const MAX_NODES: usize = 100_000;
 /// Keys in all clips of a file, once steps and cubics are written as lines.
 pub(crate) const MAX_KEYS: usize = 20_000_000;
-/// The latest time of a key.
-pub(crate) const MAX_CLIP_SECONDS: f32 = 4.0 * 3600.0;
 /// Matrices in the bone texture, at 24 bytes each.
 pub(crate) const MAX_MATRICES: usize = 1 << 24;
 /// Either side of a source image, in pixels.
 pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
+/// Pixels in all the images of a file.
+pub(crate) const MAX_PIXELS: usize = 1 << 31;
 /// Texels of all baked textures with their mip levels, at 4 bytes each.
 pub(crate) const MAX_TEXELS: usize = 1 << 27;
 /// The highest fixed frame rate.
 pub(crate) const MAX_FPS: f32 = 1000.0;
+
+/// What is left of a limit on a whole file.
+pub(crate) struct Allowance {
+    left: Cell<usize>,
+    limit: usize,
+    what: &'static str,
+}
+
+impl Allowance {
+    pub fn new(limit: usize, what: &'static str) -> Self {
+        Self { left: Cell::new(limit), limit, what }
+    }
+
+    pub fn spend(&self, amount: usize) -> Checked<()> {
+        let Self { left, limit, what } = self;
+        ensure!(amount <= left.get(), TooLarge, "the file is over the limit of {limit} {what}");
+        left.set(left.get() - amount);
+        Ok(())
+    }
+}

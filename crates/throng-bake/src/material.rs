@@ -9,6 +9,7 @@ use throng_asset::data::{
 
 use crate::error::{Checked, ensure};
 use crate::parts::Layout;
+use crate::progress::{Reporter, Stage};
 use crate::source::{Material, Primitive, Source};
 use crate::texture::{Baked, TextureBaker};
 
@@ -44,6 +45,7 @@ pub(crate) fn bake(
     source: &Source,
     layout: &Layout,
     largest_texture_side: u32,
+    progress: &Reporter,
     data: &mut ModelData,
 ) -> Checked<HashMap<usize, Surface>> {
     let mut users: BTreeMap<usize, Vec<&Primitive>> = BTreeMap::new();
@@ -59,6 +61,7 @@ pub(crate) fn bake(
     let mut textures = TextureBaker::new(&source.images, largest_texture_side);
 
     let (mut surfaces, mut team_hue) = (HashMap::new(), None);
+    let steps = progress.begin(Stage::Textures, 0.0..1.0, count);
     for (index, primitives) in users {
         let material = &source.materials[index];
         let (baked, mut color) = bake_maps(material, &primitives, &mut textures, data)?;
@@ -93,6 +96,7 @@ pub(crate) fn bake(
         surfaces.insert(index, surface);
         let (uv_min, uv_extent) = (low.into(), uv_extent.into());
         data.meta.materials.push(MaterialData { uv_min, uv_extent, ..baked });
+        steps.advance();
     }
     data.meta.team_color = team_hue.unwrap_or(Vec3::ONE).into();
     Ok(surfaces)

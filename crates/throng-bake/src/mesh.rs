@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, Vec2, Vec3, Vec3A, Vec4};
-use throng_asset::data::{DrawRange, Facing, LevelData, ModelData, Span, Vertex};
+use glam::{Affine3A, DAffine3, Vec2, Vec3, Vec3A, Vec4};
+use throng_asset::data::{DrawRange, ExtraWeights, Facing, LevelData, ModelData, Span, Vertex};
 
 use crate::bind::BindSpace;
 use crate::bones::BoneTable;
@@ -20,6 +20,22 @@ pub(crate) struct SkinPoint {
     /// Every bone that moves it, with weights that sum to 1.
     pub influences: Box<[(u16, f32)]>,
     pub stored: Vertex,
+    pub extra: ExtraWeights,
+}
+
+impl SkinPoint {
+    /// Where the renderer puts it.
+    #[inline]
+    pub fn stored_position(&self, model_from_bind: &[Affine3A]) -> Vec3A {
+        self.extra.skin(&self.stored, model_from_bind).into()
+    }
+}
+
+/// Equal for vertices that coincide in every pose.
+pub(crate) type Place = ([i16; 3], [u16; 4], [u8; 4]);
+
+pub(crate) fn place(vertex: &Vertex) -> Place {
+    (vertex.position, vertex.bones, vertex.weights)
 }
 
 pub(crate) struct MeshBuilder<'a> {
@@ -38,16 +54,21 @@ struct Level {
     points: Vec<SkinPoint>,
     /// Position and bones of each point, and the exact weights of those that lose some.
     seen_points: HashSet<(Vertex, Vec<(u16, u32)>)>,
+    /// Only on a level that keeps more than four weights.
+    extras: Option<HashMap<Place, ExtraWeights>>,
 }
 
 impl MeshBuilder<'_> {
     /// Appends one level to `data`, and returns its distinct points.
+    ///
+    /// Only the first may have `extra_weights`.
     pub fn add_level(
         &mut self,
         placed: &[Placed],
+        extra_weights: bool,
         data: &mut ModelData,
     ) -> Checked<Vec<SkinPoint>> {
-        let mut level = Level::default();
+        let mut level = Level { extras: extra_weights.then(HashMap::new), ..Level::default() };
         for &Placed { mesh, part } in placed {
             let mesh = &self.source.meshes[mesh];
             for primitive in &mesh.primitives {
@@ -72,6 +93,9 @@ impl MeshBuilder<'_> {
             area: 1.0,
             ..LevelData::default()
         });
+        if let Some(extras) = &level.extras {
+            set_extra_weights(data, extras);
+        }
         Ok(level.points)
     }
 
@@ -115,8 +139,13 @@ impl MeshBuilder<'_> {
             let mut vertex = Vertex::default();
             vertex.set_bind_position(position(index).as_vec3());
             vertex.set_influences(&influences, 4);
-            vertex.bones.into_iter().for_each(|bone| self.bones.store(bone));
-            level.add_point(position(index).as_vec3a(), influences, vertex);
+            let none = ExtraWeights { bones: [vertex.bones[0]; 4], weights: [0; 4] };
+            let extra = level.extras.as_mut().map_or(none, |extras| {
+                *extras.entry(place(&vertex)).or_insert_with(|| next_heaviest(&influences, none))
+            });
+            vertex.bones.into_iter().chain(extra.bones).for_each(|bone| self.bones.store(bone));
+            let (position, influences) = (position(index).as_vec3a(), influences.into());
+            level.add_point(SkinPoint { position, influences, stored: vertex, extra });
 
             vertex.part = part;
             let uv = primitive.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[index]);
@@ -154,21 +183,44 @@ impl Level {
         })
     }
 
-    fn add_point(&mut self, position: Vec3A, influences: Vec<(u16, f32)>, stored: Vertex) {
-        let exact = influences.iter().filter(|_| influences.len() > 4);
+    fn add_point(&mut self, point: SkinPoint) {
+        let exact = point.influences.iter().filter(|_| point.influences.len() > 4);
         let exact = exact.map(|&(bone, weight)| (bone, weight.to_bits())).collect();
-        if self.seen_points.insert((stored, exact)) {
-            self.points.push(SkinPoint { position, influences: influences.into(), stored });
+        if self.seen_points.insert((point.stored, exact)) {
+            self.points.push(point);
         }
     }
 }
 
+/// Puts the fifth to eighth heaviest of `influences` into the empty slots of `extra`.
+fn next_heaviest(influences: &[(u16, f32)], mut extra: ExtraWeights) -> ExtraWeights {
+    let mut kept = influences.to_vec();
+    kept.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    kept.truncate(8);
+    let total: f32 = kept.iter().map(|(_, weight)| weight).sum();
+    let rounded =
+        kept.iter().skip(4).map(|&(bone, weight)| (bone, (weight / total * 255.0).round()));
+    for (slot, (bone, weight)) in rounded.filter(|&(_, weight)| weight > 0.0).enumerate() {
+        (extra.bones[slot], extra.weights[slot]) = (bone, weight as u8);
+    }
+    extra
+}
+
+/// Gives each vertex of level 0 the extra weights of its place.
+pub(crate) fn set_extra_weights(data: &mut ModelData, extras: &HashMap<Place, ExtraWeights>) {
+    let vertices = data.level_vertices(&data.meta.levels[0]);
+    data.extra_weights = vertices.iter().map(|vertex| extras[&place(vertex)]).collect();
+    let most = data.extra_weights.iter().map(|extra| extra.influences().count()).max();
+    data.meta.levels[0].weights += most.unwrap_or(0) as u8;
+}
+
 /// Gives vertices and points the final indices of their bones.
-pub(crate) fn renumber_bones(vertices: &mut [Vertex], points: &mut [SkinPoint], new_index: &[u16]) {
+pub(crate) fn renumber_bones(data: &mut ModelData, points: &mut [SkinPoint], new_index: &[u16]) {
     let renumber = |bone: &mut u16| *bone = new_index[usize::from(*bone)];
-    vertices.iter_mut().flat_map(|vertex| &mut vertex.bones).for_each(renumber);
+    data.vertices.iter_mut().flat_map(|vertex| &mut vertex.bones).for_each(renumber);
+    data.extra_weights.iter_mut().flat_map(|extra| &mut extra.bones).for_each(renumber);
     for point in points {
-        point.stored.bones.iter_mut().for_each(renumber);
+        point.stored.bones.iter_mut().chain(&mut point.extra.bones).for_each(renumber);
         point.influences.iter_mut().for_each(|(bone, _)| renumber(bone));
     }
 }

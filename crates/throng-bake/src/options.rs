@@ -1,9 +1,13 @@
 //! The settings that a caller can give without a recipe.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use throng_asset::data::TEXTURE_SIDES;
 
 use crate::error::{Checked, ensure};
 use crate::limits::MAX_FPS;
+use crate::progress::{Callback, Progress, Reporter, Stage};
 
 /// How to bake. What is set here wins over a recipe; clip files and sockets add to the recipe's.
 ///
@@ -15,7 +19,9 @@ pub struct BakeOptions {
     pub(crate) fps: Option<f32>,
     pub(crate) clip_files: Vec<PathBuf>,
     pub(crate) sockets: Vec<String>,
+    pub(crate) texture_side: Option<u32>,
     pub(crate) allow_outside_files: bool,
+    pub(crate) on_progress: Option<Callback>,
 }
 
 impl BakeOptions {
@@ -51,15 +57,41 @@ impl BakeOptions {
         self
     }
 
+    /// The side that larger textures are scaled down to: 64, 256, 512, 1024 or 2048, the default.
+    pub fn texture_size(mut self, texels: u32) -> Self {
+        self.texture_side = Some(texels);
+        self
+    }
+
+    /// Has `callback` told how far each bake has got. It is called from any thread, and holds the
+    /// bake up until it returns. The last call of a bake that succeeds has a fraction of 1.
+    pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Callback(Arc::new(callback)));
+        self
+    }
+
     /// Lets a glTF file refer to buffers and images outside its own folder tree.
     pub fn allow_outside_files(mut self, allow: bool) -> Self {
         self.allow_outside_files = allow;
         self
     }
 
+    pub(crate) fn start_progress(&self) -> Reporter {
+        let progress = Reporter::new(self.on_progress.clone());
+        progress.report(Stage::Reading, 0.0);
+        progress
+    }
+
     pub(crate) fn check(&self) -> Checked<()> {
         self.max_error.map(check_max_error).transpose()?;
         self.fps.map(check_fps).transpose()?;
+        if let Some(side) = self.texture_side {
+            ensure!(
+                TEXTURE_SIDES.contains(&side),
+                Setting,
+                "the texture size must be one of {TEXTURE_SIDES:?}, not {side}"
+            );
+        }
         Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! The steps from a source with its settings to a baked model.
 
+use std::collections::HashMap;
+
 use glam::DVec3;
 use throng_asset::Model;
 use throng_asset::data::{BoneData, MAX_CLIPS, MaskData, ModelData, NodeData};
@@ -8,9 +10,11 @@ use crate::bind::BindSpace;
 use crate::bones::{BoneTable, Bones};
 use crate::error::{BakeErrorKind, Checked, ensure};
 use crate::levels::{self, LevelSettings};
+use crate::material::Surface;
 use crate::mesh::{MeshBuilder, SkinPoint, renumber_bones};
 use crate::motion::{self, Rig, Tolerances};
 use crate::parts::{Layout, primitives_of};
+use crate::progress::{Reporter, Stage};
 use crate::source::{Socket, Source, lineage, model_from_nodes};
 use crate::transform::bounds_of;
 use crate::{material, texture};
@@ -30,17 +34,25 @@ pub(crate) struct Job {
     pub levels: LevelSettings,
 }
 
+/// What does not depend on the number of weights.
+struct Shared<'a> {
+    bind: BindSpace,
+    tolerances: Tolerances,
+    surfaces: HashMap<usize, Surface>,
+    progress: &'a Reporter,
+}
+
 impl Job {
-    pub fn run(self) -> Checked<Model> {
+    pub fn run(self, progress: &Reporter) -> Checked<Model> {
         let settings = self.levels;
         // Impossible contents are refused before the level builder takes them on trust.
-        let mut data = checked(self.bake_source_levels()?)?.data().clone();
-        levels::build(&mut data, &settings);
-        checked(data)
+        let mut data = checked(self.bake_source_levels(progress)?)?.data().clone();
+        levels::build(&mut data, &settings, progress);
+        checked(data).inspect(|_| progress.report(Stage::Levels, 1.0))
     }
 
     /// Everything but the automatic levels and the measurements of levels.
-    pub fn bake_source_levels(mut self) -> Checked<ModelData> {
+    pub fn bake_source_levels(mut self, progress: &Reporter) -> Checked<ModelData> {
         let clip_count = self.source.clips.len();
         ensure!(
             clip_count <= MAX_CLIPS,
@@ -54,9 +66,40 @@ impl Job {
         let bind = BindSpace::new(&self.source, &self.layout)?;
         let tolerances = Tolerances::new(&self.source, &bind);
         motion::drop_still_tracks(&mut self.source, &tolerances);
-        let (bones, points) = self.bake_meshes(&bind, &mut data)?;
+        let side = self.largest_texture_side;
+        let surfaces = material::bake(&self.source, &self.layout, side, progress, &mut data)?;
+        let shared = Shared { bind, tolerances, surfaces, progress };
 
-        let [low, high] = self.rest_bounds(&bind);
+        // Weights past four cost every frame that is drawn, so they are kept only where needed.
+        let unskinned = self.has_over_four_weights().then(|| data.clone());
+        self.bake_skin(&shared, false, &mut data)?;
+        if let Some(mut finer) = unskinned.filter(|_| data.meta.max_error > self.max_error) {
+            self.bake_skin(&shared, true, &mut finer)?;
+            // The fault may lie elsewhere, as with a low fixed frame rate.
+            if finer.meta.levels[0].weights > 4 && finer.meta.max_error < data.meta.max_error {
+                data = finer;
+            }
+        }
+        let meta = &mut data.meta;
+        (meta.name, meta.parts, meta.masks) = (self.name, self.layout.parts, self.masks);
+        Ok(data)
+    }
+
+    fn has_over_four_weights(&self) -> bool {
+        let primitives = primitives_of(&self.layout.levels[0], &self.source);
+        primitives.flat_map(|(_, own)| &own.skinning).any(|skinning| skinning.slots_per_vertex > 4)
+    }
+
+    /// Adds the source's levels, the skeleton, the sockets and the clips.
+    fn bake_skin(
+        &mut self,
+        shared: &Shared<'_>,
+        extra_weights: bool,
+        data: &mut ModelData,
+    ) -> Checked<()> {
+        let Shared { bind, tolerances, progress, .. } = shared;
+        let (bones, points) = self.bake_meshes(shared, extra_weights, data)?;
+        let [low, high] = self.rest_bounds(bind);
         let moves_something = self.drop_idle_tracks(&bones);
         let rig = Rig {
             nodes: &self.source.nodes,
@@ -66,9 +109,24 @@ impl Job {
             pose_scale: f64::from(bind.scale as f32),
             diagonal: low.distance(high),
         };
-        motion::bake(&rig, &self.source.clips, &points, &tolerances, self.max_error, &mut data)?;
+        motion::bake(
+            &rig,
+            &self.source.clips,
+            &points,
+            tolerances,
+            self.max_error,
+            progress,
+            data,
+        )?;
 
         let meta = &mut data.meta;
+        let most = if extra_weights { 8 } else { 4 };
+        let cut = points.iter().filter(|point| point.influences.len() > most).count();
+        if cut > 0 && meta.max_error > self.max_error {
+            meta.warnings.push(format!(
+                "{cut} vertices keep only their {most} heaviest weights; the measured error includes this"
+            ));
+        }
         meta.rest_bounds = [low, high].map(|corner| corner.as_vec3().into());
         meta.pose_scale = rig.pose_scale as f32;
         meta.nodes.extend(rig.nodes.iter().map(|node| NodeData {
@@ -80,23 +138,22 @@ impl Job {
             node: bone.node as u32,
             node_from_bind: bone.node_from_bind.as_affine3a(),
         }));
-        (meta.name, meta.parts, meta.masks) = (self.name, self.layout.parts, self.masks);
-        Ok(data)
+        Ok(())
     }
 
-    /// Adds the materials, levels and sockets. Returns the bones, and the points of level 0.
+    /// Adds the levels and sockets. Returns the bones, and the points of level 0.
     fn bake_meshes(
         &self,
-        bind: &BindSpace,
+        Shared { bind, surfaces, .. }: &Shared<'_>,
+        extra_weights: bool,
         data: &mut ModelData,
     ) -> Checked<(Bones, Vec<SkinPoint>)> {
         let source = &self.source;
-        let surfaces = material::bake(source, &self.layout, self.largest_texture_side, data)?;
         let mut table = BoneTable::new(source, &self.turnable_nodes);
-        let mut builder = MeshBuilder { source, bind, surfaces: &surfaces, bones: &mut table };
-        let mut points = builder.add_level(&self.layout.levels[0], data)?;
+        let mut builder = MeshBuilder { source, bind, surfaces, bones: &mut table };
+        let mut points = builder.add_level(&self.layout.levels[0], extra_weights, data)?;
         for level in &self.layout.levels[1..] {
-            builder.add_level(level, data)?;
+            builder.add_level(level, false, data)?;
         }
         for (level, &share) in data.meta.levels[1..].iter_mut().zip(&source.screen_shares) {
             level.screen_share = Some(share);
@@ -107,15 +164,9 @@ impl Job {
         }
 
         let bones = table.finish();
-        renumber_bones(&mut data.vertices, &mut points, &bones.new_index);
+        renumber_bones(data, &mut points, &bones.new_index);
         for socket in &mut data.meta.sockets {
             socket.bone = bones.new_index[socket.bone as usize].into();
-        }
-        let cut = points.iter().filter(|point| point.influences.len() > 4).count();
-        if cut > 0 {
-            data.meta.warnings.push(format!(
-                "{cut} vertices have more than four weights and keep the four heaviest; the measured error includes this"
-            ));
         }
         Ok((bones, points))
     }

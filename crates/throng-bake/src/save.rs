@@ -13,7 +13,7 @@ pub fn save(model: &Model, path: impl AsRef<Path>) -> Result<(), BakeError> {
     replace_file(path, &model.to_bytes()).map_err(|error| BakeErrorKind::Io(error).in_file(path))
 }
 
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a link or a device would replace it, where the user means to write through it.
     let path = &path.canonicalize().unwrap_or_else(|_| path.into());
     let earlier = std::fs::metadata(path).ok();

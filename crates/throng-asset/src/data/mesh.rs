@@ -77,9 +77,7 @@ impl Vertex {
     /// The bones that move this vertex, heaviest first, with weights that sum to 1.
     #[inline]
     pub fn influences(&self) -> impl Iterator<Item = (usize, f32)> {
-        std::iter::zip(self.bones, self.weights)
-            .take_while(|&(_, weight)| weight > 0)
-            .map(|(bone, weight)| (usize::from(bone), f32::from(weight) * (1.0 / 255.0)))
+        influences(self.bones, self.weights)
     }
 
     /// Keeps the `most` heaviest (1 to 4) of these (bone, weight) pairs, renormalised.
@@ -116,6 +114,13 @@ impl Vertex {
     }
 }
 
+#[inline]
+pub(super) fn influences(bones: [u16; 4], weights: [u8; 4]) -> impl Iterator<Item = (usize, f32)> {
+    std::iter::zip(bones, weights)
+        .take_while(|&(_, weight)| weight > 0)
+        .map(|(bone, weight)| (usize::from(bone), f32::from(weight) * (1.0 / 255.0)))
+}
+
 /// How a run of triangles is rasterised. Each kind needs its own pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Facing {
@@ -148,7 +153,7 @@ pub struct LevelData {
     pub vertices: Span,
     /// Its triangles: at most one range of each facing, in the order of [`Facing::ALL`].
     pub draws: Vec<DrawRange>,
-    /// Most weights on any of its vertices, from 1 to 4.
+    /// Most weights on any of its vertices: from 1 to 4, or up to 8 on a level 0 with extra weights.
     pub weights: u8,
     /// False where textures are folded into the vertex colours and UVs mean nothing.
     pub textured: bool,

@@ -9,11 +9,13 @@
 //! - *node*: the space of one skeleton node.
 
 mod animation;
+mod extra_weights;
 mod material;
 mod mesh;
 mod skeleton;
 
 pub use animation::{BoneMatrix, ClipData, EventData, Frame, FrameSample, RootKey};
+pub use extra_weights::ExtraWeights;
 pub use material::{
     AlphaMode, Map, MaterialData, MaterialMean, TEXTURE_SIDES, TextureData, TextureRef, Wrap,
     linear_from_srgb8, srgb8_from_linear,
@@ -35,6 +37,8 @@ pub const MAX_MATERIALS: usize = 4096;
 pub const MAX_BONES: usize = 1 << 16;
 /// Most clips in one model. The last sixteen-bit index stands for the rest pose.
 pub const MAX_CLIPS: usize = u16::MAX as usize;
+/// The latest time of a key, in seconds.
+pub const MAX_CLIP_SECONDS: f32 = 4.0 * 3600.0;
 
 /// Everything in a baked model.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +47,10 @@ pub struct ModelData {
     pub meta: Metadata,
     /// The vertices of every level.
     pub vertices: Vec<Vertex>,
+    /// One for each vertex of level 0, or none if four weights are enough.
+    ///
+    /// Vertices with the same position, bones and weights have the same extra weights.
+    pub extra_weights: Vec<ExtraWeights>,
     /// The triangles of every level, relative to its first vertex. Front faces are anticlockwise.
     pub indices: Vec<u32>,
     /// The baked frames. Frame 0 is the rest pose and belongs to no clip.

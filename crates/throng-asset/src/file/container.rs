@@ -8,7 +8,7 @@ use crate::LoadErrorKind;
 pub(super) type Tag = [u8; 4];
 
 /// The line ending shows up a transfer in text mode.
-const MAGIC: [u8; 8] = *b"THRONG\r\n";
+pub(super) const MAGIC: [u8; 8] = *b"THRONG\r\n";
 const ALIGNMENT: usize = 16;
 const REQUIRED: u32 = 1;
 

@@ -3,6 +3,9 @@
 mod container;
 mod metadata;
 
+use std::io::{self, Read};
+use std::path::Path;
+
 use bytemuck::{Pod, cast_slice};
 
 use crate::LoadErrorKind;
@@ -15,14 +18,15 @@ pub const FORMAT_VERSION: u32 = 1;
 // Raw sections are cast in place, and WebGPU itself is little-endian.
 const _: () = assert!(cfg!(target_endian = "little"));
 
-const TAGS: [&Tag; 9] =
-    [b"META", b"VERT", b"INDX", b"FRAM", b"BONE", b"ROOT", b"RKEY", b"VKEY", b"TEXL"];
+const TAGS: [&Tag; 10] =
+    [b"META", b"VERT", b"XWGT", b"INDX", b"FRAM", b"BONE", b"ROOT", b"RKEY", b"VKEY", b"TEXL"];
 
 pub(crate) fn encode(data: &ModelData) -> Vec<u8> {
     let meta = metadata::encode(&data.meta);
     let contents: [&[u8]; TAGS.len()] = [
         &meta,
         cast_slice(&data.vertices),
+        cast_slice(&data.extra_weights),
         cast_slice(&data.indices),
         cast_slice(&data.frames),
         cast_slice(&data.matrices),
@@ -43,10 +47,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<ModelData, LoadErrorKind> {
         let tag = unknown.tag.escape_ascii();
         return Err(LoadErrorKind::Invalid(format!("it needs the unknown section {tag}")));
     }
-    let [meta, vertices, indices, frames, matrices, root, rotations, vectors, texels] = TAGS;
+    let [meta, vertices, extra, indices, frames, matrices, root, rotations, vectors, texels] = TAGS;
     Ok(ModelData {
         meta: metadata::decode(find(&sections, meta)?)?,
         vertices: array(&sections, vertices)?,
+        extra_weights: array(&sections, extra)?,
         indices: array(&sections, indices)?,
         frames: array(&sections, frames)?,
         matrices: array(&sections, matrices)?,
@@ -55,6 +60,16 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<ModelData, LoadErrorKind> {
         vector_keys: array(&sections, vectors)?,
         texels: array(&sections, texels)?,
     })
+}
+
+/// Reads a file, but only the start of one that is no model: it may be huge, or never end.
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    file.by_ref().take(container::MAGIC.len() as u64).read_to_end(&mut bytes)?;
+    if bytes == container::MAGIC {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 /// Fails if the metadata would encode but then be too large to load.

@@ -1,5 +1,5 @@
 use super::container::{self, Section};
-use crate::data::{ModelData, Vertex};
+use crate::data::{ExtraWeights, ModelData, Vertex};
 use crate::test_models::{post, post_data};
 use crate::{LoadErrorKind, Model};
 
@@ -64,7 +64,7 @@ fn only_optional_unknown_sections_are_skipped() {
 
 #[test]
 fn impossible_contents_are_refused_despite_valid_checksums() {
-    let faults: [fn(&mut ModelData); 13] = [
+    let faults: [fn(&mut ModelData); 19] = [
         |data| data.indices[0] = 1000,
         |data| data.vertices[0].bones[3] = 2,
         |data| data.vertices[0].weights = [200, 0, 0, 0],
@@ -78,6 +78,12 @@ fn impossible_contents_are_refused_despite_valid_checksums() {
         |data| data.meta.masks[0].weights.push(1.0),
         |data| data.meta.masks[0].weights[0] = 1.5,
         |data| data.meta.materials[0].mean.roughness = f32::NAN,
+        |data| data.meta.levels[0].weights = 5,
+        |data| data.extra_weights.push(ExtraWeights::default()),
+        |data| data.extra_weights.resize(48, ExtraWeights { bones: [2; 4], weights: [1; 4] }),
+        |data| data.meta.clips[0].duration = 1e30,
+        |data| data.meta.clips[1].frames = data.meta.clips[0].frames,
+        |data| data.meta.clips[1].tracks = data.meta.clips[0].tracks.clone(),
     ];
     for (index, fault) in faults.iter().enumerate() {
         let mut data = post_data();

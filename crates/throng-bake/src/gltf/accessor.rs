@@ -1,12 +1,13 @@
 //! The one checked reader of buffers, views and accessors.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use super::document::{Accessor, Document, Sparse, SparseArray, lookup};
+use super::files::is_data_uri;
 use super::{Files, compression};
 use crate::BakeErrorKind;
 use crate::error::{Checked, ensure, fail};
-use crate::limits::{MAX_DECODED_BYTES, MAX_NUMBERS};
+use crate::limits::{Allowance, MAX_DECODED_BYTES, MAX_FILE_BYTES, MAX_NUMBERS};
 
 /// Reads a document's binary data. Buffers load when first needed.
 pub(super) struct Reader<'a> {
@@ -15,8 +16,9 @@ pub(super) struct Reader<'a> {
     binary_chunk: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Vec<u8>>>,
     decoded_views: Vec<OnceCell<Vec<u8>>>,
-    numbers_left: Cell<usize>,
-    decoded_bytes_left: Cell<usize>,
+    buffer_bytes: Allowance,
+    numbers: Allowance,
+    decoded_bytes: Allowance,
 }
 
 /// The elements of an accessor, one after another.
@@ -107,8 +109,12 @@ impl<'a> Reader<'a> {
             binary_chunk,
             buffers: vec![OnceCell::new(); document.buffers.len()],
             decoded_views: vec![OnceCell::new(); document.buffer_views.len()],
-            numbers_left: Cell::new(MAX_NUMBERS),
-            decoded_bytes_left: Cell::new(MAX_DECODED_BYTES),
+            buffer_bytes: Allowance::new(MAX_FILE_BYTES, "bytes of buffers"),
+            numbers: Allowance::new(MAX_NUMBERS, "numbers in meshes and clips"),
+            decoded_bytes: Allowance::new(
+                MAX_DECODED_BYTES,
+                "bytes of images and decompressed data",
+            ),
         }
     }
 
@@ -155,28 +161,32 @@ impl<'a> Reader<'a> {
 
     /// Counts numbers against the limit for the whole file.
     pub fn spend_numbers(&self, count: usize) -> Checked<()> {
-        spend(&self.numbers_left, count, MAX_NUMBERS, "numbers in meshes and clips")
+        self.numbers.spend(count)
     }
 
     /// Counts bytes of images and decompressed views against the limit for the whole file.
     pub fn spend_bytes(&self, count: usize) -> Checked<()> {
-        spend(
-            &self.decoded_bytes_left,
-            count,
-            MAX_DECODED_BYTES,
-            "bytes of images and decompressed data",
-        )
+        self.decoded_bytes.spend(count)
     }
 
     fn buffer(&self, index: usize) -> Checked<&[u8]> {
         let buffer = lookup(&self.document.buffers, index, "buffer")?;
         let fault = |cause: &str| BakeErrorKind::Invalid(format!("buffer {index}: {cause}"));
-        let Some(uri) = &buffer.uri else {
-            return self.binary_chunk.ok_or_else(|| fault("it has no data"));
+        let bytes = match &buffer.uri {
+            None => self.binary_chunk.ok_or_else(|| fault("it has no data"))?,
+            Some(uri) => get_or_try(&self.buffers[index], || {
+                let bytes = self.files.read(uri).map_err(|cause| fault(&cause))?;
+                self.buffer_bytes.spend(bytes.len()).map(|()| bytes)
+            })?,
         };
-        Ok(get_or_try(&self.buffers[index], || {
-            self.files.read(uri).map_err(|cause| fault(&cause))
-        })?)
+        // Some exporters count padding that they do not write.
+        let (found, stated) = (bytes.len(), buffer.byte_length);
+        if found.next_multiple_of(4) < stated {
+            let file = buffer.uri.as_ref().filter(|uri| !is_data_uri(uri));
+            let name = file.map_or("it".into(), |uri| format!("{uri:?}"));
+            return Err(fault(&format!("{name} is cut short, with {found} of its {stated} bytes")));
+        }
+        Ok(bytes)
     }
 
     fn rows<T: Copy + Default>(
@@ -276,13 +286,6 @@ pub(super) fn dequantize(accessor: &Accessor, mut rows: Rows<f32>) -> Checked<Ro
 
 pub(super) fn to_index(number: f64) -> u32 {
     if number >= 0.0 && number.fract() == 0.0 { number as u32 } else { u32::MAX }
-}
-
-/// Takes `amount` from what is `left` of a limit.
-pub(super) fn spend(left: &Cell<usize>, amount: usize, limit: usize, what: &str) -> Checked<()> {
-    ensure!(amount <= left.get(), TooLarge, "the file is over the limit of {limit} {what}");
-    left.set(left.get() - amount);
-    Ok(())
 }
 
 fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Checked<T>) -> Checked<&T> {

@@ -1,16 +1,14 @@
 //! Imports animations as curves of lines and jumps.
 
-use std::cell::Cell;
-
 use glam::DVec4;
 use throng_asset::data::Channel;
 
-use super::accessor::{Reader, spend};
-use super::document::{Animation, AnimationSampler, lookup};
+use super::accessor::Reader;
+use super::document::{Animation, AnimationSampler, check_count, lookup};
 use super::extras;
 use crate::curve::{Curve, Key, share_between};
 use crate::error::{Checked, ensure, fail};
-use crate::limits::{MAX_CLIP_SECONDS, MAX_KEYS};
+use crate::limits::{Allowance, MAX_CLIP_SECONDS, MAX_KEYS};
 use crate::source::{Clip, Source, Track, ordered_tracks};
 
 /// How closely lines follow a cubic rotation.
@@ -24,7 +22,7 @@ pub(super) fn read_all(
     new_index: &[usize],
     source: &mut Source,
 ) -> Checked<()> {
-    let importer = Importer { reader, new_index, keys_left: Cell::new(MAX_KEYS) };
+    let importer = Importer { reader, new_index, keys: Allowance::new(MAX_KEYS, "animation keys") };
     let mut morphing = Vec::new();
     for (index, animation) in reader.document.animations.iter().enumerate() {
         let mut clip = Clip { name: animation.name.clone(), ..Clip::default() };
@@ -48,7 +46,7 @@ pub(super) fn read_all(
 struct Importer<'a> {
     reader: &'a Reader<'a>,
     new_index: &'a [usize],
-    keys_left: Cell<usize>,
+    keys: Allowance,
 }
 
 impl Importer<'_> {
@@ -90,6 +88,7 @@ impl Importer<'_> {
     }
 
     fn times(&self, sampler: &AnimationSampler) -> Checked<Vec<f32>> {
+        check_count(self.reader.document, sampler.input, MAX_KEYS, "keys")?;
         let mut times = self.reader.floats(sampler.input, &[1])?.numbers;
         ensure!(
             times.is_sorted(),
@@ -160,7 +159,7 @@ impl Importer<'_> {
                 }
                 _ => curve.line_to(key),
             }
-            spend(&self.keys_left, curve.keys().len() - keys_before, MAX_KEYS, "animation keys")?;
+            self.keys.spend(curve.keys().len() - keys_before)?;
         }
         Ok(curve)
     }

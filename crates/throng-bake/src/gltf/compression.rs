@@ -61,12 +61,14 @@ impl<'a> DracoMesh<'a> {
             .with_max_points(MAX_MESH_ELEMENTS as u64)
             .with_max_faces(MAX_MESH_ELEMENTS as u64)
             .with_max_decoded_bytes(MAX_DECODED_BYTES as u64);
-        let mut buffer =
-            DecoderBuffer::new(reader.view(extension.buffer_view)?).with_limits(limits);
+        let bytes = reader.view(extension.buffer_view)?;
+        let mut buffer = DecoderBuffer::new(bytes).with_limits(limits);
         let mut mesh = draco_core::Mesh::new();
         if let Err(error) = MeshDecoder::new().decode(&mut buffer, &mut mesh) {
             fail!(Invalid, "its Draco data does not decode: {error}");
         }
+        // Any number of primitives may decode the same few bytes.
+        reader.spend_numbers(bytes.len() + mesh.num_points() + 3 * mesh.faces().len())?;
         Ok(Self { extension, mesh })
     }
 

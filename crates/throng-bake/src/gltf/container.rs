@@ -6,6 +6,7 @@ use super::document::Document;
 use crate::BakeErrorKind;
 use crate::error::{Checked, ensure, fail};
 use crate::input::decode_text;
+use crate::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
 
 /// The file's JSON, and its binary chunk if it has one.
 pub(super) fn open(bytes: &[u8]) -> Checked<(Document, Option<&[u8]>)> {
@@ -16,6 +17,7 @@ pub(super) fn open(bytes: &[u8]) -> Checked<(Document, Option<&[u8]>)> {
     if !text.trim_start().starts_with('{') {
         return Err(other_format(bytes));
     }
+    check_size(text)?;
     let document = parse(text)
         .map_err(|error| BakeErrorKind::Invalid(format!("its JSON is not valid glTF: {error}")))?;
     let Some(asset) = &document.asset else {
@@ -58,6 +60,17 @@ fn split_glb(bytes: &[u8]) -> Checked<(&[u8], Option<&[u8]>)> {
     Ok((json, binary))
 }
 
+/// Counts punctuation, which bounds the memory that parsing will take.
+fn check_size(text: &str) -> Checked<()> {
+    let count = |mark: u8| text.bytes().filter(|&byte| byte == mark).count();
+    ensure!(
+        count(b'{') <= MAX_JSON_OBJECTS && count(b',') + count(b'[') <= MAX_JSON_VALUES,
+        TooLarge,
+        "its JSON is over the limit of {MAX_JSON_OBJECTS} objects or {MAX_JSON_VALUES} values"
+    );
+    Ok(())
+}
+
 fn parse(text: &str) -> serde_json::Result<Document> {
     serde_json::from_str(text).or_else(|error| {
         let mut value = serde_json::from_str(text)?;
@@ -94,6 +107,9 @@ fn other_format(bytes: &[u8]) -> BakeErrorKind {
         BakeErrorKind::Unsupported(format!("it is an FBX file; {how}"))
     } else if starts(&[b"BLENDER"]) {
         BakeErrorKind::Unsupported(format!("it is a Blender file; {EXPORT}"))
+    } else if starts(&[b"\x28\xb5\x2f\xfd", b"\x1f\x8b", b"PK\x03\x04"]) {
+        let how = format!("unpack it, or if it is a .blend file, {EXPORT}");
+        BakeErrorKind::Unsupported(format!("it is a compressed file; {how}"))
     } else if starts(&[b"version https://git-lfs"]) {
         BakeErrorKind::Invalid("it is a Git LFS pointer; fetch the file with `git lfs pull`".into())
     } else {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::BakeErrorKind;
-use crate::error::Checked;
+use crate::error::{Checked, ensure};
 
 /// Declares JSON objects whose fields may all be missing.
 macro_rules! objects {
@@ -161,7 +161,7 @@ objects! {
         mode: String,
         filter: Option<String>,
     }
-    Buffer { uri: Option<String> }
+    Buffer { uri: Option<String>, byte_length: usize }
 }
 
 #[derive(Deserialize)]
@@ -206,4 +206,20 @@ pub(super) fn lookup<'a, T>(items: &'a [T], index: usize, what: &str) -> Checked
     items.get(index).ok_or_else(|| {
         BakeErrorKind::Invalid(format!("{what} {index} does not exist; there are {}", items.len()))
     })
+}
+
+/// Refuses an accessor of more than `most` elements, before any memory is spent on it.
+pub(super) fn check_count(
+    document: &Document,
+    index: usize,
+    most: usize,
+    what: &str,
+) -> Checked<()> {
+    let count = lookup(&document.accessors, index, "accessor")?.count;
+    ensure!(
+        count <= most,
+        TooLarge,
+        "accessor {index} has {count} {what}, over the limit of {most}"
+    );
+    Ok(())
 }

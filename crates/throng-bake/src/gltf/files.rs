@@ -1,12 +1,13 @@
 //! Resolves the URIs of buffers and images.
 
-use std::path::{Component, Path};
+use std::ffi::OsStr;
+use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
-use crate::input::read_file;
+use crate::input::{decode_text, read_file};
 
 /// Which files a model may refer to.
 #[derive(Clone, Copy)]
@@ -22,30 +23,55 @@ pub(crate) enum Files<'a> {
 impl Files<'_> {
     /// The bytes that a URI stands for, or why they cannot be had.
     pub(super) fn read(self, uri: &str) -> Result<Vec<u8>, String> {
-        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        if is_data_uri(uri) {
             return decode_data_uri(uri);
         }
+        read_file(&self.locate(uri)?).map_err(|error| format!("cannot read {uri:?}: {error}"))
+    }
+
+    /// The file that a URI stands for, which need not exist, or why it may not be read.
+    pub(super) fn locate(self, uri: &str) -> Result<PathBuf, String> {
         let (Self::Under(folder) | Self::From(folder)) = self else {
             return Err(format!(
                 "{uri:?} is a separate file, and only the model's bytes were given"
             ));
         };
-        let written = uri.replace('\\', "/");
-        if written.contains("://") || written.starts_with("//") {
+        // Exporters differ on whether they escape names, and a name may hold a percent sign.
+        let unescaped = Vec::from_iter(percent_decode_str(uri));
+        let readings = [&*decode_text(&unescaped), uri].map(|name| name.replace('\\', "/"));
+        if readings.iter().any(|name| name.contains("://") || name.starts_with("//")) {
             return Err(format!("{uri:?} is an address, and the baker reads only local paths"));
         }
-        // Exporters differ on whether they escape names, and a name may hold a percent sign.
-        let unescaped = percent_decode_str(&written).decode_utf8_lossy();
-        let relative = [&*unescaped, &written].into_iter().find(|name| folder.join(name).exists());
-        let relative = Path::new(relative.unwrap_or(&unescaped));
-        if matches!(self, Self::Under(_)) && leaves_folder(folder, relative) {
+        let readings = readings.map(PathBuf::from);
+        let relative = (readings.iter().find(|name| folder.join(name).exists()).cloned())
+            .or_else(|| readings.iter().find_map(|name| in_any_case(folder, name)))
+            .unwrap_or_else(|| readings[0].clone());
+        if matches!(self, Self::Under(_)) && leaves_folder(folder, &relative) {
             return Err(format!(
                 "{uri:?} is outside the model's folder; move it in, or allow it with \
                  --allow-outside-files (`BakeOptions::allow_outside_files`)"
             ));
         }
-        read_file(&folder.join(relative)).map_err(|error| format!("cannot read {uri:?}: {error}"))
+        Ok(folder.join(relative))
     }
+}
+
+pub(super) fn is_data_uri(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+/// The one path below `folder` that differs from `relative` only in case, which Windows ignores.
+fn in_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
+    let lowercase = |name: &OsStr| name.to_string_lossy().to_lowercase();
+    let mut found = PathBuf::from(".");
+    for part in relative.components().filter(|part| *part != Component::CurDir) {
+        let wanted = lowercase(part.as_os_str());
+        let names = folder.join(&found).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let alike = Vec::from_iter(names.filter(|name| lowercase(name) == wanted));
+        let [name] = &alike[..] else { return None };
+        found.push(name);
+    }
+    Some(found)
 }
 
 fn leaves_folder(folder: &Path, relative: &Path) -> bool {

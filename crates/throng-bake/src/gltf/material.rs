@@ -11,7 +11,9 @@ use super::document::{self, TextureInfo, lookup};
 use super::extras;
 use super::specular::Specular;
 use crate::error::{Checked, ensure, fail};
+use crate::limits::{Allowance, MAX_PIXELS};
 use crate::source::{Image, ImageContent, Material, Source, TextureUse, UvMapping};
+use crate::texture::pixel_count;
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -21,7 +23,12 @@ const MAX_EMISSIVE: f32 = 65504.0;
 
 /// Adds the file's materials to `source`, then one for primitives that name none.
 pub(super) fn read_all(reader: &Reader<'_>, source: &mut Source) -> Checked<()> {
-    let mut importer = Importer { reader, source, images: HashMap::new() };
+    let mut importer = Importer {
+        reader,
+        source,
+        images: HashMap::new(),
+        pixels: Allowance::new(MAX_PIXELS, "pixels in images"),
+    };
     let plain = document::Material { name: "default".into(), ..Default::default() };
     for (index, material) in reader.document.materials.iter().chain([&plain]).enumerate() {
         importer.add(material).map_err(|error| error.within(format_args!("material {index}")))?;
@@ -34,6 +41,7 @@ struct Importer<'a> {
     source: &'a mut Source,
     /// Where each of the file's images went.
     images: HashMap<usize, usize>,
+    pixels: Allowance,
 }
 
 impl Importer<'_> {
@@ -143,6 +151,8 @@ impl Importer<'_> {
             name => format!("image {name:?}"),
         };
         self.images.insert(index, self.source.images.len());
+        let pixels = bytes.as_deref().map_or(Ok(0), pixel_count);
+        self.pixels.spend(pixels.map_err(|error| error.within(&label))?)?;
         let content = bytes.map_or_else(ImageContent::Missing, ImageContent::Encoded);
         self.source.images.push(Image { label, content });
         Ok(self.source.images.len() - 1)

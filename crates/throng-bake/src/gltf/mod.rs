@@ -12,15 +12,15 @@ mod primitive;
 mod scene;
 mod specular;
 
-use std::cell::Cell;
+use std::path::PathBuf;
 
 pub(crate) use extras::TIME_ROUNDING_SECONDS;
 pub(crate) use files::Files;
 
 use crate::error::{Checked, ensure, list_names};
-use crate::limits::MAX_MESH_ELEMENTS;
+use crate::limits::{Allowance, MAX_MESH_ELEMENTS, MAX_PRIMITIVES};
 use crate::source::{Material, Mesh, Source};
-use accessor::{Reader, spend};
+use accessor::Reader;
 use document::{Document, lookup};
 use scene::{Hierarchy, Shown};
 
@@ -39,6 +39,17 @@ const KNOWN_EXTENSIONS: [&str; 12] = [
     "KHR_xmp_json_ld",
     "MSFT_lod",
 ];
+
+/// Extensions that change neither shape nor motion, and so can be ignored even where required.
+const SHAPELESS_PREFIXES: [&str; 3] = ["KHR_materials_", "KHR_lights_punctual", "VRM"];
+
+/// The buffers and images that a file refers to, whether they exist or not.
+pub(crate) fn referred_files(bytes: &[u8], files: Files<'_>) -> Vec<PathBuf> {
+    let Ok((document, _)) = container::open(bytes) else { return Vec::new() };
+    let buffers = document.buffers.iter().map(|buffer| &buffer.uri);
+    let uris = buffers.chain(document.images.iter().map(|image| &image.uri)).flatten();
+    uris.filter(|uri| !files::is_data_uri(uri)).filter_map(|uri| files.locate(uri).ok()).collect()
+}
 
 /// Reads a `.glb` or `.gltf` file's default scene, with all its animations.
 pub(crate) fn import_model(bytes: &[u8], files: Files<'_>) -> Checked<Source> {
@@ -73,9 +84,8 @@ fn import(bytes: &[u8], files: Files<'_>, with_meshes: bool) -> Checked<Source> 
 fn ignored_extensions(document: &Document) -> Checked<Vec<&str>> {
     let is_unknown = |name: &&str| !KNOWN_EXTENSIONS.contains(name);
     let required = document.extensions_required.iter().map(String::as_str).filter(is_unknown);
-    let only_shades =
-        |name: &str| name.starts_with("KHR_materials_") || name == "KHR_lights_punctual";
-    let needed: Vec<_> = required.clone().filter(|name| !only_shades(name)).collect();
+    let keeps_shape = |name: &str| SHAPELESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let needed: Vec<_> = required.clone().filter(|name| !keeps_shape(name)).collect();
     ensure!(
         needed.is_empty(),
         Unsupported,
@@ -100,8 +110,9 @@ fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) 
         reader,
         hierarchy,
         materials: &source.materials,
-        vertices_left: Cell::new(MAX_MESH_ELEMENTS),
-        triangles_left: Cell::new(MAX_MESH_ELEMENTS),
+        primitives: Allowance::new(MAX_PRIMITIVES, "primitives and morph targets"),
+        vertices: Allowance::new(MAX_MESH_ELEMENTS, "vertices"),
+        triangles: Allowance::new(MAX_MESH_ELEMENTS, "triangles"),
     };
     let mut with_lines = Vec::new();
     for &shown in &hierarchy.shown {
@@ -143,8 +154,9 @@ struct MeshImporter<'a> {
     reader: &'a Reader<'a>,
     hierarchy: &'a Hierarchy,
     materials: &'a [Material],
-    vertices_left: Cell<usize>,
-    triangles_left: Cell<usize>,
+    primitives: Allowance,
+    vertices: Allowance,
+    triangles: Allowance,
 }
 
 impl MeshImporter<'_> {
@@ -155,6 +167,7 @@ impl MeshImporter<'_> {
             Some(skin) => Some((skin, lookup(&document.skins, skin, "skin")?.joints.len())),
             None => None,
         };
+        self.primitives.spend(mesh.primitives.iter().map(|given| 1 + given.targets.len()).sum())?;
         let mut primitives = Vec::new();
         for given in mesh.primitives.iter().filter(|given| !primitive::is_points_or_lines(given)) {
             let material = match given.material {
@@ -168,8 +181,8 @@ impl MeshImporter<'_> {
                 material: &self.materials[material],
             };
             if let Some(read) = primitive::read(self.reader, given, &context)? {
-                spend(&self.vertices_left, read.positions.len(), MAX_MESH_ELEMENTS, "vertices")?;
-                spend(&self.triangles_left, read.triangles.len(), MAX_MESH_ELEMENTS, "triangles")?;
+                self.vertices.spend(read.positions.len())?;
+                self.triangles.spend(read.triangles.len())?;
                 primitives.push(read);
             }
         }

@@ -5,8 +5,9 @@ use throng_asset::data::Map;
 
 use super::accessor::{Reader, Rows, to_index};
 use super::compression::DracoMesh;
-use super::document::{self, lookup};
+use super::document::{self, check_count, lookup};
 use crate::error::{Checked, ensure, fail};
+use crate::limits::MAX_MESH_ELEMENTS;
 use crate::source::{Material, Primitive, Skinning, UvMapping};
 
 const TRIANGLES: u32 = 4;
@@ -86,6 +87,7 @@ impl Attributes<'_> {
     fn rows(&self, name: &str, widths: &[usize]) -> Checked<Option<Rows<f32>>> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
         let read = || {
+            check_count(self.reader.document, index, MAX_MESH_ELEMENTS, "vertices")?;
             let accessor = lookup(&self.reader.document.accessors, index, "accessor")?;
             let packed = match &self.draco {
                 Some(draco) => draco.attribute(self.reader, name, accessor, widths)?,
@@ -143,7 +145,11 @@ impl Attributes<'_> {
             Some(draco) => draco.triangles(),
             None => {
                 let indices = match self.primitive.indices {
-                    Some(accessor) => self.reader.indices(accessor)?,
+                    Some(accessor) => {
+                        let document = self.reader.document;
+                        check_count(document, accessor, 3 * MAX_MESH_ELEMENTS, "indices")?;
+                        self.reader.indices(accessor)?
+                    }
                     None => (0..vertex_count as u32).collect(),
                 };
                 triangle_list(&indices, self.primitive.mode.unwrap_or(TRIANGLES))?

@@ -10,6 +10,7 @@ use super::pairs::Parts;
 use super::seeds::Seed;
 use super::survey::Survey;
 use super::{LevelSettings, simplify};
+use crate::progress::{Reporter, Stage};
 
 /// The least error recorded for a painted level. Distance does not see a blurred texture, so such
 /// a level is kept from units whose diagonal spans more than 160 times the allowed error.
@@ -48,10 +49,15 @@ pub(super) fn automatic(
     settings: &LevelSettings,
     given: usize,
     triangles: usize,
+    progress: &Reporter,
 ) -> Vec<Level> {
     let targets = targets(settings, given, triangles);
-    let shapes: Vec<Vec<Option<Shape>>> =
-        Seed::ALL.par_iter().map(|&seed| far::shapes(surveys.fitting, seed, &targets)).collect();
+    let steps = progress.begin(Stage::Levels, 0.1..0.5, Seed::ALL.len() * targets.len());
+    let shapes_of = |&seed: &Seed| {
+        far::shapes(surveys.fitting, seed, &targets).inspect(|_| steps.advance()).collect()
+    };
+    let shapes: Vec<Vec<Option<Shape>>> = Seed::ALL.par_iter().map(shapes_of).collect();
+    let steps = progress.begin(Stage::Levels, 0.5..0.95, targets.len());
     let rivals = |index: usize| shapes.iter().filter_map(move |shapes| shapes.get(index)?.as_ref());
     let is_near = |index: usize| rivals(index).any(|shape| shape.error < PAINTED_ERROR);
     let painted = targets.par_iter().enumerate().with_max_len(1).map(|(index, _)| {
@@ -59,6 +65,7 @@ pub(super) fn automatic(
         let power = if index + 1 == targets.len() { LAST_COST_POWER } else { COST_POWER };
         (!is_near(index + 1)).then(|| paint_best(surveys, rivals(index).collect(), power))?
     });
+    let painted = painted.inspect(|_| steps.advance());
     let (painted, mut picks) =
         rayon::join(|| painted.collect::<Vec<_>>(), || simplified(surveys, &targets));
     picks.extend(painted.into_iter().flatten());

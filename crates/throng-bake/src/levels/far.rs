@@ -37,9 +37,13 @@ pub(super) struct Shape {
 }
 
 /// One seed's shape for each of the falling triangle counts in `targets` that it competes for.
-pub(super) fn shapes(survey: &Survey, seed: Seed, targets: &[usize]) -> Vec<Option<Shape>> {
+pub(super) fn shapes(
+    survey: &Survey,
+    seed: Seed,
+    targets: &[usize],
+) -> impl Iterator<Item = Option<Shape>> {
     let mut grown = None;
-    let shape = |&target: &usize| {
+    let shape = move |&target: &usize| {
         if !seed.triangles().contains(&target) {
             return None;
         }
@@ -60,7 +64,7 @@ pub(super) fn shapes(survey: &Survey, seed: Seed, targets: &[usize]) -> Vec<Opti
             mesh: mesh.clone(),
         })
     };
-    targets.iter().map(shape).collect()
+    targets.iter().map(shape)
 }
 
 /// One round of collapses towards `target` and a fit, unless the shape can lose no more.

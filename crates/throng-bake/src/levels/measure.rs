@@ -112,17 +112,19 @@ pub(super) fn perceived_light(lights: Vec4) -> f32 {
     lights.sqrt().element_sum() / SUNS as f32
 }
 
+/// The error that these distances, from points spread over a surface, amount to.
+pub(super) fn error_of(mut distances: Vec<f32>) -> f32 {
+    distances.sort_unstable_by(f32::total_cmp);
+    let bounds = ERROR_QUANTILES.iter().filter_map(|&(share, multiple)| {
+        Some(distances.get((distances.len() as f32 * share) as usize)? / multiple)
+    });
+    bounds.fold(0.0, f32::max)
+}
+
 impl Survey<'_> {
     /// The two-sided distance between visible surfaces, from about `count` points on each.
     pub fn error(&self, level: &Mesh, count: usize) -> f32 {
-        let one_sided = |pairs: Vec<Pair>| {
-            let mut distances: Vec<f32> = pairs.iter().map(Pair::distance).collect();
-            distances.sort_unstable_by(f32::total_cmp);
-            let bounds = ERROR_QUANTILES.iter().filter_map(|&(share, multiple)| {
-                Some(distances.get((distances.len() as f32 * share) as usize)? / multiple)
-            });
-            bounds.fold(0.0, f32::max)
-        };
+        let one_sided = |pairs: Vec<Pair>| error_of(pairs.iter().map(Pair::distance).collect());
         let pairing = Pairing::exact(Parts::Merged, count);
         let lacking = one_sided(self.pairs_from_full(level, pairing));
         // Nearer points cannot raise the result, and are slow to place exactly on a dense mesh.

@@ -6,6 +6,8 @@ use std::hash::Hash;
 use glam::{Affine3A, Mat3A, Vec3A};
 use throng_asset::data::{Facing, LevelData, ModelData, Vertex};
 
+pub(super) use crate::mesh::place;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Mesh {
     pub vertices: Vec<Vertex>,
@@ -112,11 +114,6 @@ pub(super) fn limit_weights(vertex: &Vertex, most: usize) -> Vertex {
         limited.set_influences(&influences, most);
     }
     limited
-}
-
-/// Equal for vertices that coincide in every pose.
-pub(super) fn place(vertex: &Vertex) -> ([i16; 3], [u16; 4], [u8; 4]) {
-    (vertex.position, vertex.bones, vertex.weights)
 }
 
 /// For each key, the index of the first that equals it.

@@ -6,6 +6,7 @@
 mod area;
 mod chain;
 mod decimate;
+mod extra_weights;
 mod far;
 mod fit;
 mod least_change;
@@ -32,6 +33,8 @@ use throng_asset::data::{LevelData, MAX_LEVELS, ModelData};
 use self::chain::{Level, Surveys};
 use self::mesh::Mesh;
 use self::survey::{Purpose, Survey};
+use crate::mesh::set_extra_weights;
+use crate::progress::{Reporter, Stage};
 
 /// How far the automatic chain goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,8 +56,10 @@ impl Default for LevelSettings {
 }
 
 /// Orders and measures the levels of `data`, and appends the automatic chain.
-pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings) {
-    let mut levels = measured_levels(data, settings);
+pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings, progress: &Reporter) {
+    let mut levels = measured_levels(data, settings, progress);
+    let (extras, loss) = (extra_weights::by_place(data), extra_weights::loss(data));
+    levels.iter_mut().skip(1).for_each(|level| level.measurement.error += loss);
     levels.par_iter_mut().for_each(|level| order::optimize(&mut level.mesh));
 
     let given = std::mem::take(&mut data.meta.levels);
@@ -72,11 +77,15 @@ pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings) {
         };
         data.meta.levels.push(level);
     }
+    if !extras.is_empty() {
+        set_extra_weights(data, &extras);
+    }
     radius::widen(data);
 }
 
 /// The source's levels, followed by the automatic ones.
-fn measured_levels(data: &ModelData, settings: &LevelSettings) -> Vec<Level> {
+fn measured_levels(data: &ModelData, settings: &LevelSettings, progress: &Reporter) -> Vec<Level> {
+    progress.report(Stage::Levels, 0.0);
     let given: Vec<Mesh> = data.meta.levels.iter().map(|l| Mesh::from_level(data, l)).collect();
     let (Some(full), Some(last)) = (given.first(), given.last()) else { return Vec::new() };
     let judging = Survey::new(data, full, Purpose::Judging);
@@ -88,9 +97,16 @@ fn measured_levels(data: &ModelData, settings: &LevelSettings) -> Vec<Level> {
 
     // What never shows gives nothing to fit to.
     if settings.automatic && judging.mean_area() > 0.0 {
+        progress.report(Stage::Levels, 0.05);
         let fitting = Survey::new(data, full, Purpose::Fitting);
         let surveys = Surveys { fitting: &fitting, judging: &judging };
-        levels.extend(chain::automatic(&surveys, settings, given.len(), last.triangles.len()));
+        levels.extend(chain::automatic(
+            &surveys,
+            settings,
+            given.len(),
+            last.triangles.len(),
+            progress,
+        ));
     }
     levels
 }

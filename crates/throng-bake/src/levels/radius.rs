@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use throng_asset::data::{BoneMatrix, ModelData, Vertex};
 
 use super::mesh::{box_round, place};
+use crate::motion::most_stretch;
 
 /// Vertices that follow the same bones, and a bind-space sphere round them.
 struct Cluster<'a> {
@@ -62,10 +63,4 @@ fn farthest(clusters: &[Cluster], frame: &[BoneMatrix], mut reach: f32) -> f32 {
         }
     }
     reach
-}
-
-/// Gershgorin's bound on the largest singular value, which is exact without shear.
-fn most_stretch(matrix: &Affine3A) -> f32 {
-    let gram = matrix.matrix3.transpose() * matrix.matrix3;
-    (gram.x_axis.abs() + gram.y_axis.abs() + gram.z_axis.abs()).max_element().sqrt()
 }

@@ -7,8 +7,12 @@ use throng_asset::data::{
 };
 use throng_asset::test_models::post_data;
 
+use super::LevelSettings;
 use super::survey::shuffle;
-use super::{LevelSettings, build};
+
+fn build(data: &mut ModelData, settings: &LevelSettings) {
+    super::build(data, settings, &Default::default());
+}
 
 /// A flat-shaded grey model of these triangles, with no clips, in the cube from -1 to 1.
 fn prop(triangles: &[[Vec3; 3]], facing: Facing) -> ModelData {

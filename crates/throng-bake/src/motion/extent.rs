@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use glam::{Affine3A, Mat3A, Vec3A};
-use throng_asset::data::Vertex;
 
 use super::rig::Rig;
 use super::sample::{Pose, box_of};
@@ -12,8 +11,8 @@ use crate::mesh::SkinPoint;
 const CLUSTER_SIZE: usize = 32;
 
 /// The mesh's vertices in small clusters, each of which stays between the images of its sphere.
-pub(super) struct Clusters {
-    vertices: Vec<Vertex>,
+pub(super) struct Clusters<'a> {
+    vertices: Vec<&'a SkinPoint>,
     clusters: Vec<Cluster>,
 }
 
@@ -32,19 +31,20 @@ pub(super) struct Extent {
     pub radius: f32,
 }
 
-impl Clusters {
-    pub fn new(points: &[SkinPoint]) -> Self {
-        let mut vertices: Vec<Vertex> = points.iter().map(|point| point.stored).collect();
-        vertices.sort_by_cached_key(|vertex| (vertex.bones[0], morton_code(vertex.position)));
+impl<'a> Clusters<'a> {
+    pub fn new(points: &'a [SkinPoint]) -> Self {
+        let mut vertices = Vec::from_iter(points);
+        vertices.sort_by_cached_key(|v| (v.stored.bones[0], morton_code(v.stored.position)));
         let (mut clusters, mut first) = (Vec::new(), 0);
         for run in vertices
-            .chunk_by(|a, b| a.bones[0] == b.bones[0])
+            .chunk_by(|a, b| a.stored.bones[0] == b.stored.bones[0])
             .flat_map(|run| run.chunks(CLUSTER_SIZE))
         {
             let positions: Vec<Vec3A> =
-                run.iter().map(|vertex| vertex.bind_position().into()).collect();
+                run.iter().map(|vertex| vertex.stored.bind_position().into()).collect();
             let [low, high] = box_of(&positions);
-            let mut bones: Vec<u16> = run.iter().flat_map(|vertex| vertex.bones).collect();
+            let mut bones: Vec<u16> =
+                run.iter().flat_map(|v| [v.stored.bones, v.extra.bones]).flatten().collect();
             bones.sort_unstable();
             bones.dedup();
             let (center, radius) = (low.midpoint(high), low.distance(high) / 2.0);
@@ -70,7 +70,7 @@ impl Clusters {
                 });
                 if !is_inside {
                     for vertex in &self.vertices[cluster.vertices.clone()] {
-                        extent.add(center, vertex.skin(&matrices).into());
+                        extent.add(center, vertex.stored_position(&matrices));
                     }
                 }
             }
@@ -101,7 +101,7 @@ impl Extent {
 }
 
 /// At least as much as a matrix lengthens any vector, by Gershgorin's theorem; exact for a rotation.
-fn most_stretch(matrix: &Affine3A) -> f32 {
+pub(crate) fn most_stretch(matrix: &Affine3A) -> f32 {
     let gram: Mat3A = (matrix.matrix3.transpose() * matrix.matrix3).abs();
     (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt()
 }

@@ -59,6 +59,7 @@ pub(super) fn choose(
     let grid = clip.fps.map_or(Vec::new(), |fps| grid(clip.start, clip.end, fps));
     let stops = key_times(&clip.tracks).filter(within).chain([clip.start, clip.end]);
     let stops = sorted_times(stops.chain(grid.iter().copied()));
+    check_matrix_count(grid.len() * sampler.rig.stored_bone_count)?;
     let has =
         |times: &[f32], seconds: f32| times.binary_search_by(|x| x.total_cmp(&seconds)).is_ok();
 

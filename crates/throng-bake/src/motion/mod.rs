@@ -14,12 +14,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use throng_asset::data::{Channel, ClipData, Frame, ModelData, RootKey, Span};
 
+pub(crate) use extent::most_stretch;
 pub(crate) use rig::Rig;
 pub(crate) use tracks::{Tolerances, drop_still_tracks};
 
 use crate::curve::{Curve, Key};
 use crate::error::Checked;
 use crate::mesh::{SkinPoint, append};
+use crate::progress::{Reporter, Stage};
 use crate::source::{Clip, Track};
 use extent::{Clusters, Extent};
 use frames::Frames;
@@ -43,6 +45,7 @@ pub(crate) fn bake(
     points: &[SkinPoint],
     tolerances: &Tolerances,
     max_error: f32,
+    progress: &Reporter,
     data: &mut ModelData,
 ) -> Checked<()> {
     let bind_diagonal = (rig.diagonal / rig.pose_scale) as f32;
@@ -60,7 +63,9 @@ pub(crate) fn bake(
     store_frames(&rest.poses, data);
     (data.meta.rest_radius, data.meta.max_error) = (rest.extent.radius, rest.error);
 
-    let baked: Vec<_> = clips.par_iter().map(|clip| baker.bake(clip)).collect();
+    let steps = progress.begin(Stage::Clips, 0.0..1.0, clips.len());
+    let baked = clips.par_iter().map(|clip| baker.bake(clip)).inspect(|_| steps.advance());
+    let baked: Vec<_> = baked.collect();
     let (mut over_budget, mut inside_out) = (Vec::new(), Vec::new());
     for (index, (clip, baked)) in clips.iter().zip(baked).enumerate() {
         let label = clip.label(index);
@@ -94,7 +99,7 @@ struct ClipBaker<'a> {
     points: &'a [SkinPoint],
     tolerances: &'a Tolerances,
     probes: Probes<'a>,
-    clusters: Clusters,
+    clusters: Clusters<'a>,
     trunk: Vec<usize>,
     /// In model units.
     budget: f32,

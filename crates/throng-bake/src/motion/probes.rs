@@ -79,7 +79,7 @@ impl<'a> Probes<'a> {
     pub fn stored(&self, matrices: &[Affine3A]) -> Vec<Vec3A> {
         self.vertices
             .iter()
-            .map(|point| point.stored.skin(matrices).into())
+            .map(|point| point.stored_position(matrices))
             .chain(self.sockets(matrices))
             .collect()
     }

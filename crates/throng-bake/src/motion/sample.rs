@@ -97,10 +97,7 @@ impl Sampler<'_> {
             .map(blend)
             .collect();
         let error = |point: &'p SkinPoint| {
-            (
-                exact_position(point, &exact).distance_squared(point.stored.skin(&stored).into()),
-                point,
-            )
+            (exact_position(point, &exact).distance_squared(point.stored_position(&stored)), point)
         };
         let (squared, point) = points.iter().map(error).max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((squared.sqrt(), point))

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DQuat, DVec3};
+use throng_asset::Model;
 use throng_asset::data::MAX_LEVELS;
 
 use super::table::Located;
@@ -16,6 +17,14 @@ use crate::transform::largest_scale;
 use crate::{BakeError, BakeErrorKind, BakeOptions, borrow};
 
 impl Recipe {
+    /// Reads the source and bakes it, with `warning` added to its own.
+    pub fn bake(&self, options: &BakeOptions, warning: Option<String>) -> Result<Model, BakeError> {
+        let progress = options.start_progress();
+        let mut job = self.job(self.import(options)?, options)?;
+        job.source.warnings.extend(warning);
+        job.run(&progress).map_err(|error| error.in_file(self.source_path()))
+    }
+
     /// Reads the source from its file.
     pub fn import(&self, options: &BakeOptions) -> Result<Source, BakeError> {
         let path = self.source_path();
@@ -37,9 +46,12 @@ impl Recipe {
         for entry in &self.materials {
             self.override_material(entry, &mut source)?;
         }
+        if let Some(shares) = &self.levels.screen_shares {
+            source.screen_shares.clone_from(&shares.value);
+        }
         Ok(Job {
             name: self.source_path().file_stem().unwrap_or_default().to_string_lossy().into(),
-            layout: self.layout(&mut source)?,
+            layout: self.layout(&source)?,
             sockets: self.sockets(&source, options)?,
             masks: self.masks(&source.nodes)?,
             turnable_nodes: self.nodes_named(&self.turnable, &source.nodes)?,
@@ -48,7 +60,7 @@ impl Recipe {
                 .max_error
                 .or(self.max_error)
                 .unwrap_or(BakeOptions::DEFAULT_MAX_ERROR),
-            largest_texture_side: self.texture_side,
+            largest_texture_side: options.texture_side.unwrap_or(self.texture_side),
             levels: self.levels.settings,
         })
     }
@@ -62,7 +74,11 @@ impl Recipe {
     }
 
     /// Adds the recipe's clip files and then the options'. Returns the count of clips between them.
-    fn borrow_clips(&self, source: &mut Source, options: &BakeOptions) -> Result<usize, BakeError> {
+    pub(super) fn borrow_clips(
+        &self,
+        source: &mut Source,
+        options: &BakeOptions,
+    ) -> Result<usize, BakeError> {
         let add = |source: &mut Source, path: &Path, bytes: Vec<u8>| {
             let label = format!("{:?}", path.file_name().unwrap_or_default());
             gltf::import_clips(&bytes, files_of(path, options))
@@ -73,18 +89,21 @@ impl Recipe {
             add(source, &path.value, self.read(path)?)?;
         }
         let count = source.clips.len();
-        let listed: Vec<_> =
-            self.clip_files.iter().filter_map(|path| path.value.canonicalize().ok()).collect();
-        for path in &options.clip_files {
-            // The command that wrote a starter recipe may well be run again beside it.
-            if !path.canonicalize().is_ok_and(|path| listed.contains(&path)) {
-                add(source, path, read(path)?)?;
-            }
+        for path in self.unlisted_clip_files(options) {
+            add(source, path, read(path)?)?;
         }
         Ok(count)
     }
 
-    fn layout(&self, source: &mut Source) -> Result<Layout, BakeError> {
+    /// The command that wrote a starter recipe may well be run again beside it.
+    pub(super) fn unlisted_clip_files<'a>(&self, options: &'a BakeOptions) -> Vec<&'a PathBuf> {
+        let listed: Vec<_> =
+            self.clip_files.iter().filter_map(|path| path.value.canonicalize().ok()).collect();
+        let is_listed = |path: &Path| path.canonicalize().is_ok_and(|path| listed.contains(&path));
+        options.clip_files.iter().filter(|path| !is_listed(path)).collect()
+    }
+
+    pub(super) fn layout(&self, source: &Source) -> Result<Layout, BakeError> {
         let mut layout = Layout::new(source);
         let part = |name| self.find("part", name, layout.parts.iter().map(String::as_str));
         let left_out: Vec<usize> = self.leave_out.iter().map(part).collect::<Result<_, _>>()?;
@@ -104,7 +123,6 @@ impl Recipe {
                 );
                 return Err(self.error(shares.line, cause));
             }
-            source.screen_shares.clone_from(&shares.value);
         }
         // The format's own limit is left to the bake, which warns about it.
         if self.levels.settings.max_levels < MAX_LEVELS {
@@ -114,7 +132,11 @@ impl Recipe {
     }
 
     /// Nodes with the prefix, then the recipe's sockets, then the options'.
-    fn sockets(&self, source: &Source, options: &BakeOptions) -> Result<Vec<Socket>, BakeError> {
+    pub(super) fn sockets(
+        &self,
+        source: &Source,
+        options: &BakeOptions,
+    ) -> Result<Vec<Socket>, BakeError> {
         let nodes = &source.nodes;
         let names = nodes.iter().map(|node| node.name.as_str());
         let plain =
@@ -166,7 +188,7 @@ fn read(path: &Path) -> Result<Vec<u8>, BakeError> {
     read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))
 }
 
-fn files_of<'a>(gltf_path: &'a Path, options: &BakeOptions) -> Files<'a> {
+pub(super) fn files_of<'a>(gltf_path: &'a Path, options: &BakeOptions) -> Files<'a> {
     let folder = gltf_path.parent().unwrap_or(Path::new(""));
     if options.allow_outside_files { Files::From(folder) } else { Files::Under(folder) }
 }

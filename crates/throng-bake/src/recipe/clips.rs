@@ -5,8 +5,18 @@ use throng_asset::data::EventData;
 use super::table::Located;
 use super::{ClipEntry, ClipKey, Recipe};
 use crate::gltf::TIME_ROUNDING_SECONDS;
+use crate::limits::{Allowance, MAX_KEYS};
 use crate::source::{Clip, RootMotion, Source};
 use crate::{BakeError, BakeOptions};
+
+/// Where a baked clip comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    /// Index into the source's clips.
+    pub clip: usize,
+    /// Index into the recipe's `[[clip]]` entries.
+    pub entry: Option<usize>,
+}
 
 impl Recipe {
     /// The clips to bake. Those from `recipe_clip_count` on come from the options' clip files.
@@ -16,24 +26,42 @@ impl Recipe {
         recipe_clip_count: usize,
         options: &BakeOptions,
     ) -> Result<Vec<Clip>, BakeError> {
+        // Many entries may each take a copy of one long clip.
+        let keys = Allowance::new(MAX_KEYS, "animation keys to bake");
+        let edit = |Origin { clip, entry }| {
+            let clip = match entry {
+                Some(entry) => self.edit_clip(&self.clips[entry], &source.clips[clip], source)?,
+                None => source.clips[clip].clone(),
+            };
+            let count = clip.tracks.iter().map(|track| track.curve.keys().len()).sum();
+            keys.spend(count).map_err(|error| error.in_file(&self.path))?;
+            Ok(Clip { fps: options.fps.or(clip.fps).or(self.fps), ..clip })
+        };
+        self.clip_origins(source, recipe_clip_count)?.into_iter().map(edit).collect()
+    }
+
+    /// One for each clip to bake, in order.
+    pub(super) fn clip_origins(
+        &self,
+        source: &Source,
+        recipe_clip_count: usize,
+    ) -> Result<Vec<Origin>, BakeError> {
         let mut is_listed = vec![false; source.clips.len()];
-        let mut clips = Vec::new();
-        for entry in &self.clips {
-            let index = self.find_clip(&entry.from, source)?;
-            is_listed[index] = true;
+        let mut origins = Vec::new();
+        for (index, entry) in self.clips.iter().enumerate() {
+            let clip = self.find_clip(&entry.from, source)?;
+            is_listed[clip] = true;
             if !entry.skip {
-                clips.push((index, self.edit_clip(entry, &source.clips[index], source)?));
+                origins.push(Origin { clip, entry: Some(index) });
             }
         }
         let first_kept = if self.only_listed_clips { recipe_clip_count } else { 0 };
-        let unlisted = (first_kept..source.clips.len()).filter(|&index| !is_listed[index]);
-        clips.extend(unlisted.map(|index| (index, source.clips[index].clone())));
+        let unlisted = (first_kept..source.clips.len()).filter(|&clip| !is_listed[clip]);
+        origins.extend(unlisted.map(|clip| Origin { clip, entry: None }));
         if !self.only_listed_clips {
-            clips.sort_by_key(|&(index, _)| index);
+            origins.sort_by_key(|origin| origin.clip);
         }
-        let with_rate =
-            |(_, clip): (usize, Clip)| Clip { fps: options.fps.or(clip.fps).or(self.fps), ..clip };
-        Ok(clips.into_iter().map(with_rate).collect())
+        Ok(origins)
     }
 
     fn find_clip(&self, key: &Located<ClipKey>, source: &Source) -> Result<usize, BakeError> {

@@ -87,6 +87,10 @@ impl MaterialEntry {
         })
     }
 
+    pub fn image_files(&self) -> impl Iterator<Item = &Located<PathBuf>> {
+        self.maps.iter().flat_map(|(_, path)| path)
+    }
+
     /// Sets everything but the maps.
     fn set_factors(&self, material: &mut Material) {
         material.color = self.color.unwrap_or(material.color);

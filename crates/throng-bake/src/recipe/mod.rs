@@ -2,11 +2,15 @@
 
 mod apply;
 mod clips;
+mod editor;
+mod event;
+mod inputs;
 mod masks;
 mod materials;
 mod parse;
 mod starter;
 mod table;
+mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -14,10 +18,14 @@ use glam::DAffine3;
 use throng_asset::UnknownName;
 use throng_asset::data::{EventData, TEXTURE_SIDES};
 
+pub use editor::RecipeEditor;
+pub use event::RecipeEvent;
+pub use inputs::input_files;
 pub use starter::starter_recipe;
 
-use crate::input::{decode_text, read_file};
+use crate::input::{decode_text, read_up_to};
 use crate::levels::LevelSettings;
+use crate::limits::MAX_RECIPE_BYTES;
 use crate::{BakeError, BakeErrorKind};
 use masks::MaskEntry;
 use materials::MaterialEntry;
@@ -113,9 +121,12 @@ impl Recipe {
         }
     }
 
-    pub fn load(path: &Path) -> Result<Self, BakeError> {
-        let bytes = read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))?;
-        parse::parse(path, &recipe_text(&bytes))
+    /// The recipe at `path`, or else that of the model there.
+    pub fn of(path: &Path) -> Result<Self, BakeError> {
+        match recipe_path(path) {
+            Some(path) => parse::parse(&path, &recipe_text(&read_recipe(&path)?)),
+            None => Ok(Self::plain(path)),
+        }
     }
 
     /// The glTF file that it bakes.
@@ -149,6 +160,15 @@ fn find_name<'a>(
         .ok_or_else(|| UnknownName::new(what, wanted, names))
 }
 
+/// `path` if it is a recipe, or else the recipe beside it.
+fn recipe_path(path: &Path) -> Option<PathBuf> {
+    is_recipe(path).then(|| path.into()).or_else(|| recipe_beside(path))
+}
+
+fn read_recipe(path: &Path) -> Result<Vec<u8>, BakeError> {
+    read_up_to(path, MAX_RECIPE_BYTES).map_err(|error| BakeErrorKind::Io(error).in_file(path))
+}
+
 fn recipe_text(bytes: &[u8]) -> String {
     let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
     // Text pasted from a web page has no-break spaces, which TOML allows only in strings.
@@ -156,7 +176,7 @@ fn recipe_text(bytes: &[u8]) -> String {
     if is_pasted { text.replace('\u{a0}', " ") } else { text }
 }
 
-pub(crate) fn is_recipe(path: &Path) -> bool {
+fn is_recipe(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
@@ -179,9 +199,14 @@ pub(crate) fn warn_of_stray_recipe(model_path: &Path) -> Option<String> {
 
 /// The `.toml` file with a model's name, and the existing file that it gives as its source.
 fn toml_beside(model_path: &Path) -> Option<(PathBuf, Option<PathBuf>)> {
-    let extensions = ["toml", "TOML"].into_iter().filter(|_| !is_recipe(model_path));
-    extensions.map(|extension| model_path.with_extension(extension)).find_map(|path| {
-        let source = parse::source_of(&path, &recipe_text(&read_file(&path).ok()?));
+    names_beside(model_path).find_map(|path| {
+        let source = parse::source_of(&path, &recipe_text(&read_recipe(&path).ok()?));
         Some((path, source.and_then(|source| source.canonicalize().ok())))
     })
+}
+
+/// Where a model's recipe would be.
+fn names_beside(model_path: &Path) -> impl Iterator<Item = PathBuf> {
+    let extensions = ["toml", "TOML"].into_iter().filter(|_| !is_recipe(model_path));
+    extensions.map(|extension| model_path.with_extension(extension))
 }

@@ -20,10 +20,10 @@ pub fn starter_recipe(
         let cause = "it is a recipe already; a starter is written from a .glb or .gltf file";
         return Err(BakeErrorKind::Setting(cause.into()).in_file(path));
     }
-    let recipe = Recipe::plain(path);
+    let (recipe, progress) = (Recipe::plain(path), options.start_progress());
     let job = recipe.job(recipe.import(options)?, options)?;
     let artist_levels = job.layout.levels.len();
-    let meta = job.bake_source_levels().map_err(|error| error.in_file(path))?.meta;
+    let meta = job.bake_source_levels(&progress).map_err(|error| error.in_file(path))?.meta;
 
     let mut sections =
         vec![general(&recipe, options)?, parts(&meta), levels(&recipe, artist_levels)];
@@ -49,11 +49,7 @@ const CLIP_HELP: &str = r#"# Clips. Each [[clip]] may also have:
 
 fn general(recipe: &Recipe, options: &BakeOptions) -> Result<String, BakeError> {
     let path = recipe.source_path();
-    let clip_files = options.clip_files.iter().map(|file| {
-        let relative =
-            relative_path(file, path).map_err(|error| BakeErrorKind::Io(error).in_file(file))?;
-        Ok(quoted(&relative.to_string_lossy().replace('\\', "/")))
-    });
+    let clip_files = options.clip_files.iter().map(|file| Ok(quoted(&written_path(file, path)?)));
     let clip_files = clip_files.collect::<Result<Vec<_>, BakeError>>()?.join(", ");
     let setting = |key: &str, given: Option<String>, example: String| match given {
         Some(value) => format!("{key} = {value}"),
@@ -78,7 +74,7 @@ source = {source}
 # Where the source faces: "+z", "-z", "+x", "-x" or degrees about +Y. It is turned to face +Z.
 # facing = "+z"
 # Larger textures are scaled down to this side.
-# texture_size = {texture_side}
+{texture_size}
 # Nodes whose names start with this become sockets.
 # socket_prefix = {prefix}
 # Nodes that the game turns, if they are not joints of a skin and no clip moves them.
@@ -96,7 +92,11 @@ source = {source}
             number(BakeOptions::DEFAULT_MAX_ERROR)
         ),
         fps = setting("fps", options.fps.map(number), "30".into()),
-        texture_side = recipe.texture_side,
+        texture_size = setting(
+            "texture_size",
+            options.texture_side.map(|side| side.to_string()),
+            recipe.texture_side.to_string()
+        ),
         prefix = quoted(&recipe.socket_prefix),
     ))
 }
@@ -226,6 +226,13 @@ fn quoted(text: &str) -> String {
         _ => c.into(),
     };
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+/// How a recipe in the same folder as `neighbor` names `file`.
+pub(super) fn written_path(file: &Path, neighbor: &Path) -> Result<String, BakeError> {
+    let relative =
+        relative_path(file, neighbor).map_err(|error| BakeErrorKind::Io(error).in_file(file))?;
+    Ok(relative.to_string_lossy().replace('\\', "/"))
 }
 
 /// The way to `file` from the folder that holds `neighbor`.

@@ -2,8 +2,10 @@
 
 use std::io::Cursor;
 
-use image::RgbaImage;
+use image::{ImageReader, RgbaImage};
 
+use super::ktx2;
+use crate::error::{Checked, ensure};
 use crate::limits::MAX_IMAGE_SIDE;
 use crate::source::{Image, ImageContent};
 
@@ -25,18 +27,37 @@ impl Image {
     }
 }
 
+/// The pixels that an image's header promises, or 0 if it has none that can be read.
+pub(crate) fn pixel_count(bytes: &[u8]) -> Checked<usize> {
+    let size = match ktx2::size(bytes) {
+        None => reader(bytes).ok().and_then(|reader| reader.into_dimensions().ok()),
+        size => size,
+    };
+    let (width, height) = size.unwrap_or_default();
+    ensure!(
+        width.max(height) <= MAX_IMAGE_SIDE,
+        TooLarge,
+        "it has {width} by {height} pixels; the limit is {MAX_IMAGE_SIDE} a side"
+    );
+    Ok(width as usize * height as usize)
+}
+
 /// Decodes an image of at least one pixel.
 pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
-    if bytes.starts_with(b"\xabKTX") {
-        return Err("it is KTX2, and the baker reads PNG, JPEG and WebP".into());
-    }
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) =
-        (Some(MAX_IMAGE_SIDE), Some(MAX_IMAGE_SIDE));
-    let format = image::guess_format(bytes).map_err(|_| "it is not PNG, JPEG or WebP")?;
-    let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits);
-    let pixels =
-        reader.decode().map_err(|error| format!("it does not decode ({error})"))?.into_rgba8();
+    pixel_count(bytes).map_err(|error| error.to_string())?;
+    let decoded = match ktx2::size(bytes) {
+        Some(_) => ktx2::decode(bytes),
+        None => reader(bytes)?.decode().map(Into::into).map_err(|error| error.to_string()),
+    };
+    let pixels = decoded.map_err(|cause| format!("it does not decode ({cause})"))?;
     if pixels.is_empty() { Err("it has no pixels".into()) } else { Ok(pixels) }
+}
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
+    let format = image::guess_format(bytes).map_err(|_| "it is not PNG, JPEG, WebP or KTX2")?;
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(4 * u64::from(MAX_IMAGE_SIDE).pow(2));
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(limits);
+    Ok(reader)
 }

@@ -1,6 +1,7 @@
 //! Decodes images and bakes them to square textures with mip levels.
 
 mod decode;
+mod ktx2;
 mod remap;
 mod resample;
 mod survey;
@@ -10,7 +11,7 @@ use glam::Vec4;
 use image::RgbaImage;
 use throng_asset::data::{AlphaMode, Map, ModelData, TEXTURE_SIDES, TextureData, TextureRef};
 
-pub(crate) use decode::decode;
+pub(crate) use decode::{decode, pixel_count};
 pub(crate) use survey::survey_materials;
 pub(crate) use texel::Encoding;
 
@@ -139,7 +140,7 @@ impl<'a> TextureBaker<'a> {
         ensure!(
             data.texels.len() + 4 * side.pow(2) as usize / 3 <= MAX_TEXELS,
             TooLarge,
-            "its textures take over {} MiB; lower `texture_size` in a recipe",
+            "its textures take over {} MiB; lower --texture-size, or `texture_size` in a recipe",
             MAX_TEXELS >> 18
         );
         let texels = resample::mip_chain(&pixels, side as usize, nearest, alpha_mode, encoding);

@@ -1,7 +1,7 @@
 //! Files that a model refers to, and the file that it is saved as.
 
 use throng_asset::Model;
-use throng_bake::{BakeErrorKind, BakeOptions, bake, bake_bytes, save};
+use throng_bake::{BakeErrorKind, BakeOptions, bake, bake_bytes, input_files, save};
 
 use crate::support::*;
 
@@ -9,7 +9,13 @@ use crate::support::*;
 fn a_buffer_is_found_however_its_path_is_written() {
     let (gltf, folder) = (Gltf::waving(), Folder::new());
     folder.write("my data/é 100%.bin", &gltf.binary);
-    for uri in ["my data/é 100%.bin", "my%20data/%C3%A9%20100%25.bin", ".\\my data\\é 100%.bin"] {
+    for uri in [
+        "my data/é 100%.bin",
+        "my%20data/%C3%A9%20100%25.bin",
+        ".\\my data\\é 100%.bin",
+        "my%20data%5C%E9%20100%25.bin",
+        "My Data/É 100%.BIN",
+    ] {
         let model = bake(folder.write("figure.GLTF", gltf.text(uri)), &BakeOptions::new()).unwrap();
         assert_eq!(model.data(), gltf.bake().data());
     }
@@ -39,6 +45,47 @@ fn a_model_reads_nothing_outside_its_folder_unless_allowed() {
         let from_bytes = bake_bytes("figure", gltf.text(uri).as_bytes(), &BakeOptions::new());
         assert_says(from_bytes.unwrap_err(), &["separate file"]);
     }
+}
+
+#[test]
+fn a_buffer_that_is_cut_short_or_on_a_network_is_an_error() {
+    let (gltf, folder) = (Gltf::waving(), Folder::new());
+    folder.write("cut.bin", &gltf.binary[..gltf.binary.len() - 4]);
+    for (uri, cause) in [("cut.bin", "cut short"), ("scheme://figure.bin", "only local paths")] {
+        let options = BakeOptions::new().allow_outside_files(true);
+        let error = bake(folder.write("figure.gltf", gltf.text(uri)), &options).unwrap_err();
+        assert_says(error, &["figure.gltf", uri, cause]);
+    }
+}
+
+#[test]
+fn a_vrm_file_is_the_gltf_that_it_is() {
+    let (mut gltf, folder) = (Gltf::waving(), Folder::new());
+    gltf.json["extensionsRequired"] = serde_json::json!(["VRMC_vrm"]);
+    let model = bake(folder.write("figure.VRM", gltf.glb()), &BakeOptions::new()).unwrap();
+    assert_eq!(model.data().matrices, Gltf::waving().bake().data().matrices);
+    assert_warns(&model, &["VRMC_vrm"]);
+}
+
+#[test]
+fn the_inputs_are_all_that_a_bake_reads_or_looks_for() {
+    let (mut gltf, folder) = (Gltf::waving(), Folder::new());
+    gltf.texture(serde_json::json!({"uri": "missing.png"}));
+    gltf.push("images", serde_json::json!({"uri": "../outside.png"}));
+    let source = folder.write("figure.gltf", gltf.text("figure.bin"));
+    folder.write("more.gltf", Gltf::waving().text("more.bin"));
+    let names = || {
+        let files = input_files(&source, &BakeOptions::new().clips_from(folder.path("extra.glb")));
+        let name = |file: &std::path::PathBuf| file.file_name().unwrap().to_string_lossy().into();
+        files.iter().map(name).collect::<Vec<String>>().join(" ")
+    };
+    let own = "extra.glb figure.TOML figure.bin figure.gltf figure.toml missing.png";
+    assert_eq!(names(), own);
+    folder.write(
+        "figure.toml",
+        "source = 'figure.gltf'\nclips_from = 'more.gltf'\nmaterial = { name = 'cloth', texture = 'red.png' }",
+    );
+    assert_eq!(names(), format!("{own} more.bin more.gltf red.png"));
 }
 
 #[test]

@@ -167,29 +167,6 @@ fn a_budget_below_half_floats_warns_and_ends() {
 }
 
 #[test]
-fn a_fifth_weight_is_measured_and_reported() {
-    let mut gltf = Gltf::figure();
-    let clip = gltf.clip("spread");
-    let joints = Vec::from_iter((0..5).map(|_| gltf.node(None, json!({}))));
-    for (index, &joint) in joints.iter().enumerate() {
-        let reach = if index == 4 { 1.0 } else { 0.0 };
-        gltf.key(clip, joint, "translation", &[(0.0, [0.0; 3]), (1.0, [reach, 0.5, 0.0])]);
-    }
-    gltf.json["skins"][0] = json!({"joints": joints});
-    for (set, joints, weights) in [(0, [0, 1, 2, 3], [0.225; 4]), (1, [4; 4], [0.1, 0.0, 0.0, 0.0])]
-    {
-        gltf.primitive()["attributes"][format!("JOINTS_{set}")] =
-            gltf.accessor(&joints.repeat(6), 5121, 6, "VEC4").into();
-        gltf.primitive()["attributes"][format!("WEIGHTS_{set}")] =
-            gltf.floats(&[weights; 6]).into();
-    }
-    let model = gltf.bake_recipe("socket_prefix = ''");
-    assert!((model.max_error() * model.data().meta.diagonal() - 0.1).abs() < 2e-3);
-    assert_eq!(model.joint_count(), 4);
-    assert_warns(&model, &["more than four weights", "\"spread\""]);
-}
-
-#[test]
 fn hundreds_of_moving_joints_each_get_a_bone() {
     let mut gltf = Gltf::figure();
     let clip = gltf.clip("curl");

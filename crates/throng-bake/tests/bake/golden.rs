@@ -7,7 +7,8 @@ use serde::Deserialize;
 use throng_asset::Pose;
 use throng_bake::{BakeOptions, bake};
 
-use crate::support::furthest;
+use crate::corpus::corpus;
+use crate::support::{assert_says, baked, furthest};
 
 #[derive(Deserialize)]
 struct Golden {
@@ -53,12 +54,7 @@ fn the_generated_cases_match_their_expected_poses() {
 
 #[test]
 fn the_corpus_matches_its_golden_poses() {
-    let Some(corpus) = std::env::var_os("THRONG_CORPUS").map(PathBuf::from) else {
-        // Written past the test harness, which would hide `eprintln!`.
-        let note =
-            b"note: THRONG_CORPUS is not set, so no character is compared with its golden poses\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
-    };
+    let Some(corpus) = corpus() else { return };
     assert!(check_folder(&corpus.join("golden"), &corpus) > 0, "{corpus:?} has no golden poses");
 }
 
@@ -75,15 +71,14 @@ fn check_folder(folder: &Path, models: &Path) -> usize {
 
 fn check(golden: &Golden, models: &Path) {
     let name = &golden.model;
-    let options = golden
-        .clips_from
-        .iter()
-        .fold(BakeOptions::new(), |options, file| options.clips_from(models.join(file)));
-    let baked = bake(models.join(name), &options);
+    let (path, options) = (models.join(name), BakeOptions::new());
     let (Some(rest), Some(diagonal)) = (&golden.rest, golden.diagonal) else {
-        return assert!(baked.unwrap_err().to_string().contains("no triangles"), "{name:?}");
+        return assert_says(bake(path, &options).unwrap_err(), &["no triangles"]);
     };
-    let model = baked.unwrap();
+    let model = match &golden.clips_from {
+        Some(file) => bake(path, &options.clips_from(models.join(file))).unwrap(),
+        None => baked(&path),
+    };
     let meta = &model.data().meta;
     assert!(model.max_error() <= BakeOptions::DEFAULT_MAX_ERROR, "{name:?}: {}", model.max_error());
     assert!((meta.diagonal() / diagonal - 1.0).abs() < 1e-4, "{name:?}");

@@ -28,7 +28,8 @@ fn a_rigid_part_shares_the_bone_of_its_joint_and_sits_on_it_in_bind_space() {
             vertices.filter(|vertex| vertex.part == part).map(|vertex| vertex.bind_position()),
         )
     };
-    let [body, prop] = [part(0), part(1)].map(|mut points| {
+    // The armature, and so the prop, comes first in the scene.
+    let [prop, body] = [part(0), part(1)].map(|mut points| {
         points.sort_by(|a, b| a.y.total_cmp(&b.y));
         points
     });

@@ -1,13 +1,15 @@
 //! Baked levels, checked by a rasteriser and views that share nothing with the baker's own.
 
-use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use throng_asset::Model;
 use throng_asset::data::{Facing, FrameSample, LevelData, ModelData, Vertex, linear_from_srgb8};
-use throng_bake::{BakeOptions, bake, bake_bytes};
+use throng_bake::{BakeOptions, bake_bytes};
+
+use crate::corpus::{CHARACTERS, corpus};
+use crate::support::baked;
 
 /// Units of a test crowd, each with its own clip, phase and yaw.
 const UNITS: usize = 160;
@@ -16,34 +18,8 @@ const DIAGONAL_PIXELS: f32 = 36.0;
 const SIDE: usize = 56;
 const ELEVATION_DEGREES: [f32; 3] = [4.0, 30.0, 89.0];
 
-const CHARACTERS: [&str; 15] = [
-    "fox/Fox.glb",
-    "cesium-man/CesiumMan.glb",
-    "kaykit-knight/Knight.glb",
-    "kenney-soldier/character-soldier.glb",
-    "kenney-platformer/character.glb",
-    "greenman/greenman.glb",
-    "robot-expressive/RobotExpressive.glb",
-    "quaternius-cyberpunk/Character.glb",
-    "quaternius-demon-meshopt/demon.glb",
-    "quaternius-goblin-meshopt/goblin.glb",
-    "quaternius-mannequin/AnimationLibrary_Godot_Standard.gltf",
-    "gdquest-mannequiny/mannequiny-0.3.0.glb",
-    "lumberjack/lumberjack.glb",
-    "mesh2motion-dragon/dragon-animations.glb",
-    "mesh2motion-bird/bird-animations.glb",
-];
-
-static SOLDIER: LazyLock<Model> = LazyLock::new(|| bake_soldier_with_threads(3));
-
-fn bake_soldier_with_threads(threads: usize) -> Model {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| bake_bytes("soldier", throng_assets::SOLDIER, &BakeOptions::new()).unwrap())
-}
-
-fn corpus() -> Option<PathBuf> {
-    std::env::var_os("THRONG_CORPUS").map(PathBuf::from)
-}
+static SOLDIER: LazyLock<Model> =
+    LazyLock::new(|| bake_bytes("soldier", throng_assets::SOLDIER, &BakeOptions::new()).unwrap());
 
 fn moment(data: &ModelData, unit: usize) -> FrameSample {
     let clips = &data.meta.clips;
@@ -185,7 +161,7 @@ fn every_level_of_the_soldier_keeps_the_crowd() {
 fn every_level_of_every_corpus_character_keeps_the_crowd() {
     let Some(corpus) = corpus() else { return };
     for character in CHARACTERS {
-        assert_keeps_the_crowd(bake(corpus.join(character), &BakeOptions::new()).unwrap().data());
+        assert_keeps_the_crowd(baked(&corpus.join(character)).data());
     }
 }
 
@@ -226,9 +202,12 @@ fn the_error_bounds_how_far_the_outline_moves() {
 fn hiding_equipment_leaves_the_body() {
     assert!(SOLDIER.parts().any(|part| part == "helmet"));
     assert_survives_hiding(SOLDIER.data(), |part| part != "helmet");
+}
 
+#[test]
+fn hiding_a_corpus_knight_s_equipment_leaves_the_body() {
     let Some(corpus) = corpus() else { return };
-    let knight = bake(corpus.join("kaykit-knight/Knight.glb"), &BakeOptions::new()).unwrap();
+    let knight = baked(&corpus.join("kaykit-knight/Knight.glb"));
     let is_equipment =
         |part: &str| ["Shield", "Sword", "Helmet", "Cape"].iter().any(|w| part.contains(w));
     assert_eq!(knight.parts().filter(|part| is_equipment(part)).count(), 9);
@@ -249,9 +228,4 @@ fn the_radii_hold_every_level() {
         let farthest = farthest.fold(0.0, f32::max);
         assert!(farthest <= radius * 1.000_01 && radius < farthest * 1.05, "{farthest}, {radius}");
     }
-}
-
-#[test]
-fn the_thread_count_changes_no_byte() {
-    assert!(bake_soldier_with_threads(1).to_bytes() == SOLDIER.to_bytes());
 }

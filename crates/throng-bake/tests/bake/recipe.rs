@@ -9,7 +9,7 @@ use crate::frames::assert_consistent;
 use crate::support::*;
 
 /// The waving figure with a hat, two events, and two more clips: one unnamed, one of the same name.
-fn dressed() -> Gltf {
+pub fn dressed() -> Gltf {
     let mut gltf = Gltf::waving();
     gltf.json["animations"][0]["extras"] =
         json!({"events": [{"name": "early", "time": 0.25}, {"name": "late", "time": 1.5}]});
@@ -210,7 +210,7 @@ fn a_recipe_beside_its_source_is_used_and_options_win() {
 }
 
 /// A file with no mesh that turns `arm`, and a `tail` that the figure lacks.
-fn library() -> Gltf {
+pub fn library() -> Gltf {
     let json = json!({"asset": {"version": "2.0"}, "nodes": [{"name": "tail"}, {"name": "arm"}]});
     let mut library = Gltf { json, binary: Vec::new() };
     let clip = library.clip("borrowed");

@@ -1,7 +1,9 @@
 //! Builds small glTF files, and bakes them.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use base64::Engine;
 use glam::{Mat4, Quat, Vec3};
@@ -212,6 +214,13 @@ impl Gltf {
     pub fn bake_recipe(&self, recipe: &str) -> Model {
         self.try_recipe(recipe).unwrap()
     }
+}
+
+/// A file baked with no options, once for all tests.
+pub fn baked(path: &Path) -> Model {
+    static MODELS: Mutex<BTreeMap<PathBuf, Arc<OnceLock<Model>>>> = Mutex::new(BTreeMap::new());
+    let model = Arc::clone(MODELS.lock().unwrap().entry(path.into()).or_default());
+    model.get_or_init(|| bake(path, &BakeOptions::new()).unwrap()).clone()
 }
 
 fn push(array: &mut Value, item: Value) -> usize {

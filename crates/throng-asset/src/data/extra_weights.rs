@@ -1,0 +1,48 @@
+//! The fifth to eighth weights of full detail, for models that four would bend out of shape.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+
+use super::{ModelData, Vertex};
+
+/// What one vertex of level 0 follows besides its four heaviest bones.
+///
+/// Those four share what these weights leave of 255, so the vertex alone is still a whole one.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct ExtraWeights {
+    /// Bone-texture entries, heaviest first. Those with no weight are valid too.
+    pub bones: [u16; 4],
+    /// Weights of `bones`, in 255ths of the whole vertex.
+    pub weights: [u8; 4],
+}
+
+impl ExtraWeights {
+    /// The bones with a weight, heaviest first, each with its share of the whole vertex.
+    #[inline]
+    pub fn influences(&self) -> impl Iterator<Item = (usize, f32)> {
+        super::mesh::influences(self.bones, self.weights)
+    }
+
+    /// [`Vertex::skin`] with these weights too.
+    #[inline]
+    pub fn skin(&self, vertex: &Vertex, model_from_bind: &[Affine3A]) -> Vec3 {
+        let by_four = vertex.skin(model_from_bind);
+        self.influences().fold(by_four, |sum, (bone, weight)| {
+            let moved = model_from_bind[bone].transform_point3(vertex.bind_position());
+            sum + (moved - by_four) * weight
+        })
+    }
+}
+
+impl ModelData {
+    /// The model-space vertices of the level with this index, with all their weights.
+    pub fn skin_level(&self, level: usize, model_from_bind: &[Affine3A]) -> Option<Vec<Vec3>> {
+        let vertices = self.level_vertices(self.meta.levels.get(level)?).iter().enumerate();
+        let extras = if level == 0 { &self.extra_weights[..] } else { &[] };
+        let skin = |(index, vertex): (usize, &Vertex)| {
+            extras.get(index).copied().unwrap_or_default().skin(vertex, model_from_bind)
+        };
+        Some(vertices.map(skin).collect())
+    }
+}

@@ -1,0 +1,31 @@
+//! Lists the files that a bake depends on.
+
+use std::path::{Path, PathBuf};
+
+use super::apply::files_of;
+use super::{Recipe, names_beside};
+use crate::input::read_file;
+use crate::{BakeOptions, gltf};
+
+/// The files that [`bake`](crate::bake) reads or looks for: the source, its recipe, their buffers
+/// and images, and the clip files. While none of them changes, neither does the baked model.
+///
+/// Some may not exist, such as a recipe that has yet to be written. What a faulty file refers to
+/// is left out, so ask again after each change.
+pub fn input_files(path: impl AsRef<Path>, options: &BakeOptions) -> Vec<PathBuf> {
+    let path = path.as_ref();
+    let recipe = Recipe::of(path).unwrap_or_else(|_| Recipe::plain(path));
+    let mut files = Vec::from_iter(names_beside(path).chain([path.into()]));
+    let images = recipe.materials.iter().flat_map(|material| material.image_files());
+    files.extend(images.map(|image| image.value.clone()));
+
+    let clip_files = recipe.clip_files.iter().map(|file| &file.value).chain(&options.clip_files);
+    for file in clip_files.map(PathBuf::as_path).chain([recipe.source_path()]) {
+        files.push(file.into());
+        let bytes = read_file(file).unwrap_or_default();
+        files.extend(gltf::referred_files(&bytes, files_of(file, options)));
+    }
+    files.sort();
+    files.dedup();
+    files
+}
