@@ -3,8 +3,10 @@
 mod commands;
 mod gpu;
 mod output;
+mod progress;
 mod scene;
 mod source;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -26,7 +28,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Bake a glTF file or a recipe into a .throng file
+    /// Bake glTF files or recipes into .throng files
     Bake(commands::bake::Args),
     /// Say what is in a model
     Inspect(commands::inspect::Args),
@@ -58,7 +60,7 @@ enum Bench {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let report = match cli.command {
-        Command::Bake(args) => commands::bake::run(&args),
+        Command::Bake(args) => commands::bake::run(&args, cli.json),
         Command::Inspect(args) => commands::inspect::run(&args),
         Command::Pose(args) => commands::pose::run(&args),
         Command::Render(args) => commands::render::run(&args),

@@ -6,7 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::progress::suspend;
+
 /// A command's result, for people and for scripts.
+#[derive(Clone)]
 pub struct Report {
     pub text: String,
     pub json: Value,
@@ -22,8 +25,9 @@ impl Report {
     }
 
     pub fn print(&self, as_json: bool) -> Result<()> {
-        let shown = if as_json { self.json.to_string() } else { harmless(self.text.trim_end()) };
-        match writeln!(std::io::stdout(), "{shown}") {
+        let shown =
+            if as_json { harmless_json(&self.json) } else { harmless(self.text.trim_end()) };
+        match suspend(|| writeln!(std::io::stdout(), "{shown}")) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(error).context("cannot write to stdout")
             }
@@ -34,12 +38,28 @@ impl Report {
 
 /// Prints a line on stderr. If that is closed, there is nobody left to tell.
 pub fn note(line: &str) {
-    writeln!(std::io::stderr(), "{}", harmless(line)).ok();
+    suspend(|| writeln!(std::io::stderr(), "{}", harmless(line)).ok());
 }
 
 /// Names come from files, and must not steer the terminal.
 fn harmless(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+    text.replace(|c: char| steers(c) && c != '\n', "\u{fffd}")
+}
+
+/// A name that cannot pass for a line of the program's own.
+pub fn one_line(name: &str) -> String {
+    name.replace(steers, "\u{fffd}")
+}
+
+/// Control characters, and those that reorder the text round them.
+fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// JSON need only escape some of those.
+fn harmless_json(json: &Value) -> String {
+    let escape = |c: char| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    json.to_string().chars().map(escape).collect()
 }
 
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {

@@ -1,13 +1,15 @@
 //! Turning a MODEL argument into a model.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use throng::bake::{self, BakeOptions};
 use throng::{Clip, Model, builtin};
 
-use crate::output::note;
+use crate::output::{note, one_line};
+use crate::progress::with_bar;
 
 const BUILTINS: [(&str, &[u8]); 3] =
     [("soldier", builtin::SOLDIER), ("sword", builtin::SWORD), ("shield", builtin::SHIELD)];
@@ -18,6 +20,12 @@ pub struct Source {
     /// A .throng, .glb, .gltf or recipe .toml file, or builtin:soldier, builtin:sword or builtin:shield
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
+    #[command(flatten)]
+    pub flags: BakeFlags,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct BakeFlags {
     /// Also take the clips of these files, matched by node name
     #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Baking")]
     clips: Vec<PathBuf>,
@@ -30,6 +38,9 @@ pub struct Source {
     /// Make a socket of this node
     #[arg(long = "socket", value_name = "NODE", help_heading = "Baking")]
     sockets: Vec<String>,
+    /// Scale larger textures down to this side: 64, 256, 512, 1024 or 2048 [default: 2048]
+    #[arg(long, value_name = "TEXELS", value_parser = texture_size, help_heading = "Baking")]
+    texture_size: Option<u32>,
     /// Let the model refer to files outside its own folder tree
     #[arg(long, help_heading = "Baking")]
     allow_outside_files: bool,
@@ -47,6 +58,11 @@ pub fn finite(text: &str) -> Result<f32, &'static str> {
     text.trim().parse().ok().filter(|value: &f32| value.is_finite()).ok_or("expected a number")
 }
 
+fn texture_size(text: &str) -> Result<u32, &'static str> {
+    let side = text.trim().parse().ok().filter(|side| [64, 256, 512, 1024, 2048].contains(side));
+    side.ok_or("expected 64, 256, 512, 1024 or 2048")
+}
+
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
@@ -58,24 +74,32 @@ impl Source {
 
     /// By its extension or its first bytes, so that a damaged or renamed file gets the right error.
     pub fn is_baked(&self) -> bool {
-        let mut magic = [0; 6];
-        let has_magic = std::fs::File::open(&self.path)
-            .and_then(|mut file| file.read_exact(&mut magic))
-            .is_ok()
-            && &magic == b"THRONG";
-        has_magic
-            || self
-                .path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("throng"))
+        let has_magic = || {
+            let mut magic = [0; 6];
+            let read = File::open(&self.path).and_then(|mut file| file.read_exact(&mut magic));
+            read.is_ok() && &magic == b"THRONG"
+        };
+        // Opening a pipe would wait for its writer.
+        has_baked_extension(&self.path) || (self.path.is_file() && has_magic())
     }
 
     pub fn options(&self) -> BakeOptions {
-        let options = BakeOptions::new().allow_outside_files(self.allow_outside_files);
-        let options = self.clips.iter().fold(options, BakeOptions::clips_from);
-        let options = self.sockets.iter().fold(options, BakeOptions::socket);
-        let options = self.fps.into_iter().fold(options, BakeOptions::fps);
-        self.max_error.into_iter().fold(options, BakeOptions::max_error)
+        let flags = &self.flags;
+        let options = BakeOptions::new().allow_outside_files(flags.allow_outside_files);
+        let options = flags.clips.iter().fold(options, BakeOptions::clips_from);
+        let options = flags.sockets.iter().fold(options, BakeOptions::socket);
+        let options = flags.fps.into_iter().fold(options, BakeOptions::fps);
+        let options = flags.texture_size.into_iter().fold(options, BakeOptions::texture_size);
+        flags.max_error.into_iter().fold(options, BakeOptions::max_error)
+    }
+
+    /// The files that loading it reads or looks for.
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        match self.builtin_name() {
+            Some(_) => self.flags.clips.clone(),
+            None if self.is_baked() => vec![self.path.clone()],
+            None => bake::input_files(&self.path, &self.options()),
+        }
     }
 
     /// Opens or bakes the model, and prints the warnings of a bake.
@@ -86,45 +110,56 @@ impl Source {
     /// The same, making sockets of the nodes with these names if it has to bake.
     pub fn load_with_sockets(&self, names: &[&str]) -> Result<Model> {
         if self.is_baked() {
-            let model = Model::load(&self.path)?;
-            let lacks_socket = self.sockets.iter().any(|name| model.socket_index(name).is_err());
-            if !self.clips.is_empty()
-                || self.fps.is_some()
-                || self.max_error.is_some()
-                || lacks_socket
-            {
-                bail!(
-                    "{} is baked already; give its source to change its clips, frames or sockets",
-                    self.path.display()
-                );
-            }
-            return Ok(model);
+            return self.open_baked();
         }
         if let Some(recipe) = bake::recipe_beside(&self.path) {
-            note(&format!("using the recipe {}", recipe.display()));
+            note(&one_line(&format!("using the recipe {}", recipe.display())));
         }
-        let model =
-            match self.bake(&names.iter().copied().fold(self.options(), BakeOptions::socket)) {
-                // A recipe may give a socket a name that no node has.
-                Err(_) if !names.is_empty() => self.bake(&self.options()),
-                baked => baked,
-            }?;
-        for warning in model.warnings() {
-            note(&format!("warning: {}: {warning}", self.path.display()));
-        }
+        let label = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let options = with_bar(self.options(), &label);
+        let baked = self.bake(&names.iter().copied().fold(options.clone(), BakeOptions::socket));
+        // A recipe may give a socket a name that no node has.
+        let model = if baked.is_err() && !names.is_empty() { self.bake(&options) } else { baked }?;
+        self.print_warnings(&model);
         Ok(model)
     }
 
-    fn bake(&self, options: &BakeOptions) -> Result<Model> {
+    pub fn print_warnings(&self, model: &Model) {
+        for warning in model.warnings() {
+            note(&one_line(&format!("warning: {}: {warning}", self.path.display())));
+        }
+    }
+
+    /// Bakes it without printing anything.
+    pub fn bake(&self, options: &BakeOptions) -> Result<Model> {
         let Some(name) = self.builtin_name() else {
             return Ok(bake::bake(&self.path, options)?);
         };
-        let (_, bytes) =
-            (BUILTINS.iter().find(|builtin| builtin.0 == name)).with_context(|| {
-                format!("nothing built in is named {name:?}; there are soldier, sword and shield")
-            })?;
+        let bytes = self.builtin_bytes().with_context(|| {
+            format!("nothing built in is named {name:?}; there are soldier, sword and shield")
+        })?;
         Ok(bake::bake_bytes(name, bytes, options)?)
     }
+
+    pub fn builtin_bytes(&self) -> Option<&'static [u8]> {
+        BUILTINS.iter().find(|builtin| Some(builtin.0) == self.builtin_name()).map(|found| found.1)
+    }
+
+    fn open_baked(&self) -> Result<Model> {
+        let (model, flags) = (Model::load(&self.path)?, &self.flags);
+        let lacks_socket = flags.sockets.iter().any(|name| model.socket_index(name).is_err());
+        let has_setting = flags.fps.or(flags.max_error).is_some() || flags.texture_size.is_some();
+        ensure!(
+            flags.clips.is_empty() && !has_setting && !lacks_socket,
+            "{} is baked already; give its source to change its clips, frames, textures or sockets",
+            self.path.display()
+        );
+        Ok(model)
+    }
+}
+
+pub fn has_baked_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("throng"))
 }
 
 /// The first clip with this name, or else the one with this index.
@@ -138,7 +173,7 @@ pub fn find_clip<'a>(model: &'a Model, path: &Path, key: &str) -> Result<Clip<'a
 
 pub fn check_level(model: &Model, path: &Path, level: usize) -> Result<()> {
     let count = model.levels().len();
-    anyhow::ensure!(
+    ensure!(
         level < count,
         "{} has no level {level}; its levels are 0 to {}",
         path.display(),

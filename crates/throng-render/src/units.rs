@@ -153,7 +153,9 @@ fn clip_record(clip: u16) -> u16 {
 }
 
 #[inline]
-fn playback_record(SlotPlayback { formula, blended: fading, attached, .. }: SlotPlayback) -> records::Playback {
+fn playback_record(
+    SlotPlayback { formula, blended: fading, attached, .. }: SlotPlayback,
+) -> records::Playback {
     let mode = match formula.mode {
         PlayMode::Loop => 0,
         PlayMode::PingPong => records::PLAYS_BACK,

@@ -4,10 +4,17 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Clip, Level, Model};
 
-use crate::output::{Report, bytes_in_words, number};
+use crate::output::{Report, bytes_in_words, number, one_line};
 use crate::source::Source;
 
+const EXAMPLES: &str = "\
+Examples:
+  throng inspect Knight.throng
+  throng inspect Knight.glb --max-error 0.002   What a bake would give, without writing it
+  throng inspect builtin:soldier --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     source: Source,
@@ -44,11 +51,12 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         format!("parts: {}", list(model.parts())),
         format!("sockets: {}", list(model.sockets())),
         format!("masks: {}", list(model.masks())),
-        "\nlevel  triangles  vertices  weights   error    area  colour".into(),
+        String::new(),
+        "level  triangles  vertices  weights   error    area  colour".into(),
     ];
     lines.extend(model.levels().enumerate().map(level_line));
     if model.clips().len() > 0 {
-        lines.push("\n clip   seconds  frames  error  plays  name".into());
+        lines.extend([String::new(), " clip   seconds  frames  error  plays  name".into()]);
         lines.extend(model.clips().map(clip_line));
     }
     lines.extend(
@@ -72,7 +80,7 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         "lods": model.levels().map(level_json).collect::<Value>(),
         "warnings": model.warnings().collect::<Value>(),
     });
-    Report { text: lines.join("\n") + "\n\n", json }
+    Report { text: lines.iter().map(|line| one_line(line) + "\n").collect::<String>() + "\n", json }
 }
 
 fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {

@@ -1,0 +1,40 @@
+//! Notices when the files of a model change.
+//!
+//! It asks rather than being told, which also works on network drives, for files that an editor
+//! replaces, and for those that do not exist yet.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::source::Source;
+
+/// A file's size and time of change, if it exists.
+type Sign = Option<(u64, Option<SystemTime>)>;
+
+/// The files of one source, as they were when it was last read.
+pub struct Watch {
+    files: Vec<PathBuf>,
+    read: Vec<Sign>,
+    latest: Vec<Sign>,
+}
+
+impl Watch {
+    /// Call it before reading the source, so that a change during the bake is not missed.
+    pub fn new(source: &Source) -> Self {
+        let files = source.input_files();
+        let read = Vec::from_iter(files.iter().map(|file| sign(file)));
+        Self { latest: read.clone(), read, files }
+    }
+
+    /// Whether a file has changed, and none since the last call: an export is written bit by bit.
+    pub fn has_settled_change(&mut self) -> bool {
+        let now = Vec::from_iter(self.files.iter().map(|file| sign(file)));
+        let is_settled = now == self.latest;
+        self.latest = now;
+        is_settled && self.latest != self.read
+    }
+}
+
+fn sign(file: &Path) -> Sign {
+    file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}

@@ -1,0 +1,10 @@
+//! The `throng` program, run as a user would run it.
+
+mod bad_input;
+mod bake;
+#[path = "../../../throng-bake/tests/bake/corpus.rs"]
+mod corpus;
+mod far_crowds;
+mod many_files;
+mod poses;
+mod support;
