@@ -1,8 +1,6 @@
 // Poses the units that fade, then places those that are attached. Other units cost nothing here.
 
 @group(0) @binding(6) var<storage, read_write> poses: array<vec2<u32>>;
-// The fades, then the attachments.
-@group(0) @binding(7) var<storage, read_write> blended: array<Blended>;
 @group(0) @binding(20) var<storage, read> fades: array<Fade>;
 @group(0) @binding(21) var<storage, read> links: array<Link>;
 
@@ -10,6 +8,35 @@ const GROUP_SIZE = 64u;
 
 fn model_address_of(slot: u32) -> u32 {
     return load_page(slot / PAGE_SLOTS).model_address;
+}
+
+fn store_quad(address: u32, quad: vec4<f32>) {
+    poses[address] = bitcast<vec2<u32>>(quad.xy);
+    poses[address + 1u] = bitcast<vec2<u32>>(quad.zw);
+}
+
+// The fades' records come first, then the attachments'. Returns this one's address.
+fn store_blended(index: u32, pose: Blended) -> u32 {
+    let address = frame.first_blended + BLENDED_PAIRS * index;
+    store_quad(address, vec4(pose.placement.position, pose.placement.scale));
+    store_quad(address + 2u, pose.placement.rotation);
+    store_quad(address + 4u, vec4(pose.to_center, pose.radius));
+    store_quad(address + 6u, pose.mix.weights);
+    for (var i = 0u; i < 4u; i++) {
+        poses[address + 8u + i] = vec2(pose.mix.frames[i], bitcast<u32>(pose.mix.fractions[i]));
+    }
+    return address;
+}
+
+fn load_blended(address: u32) -> Blended {
+    let sphere = blended_sphere(address);
+    var pose = Blended(blended_placement(address), sphere.xyz, sphere.w, Mix(blended_weights(address), vec4(0u), vec4(0.0)));
+    for (var i = 0u; i < 4u; i++) {
+        let sample = blended_sample(address, i);
+        pose.mix.frames[i] = sample.address;
+        pose.mix.fractions[i] = sample.fraction;
+    }
+    return pose;
 }
 
 // A pose before it is placed: `to_center` and `radius` are in model space.
@@ -44,14 +71,14 @@ fn blend_fades(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups)
         pose.placement = unpack_placement(transforms[fade.slot]);
         pose.to_center = place_offset(pose.placement, pose.to_center);
     }
-    blended[index] = pose;
-    poses[fade.slot] = vec2(POSE_IS_BLENDED | index, index);
+    let address = store_blended(index, pose);
+    poses[frame.first_pose + fade.slot] = vec2(POSE_IS_BLENDED | address, address);
 }
 
 fn pose_of(slot: u32) -> Blended {
     let playback = playbacks[slot];
     if (playback.clip_and_flags & IS_FADING) != 0u {
-        return blended[poses[slot].y];
+        return load_blended(poses[frame.first_pose + slot].y);
     }
     let model = load_model_info(model_address_of(slot));
     let clip = playback.clip_and_flags & 0xffffu;
@@ -106,6 +133,5 @@ fn place_attachments(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workg
     var pose = pose_of(slot);
     pose.to_center = turned.position + place_offset(turned, pose.to_center);
     pose.placement = Placement(top.position, turned.scale, turned.rotation);
-    blended[frame.fade_count + index] = pose;
-    poses[slot].x = POSE_IS_BLENDED | (frame.fade_count + index);
+    poses[frame.first_pose + slot].x = POSE_IS_BLENDED | store_blended(frame.fade_count + index, pose);
 }

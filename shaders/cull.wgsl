@@ -4,7 +4,6 @@
 @group(0) @binding(1) var<uniform> views: array<View, MAX_VIEWS>;
 @group(0) @binding(5) var<storage, read> looks: array<Look>;
 @group(0) @binding(6) var<storage, read_write> poses: array<vec2<u32>>;
-@group(0) @binding(7) var<storage, read> blended: array<Blended>;
 @group(0) @binding(20) var<storage, read_write> states: array<u32>;
 @group(0) @binding(21) var<storage, read_write> counts: array<atomic<u32>>;
 // Each texel holds the farthest depth below it, made to grow with distance.
@@ -14,10 +13,6 @@ const BUCKETS = 2u * MAX_LEVELS;
 const MASK_WORDS = PAGE_SLOTS / 32u;
 // A unit must shrink this far below a level's threshold to leave a finer level for it.
 const HYSTERESIS = 0.9;
-// Covers the rounding of rotations and half floats.
-const RADIUS_MARGIN = 1.004;
-// One thread walks a whole triangle, so a long one would hold up its workgroup.
-const COMPUTE_MAX_EDGE_PX = 96.0;
 // Keeps the rasteriser's edge functions within 32 bits, however a pose stretches a triangle.
 const COMPUTE_MAX_RADIUS_PX = 700.0;
 
@@ -34,27 +29,59 @@ struct Bounds {
     diagonal: f32,
 }
 
-fn pose_unit(slot: u32, model: ModelInfo) -> Bounds {
+fn remember(slot: u32, playback: Playback) {
+    let transform = transforms[slot];
+    let address = frame.first_history + HISTORY_PAIRS * slot;
+    poses[address] = bitcast<vec2<u32>>(transform.position_xy);
+    poses[address + 1u] = bitcast<vec2<u32>>(transform.position_z_and_scale);
+    poses[address + 2u] = transform.rotation;
+    poses[address + 3u] = vec2(playback.clip_and_flags >> JUMPS_SHIFT, frame.number);
+}
+
+fn pose_unit(slot: u32, model: ModelInfo, margin: f32) -> Bounds {
     let playback = playbacks[slot];
-    if (playback.clip_and_flags & (IS_FADING | IS_ATTACHED)) != 0u {
-        let index = poses[slot].x - POSE_IS_BLENDED;
-        let placement = blended[index].placement;
-        let radius = blended[index].radius * RADIUS_MARGIN;
-        return Bounds(placement.position, blended[index].to_center, radius * placement.scale, model.diagonal * placement.scale);
+    if frame.first_history != NONE {
+        remember(slot, playback);
     }
-    let clip = load_clip(model, playback.clip_and_flags & 0xffffu);
-    let sample = sample_frames(clip, clip_seconds(playback, clip));
-    poses[slot] = vec2(sample.address, bitcast<u32>(sample.fraction));
-    let placement = unpack_placement(transforms[slot]);
-    let radius = clip.radius * RADIUS_MARGIN;
-    return Bounds(placement.position, place_offset(placement, pose_center(sample)), radius * placement.scale, model.diagonal * placement.scale);
+    var placement: Placement;
+    var sphere: vec4<f32>;
+    if (playback.clip_and_flags & (IS_FADING | IS_ATTACHED)) != 0u {
+        let address = load_pose(slot).x - POSE_IS_BLENDED;
+        placement = blended_placement(address);
+        sphere = blended_sphere(address);
+    } else {
+        let clip = load_clip(model, playback.clip_and_flags & 0xffffu);
+        let sample = sample_frames(clip, clip_seconds(playback, clip));
+        poses[frame.first_pose + slot] = vec2(sample.address, bitcast<u32>(sample.fraction));
+        placement = unpack_placement(transforms[slot]);
+        sphere = vec4(place_offset(placement, pose_center(sample)), clip.radius);
+    }
+    return Bounds(placement.position, sphere.xyz, sphere.w * RADIUS_MARGIN * placement.scale + margin, model.diagonal * placement.scale);
+}
+
+// The largest diagonal in pixels at which a view may draw a level.
+fn level_limit_px(v: u32, page: Page, level: u32) -> f32 {
+    let error = load_level(page.model_address, level).error;
+    return select(views[v].max_error_px / max(error, 1e-20), -error * views[v].biased_height_px, error < 0.0);
+}
+
+// Whether the camera that a view serves would draw a unit past its casting levels, if it looked
+// straight at it. Turning the camera so changes no shadow.
+fn is_too_coarse_to_cast(v: u32, page: Page, settings: Settings, diagonal: f32, distance: f32) -> bool {
+    if settings.coarsest_casting_level + 1u >= page.level_count {
+        return false;
+    }
+    let camera = views[v].parent;
+    let w = length(views[camera].w_row.xyz) * distance + views[camera].w_row.w;
+    return diagonal * views[camera].pixels_per_unit <= w * level_limit_px(camera, page, settings.coarsest_casting_level + 1u);
 }
 
 fn choose_level(v: u32, level_count: u32, diagonal_px: f32, old_state: u32) -> u32 {
     if views[v].fixed_level != NONE {
         return min(views[v].fixed_level, level_count - 1u);
     }
-    let remembers = (views[v].flags & VIEW_HAS_HISTORY) != 0u && old_state >> STATUS_SHIFT == VISIBLE;
+    let old_status = old_state >> STATUS_SHIFT;
+    let remembers = (views[v].flags & VIEW_HAS_HISTORY) != 0u && (old_status == VISIBLE || old_status == OCCLUDED);
     let old_level = select(MAX_LEVELS, (old_state >> 9u) % MAX_LEVELS, remembers);
     var level = level_count - 1u;
     while level > 0u && diagonal_px > level_limits_px[level] * select(1.0, HYSTERESIS, level > old_level) {
@@ -63,10 +90,10 @@ fn choose_level(v: u32, level_count: u32, diagonal_px: f32, old_state: u32) -> u
     return level;
 }
 
-fn saving_ns(level: Level, diagonal_px: f32) -> f32 {
+fn saving_ns(v: u32, level: Level, diagonal_px: f32) -> f32 {
     let place = clamp(0.5 * log2(max(level.mean_edge * diagonal_px, 1.0)), 0.0, 3.0);
     let shares = max(vec4(0.0), 1.0 - abs(place - vec4(0.0, 1.0, 2.0, 3.0)));
-    return level.triangle_count * dot(frame.saving_ns, shares);
+    return level.triangle_count * dot(vec4(unpack2x16float(views[v].saving_ns.x), unpack2x16float(views[v].saving_ns.y)), shares);
 }
 
 // Whether the pyramid is nearer than a sphere everywhere that the cube round it covers.
@@ -98,7 +125,7 @@ fn is_occluded(v: u32, center: vec3<f32>, radius: f32) -> bool {
 }
 
 // A state without its rank.
-fn classify(v: u32, page: Page, bounds: Bounds, old_state: u32) -> u32 {
+fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u32) -> u32 {
     let center = vec4((bounds.position - views[v].eye) + bounds.to_center, 1.0);
     let past_near = dot(views[v].planes[5], center);
     var inside = past_near;
@@ -114,24 +141,30 @@ fn classify(v: u32, page: Page, bounds: Bounds, old_state: u32) -> u32 {
         return TOO_FAR << STATUS_SHIFT;
     }
 
-    let w_row = transpose(views[v].clip_from_relative)[3];
+    if (views[v].flags & VIEW_DEPTH_ONLY) != 0u {
+        let distance = length(center.xyz) - bounds.radius;
+        if (settings.flags & CASTS_SHADOWS) == 0u || is_too_coarse_to_cast(v, page, settings, bounds.diagonal, distance) {
+            return CULLED << STATUS_SHIFT;
+        }
+    }
+
+    let w_row = views[v].w_row;
     let nearest_w = dot(w_row, center) - bounds.radius * length(w_row.xyz);
     let pixels_per_unit = views[v].pixels_per_unit / max(nearest_w, 1e-12);
     let diagonal_px = bounds.diagonal * pixels_per_unit;
     if diagonal_px < views[v].min_size_px {
         return CULLED << STATUS_SHIFT;
     }
-    let clear_of_near = past_near > bounds.radius;
-    if culls && clear_of_near && views[v].pyramid_layer != NONE && is_occluded(v, center.xyz, bounds.radius) {
-        return OCCLUDED << STATUS_SHIFT;
-    }
-
     let level = choose_level(v, page.level_count, diagonal_px, old_state);
     var bucket = 2u * level;
-    if (views[v].flags & VIEW_COMPUTES) != 0u && in_frustum && clear_of_near {
-        let record = load_level(page.model_address, level);
-        let saving = saving_ns(record, diagonal_px);
-        if saving > 0.0 && record.longest_edge * diagonal_px <= COMPUTE_MAX_EDGE_PX && bounds.radius * pixels_per_unit <= COMPUTE_MAX_RADIUS_PX {
+    let clear_of_near = past_near > bounds.radius;
+    if culls && clear_of_near && views[v].pyramid_layer != NONE && is_occluded(v, center.xyz, bounds.radius) {
+        return OCCLUDED << STATUS_SHIFT | bucket << 8u;
+    }
+
+    if (views[v].flags & VIEW_COMPUTES) != 0u && in_frustum && clear_of_near && (settings.flags & NEEDS_HARDWARE) == 0u {
+        let saving = saving_ns(v, load_level(page.model_address, level), diagonal_px);
+        if saving > 0.0 && bounds.radius * pixels_per_unit <= COMPUTE_MAX_RADIUS_PX {
             bucket++;
             atomicAdd(&tallies[COUNT_SAVING], u32(min(saving / f32(SAVING_UNIT_NS) + 0.5, 1e6)));
         }
@@ -182,9 +215,10 @@ fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups
     }
     let slot = page_index * PAGE_SLOTS + offset;
     let layers = looks[slot].layers;
+    let settings = load_settings(page.model_index);
     var bounds: Bounds;
     if layers != 0u {
-        bounds = pose_unit(slot, load_model_info(page.model_address));
+        bounds = pose_unit(slot, load_model_info(page.model_address), settings.bounds_margin);
     }
 
     var finest_level = NONE;
@@ -192,23 +226,24 @@ fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups
     for (var v = 0u; v < frame.view_count; v++) {
         atomicStore(&masks[offset], 0u);
         if offset < page.level_count {
-            let error = load_level(page.model_address, offset).error;
-            level_limits_px[offset] = select(views[v].max_error_px / max(error, 1e-20), -error * views[v].biased_height_px, error < 0.0);
+            level_limits_px[offset] = level_limit_px(v, page, offset);
         }
         workgroupBarrier();
 
         let state_index = v * frame.slot_capacity + slot;
         var state = CULLED << STATUS_SHIFT;
         if (layers & views[v].layers) != 0u {
-            state = classify(v, page, bounds, states[state_index]);
+            state = classify(v, page, settings, bounds, states[state_index]);
         }
         let status = state >> STATUS_SHIFT;
         let bucket = (state >> 8u) % BUCKETS;
         if status == VISIBLE {
             atomicOr(&masks[bucket * MASK_WORDS + offset / 32u], 1u << (offset % 32u));
-            finest_level = min(finest_level, bucket / 2u);
         }
-        nearest_miss = max(nearest_miss, status);
+        if (views[v].flags & VIEW_DEPTH_ONLY) == 0u {
+            finest_level = min(finest_level, select(NONE, bucket / 2u, status == VISIBLE));
+            nearest_miss = max(nearest_miss, status);
+        }
         tally_unseen(status);
         workgroupBarrier();
 

@@ -13,6 +13,18 @@ macro_rules! crowd_pass {
     };
 }
 
+/// A pass that skins.
+macro_rules! skinning_pass {
+    ($($file:literal),+) => { crowd_pass!("shared/bones", "shared/poses", "shared/skin", $($file),+) };
+}
+
+/// A pass that works out surfaces, by either rasteriser. It needs both hooks.
+macro_rules! surface_pass {
+    ($($file:literal),+) => {
+        skinning_pass!("shared/material", "shared/lighting", "shared/vertex", "shared/surface", "shared/jobs", "shared/resolve", $($file),+)
+    };
+}
+
 /// Sums an array in place.
 pub const PREFIX_SUM: &str = wgsl!("shared/grid", "prefix_sum");
 /// Scatters single records into a buffer.
@@ -20,35 +32,38 @@ pub const PATCH: &str = wgsl!("patch");
 /// The stored form of a unit's transform, for a simulation that writes it.
 pub const TRANSFORM: &str = wgsl!("shared/transform");
 /// Poses fading units and places attached ones.
-pub const BLEND: &str = crowd_pass!("shared/playback", "shared/bones", "blend");
+pub const BLEND: &str = crowd_pass!("shared/playback", "shared/bones", "shared/poses", "blend");
 /// Culls units and chooses their levels.
-pub const CULL: &str = crowd_pass!("shared/playback", "cull");
+pub const CULL: &str = crowd_pass!("shared/playback", "shared/poses", "cull");
 /// Writes the lists of visible units.
 pub const COMPACT: &str = crowd_pass!("compact");
 /// Writes indirect arguments.
 pub const PLAN: &str = crowd_pass!("plan");
-/// Draws by hardware instancing.
-pub const DRAW: &str =
-    crowd_pass!("shared/bones", "shared/skin", "shared/material", "shared/surface", "draw");
+/// Light, shadows and fog, in bind group 1. Hosts' own shaders use it too.
+pub const LIGHTING: &str = wgsl!("shared/lighting");
+/// Draws by hardware instancing and joins the compute rasteriser's pixels, given a material's
+/// hooks and a fragment shader's entry point.
+pub const DRAW: &str = surface_pass!("draw", "shared/cover", "join");
+/// The hook that gives a surface the built-in look.
+pub const SHADE_HOOK: &str = wgsl!("hooks/shade");
+/// The hook that leaves vertices where they are.
+pub const DISPLACE_HOOK: &str = wgsl!("hooks/displace");
 /// Rasterises into the visibility buffer. Needs 64-bit atomics.
-pub const RASTER: &str =
-    crowd_pass!("shared/bones", "shared/skin", "shared/material", "shared/jobs", "raster");
+pub const RASTER: &str = skinning_pass!("shared/material", "shared/jobs", "raster");
 /// Shades the visibility buffer.
-pub const SHADE: &str = crowd_pass!(
-    "shared/bones",
-    "shared/skin",
-    "shared/material",
-    "shared/surface",
-    "shared/jobs",
-    "shade"
-);
-/// Copies shaded pixels into the host's pass.
-pub const JOIN: &str = wgsl!("join");
+pub const SHADE: &str = surface_pass!("hooks/displace", "shade");
+/// Copies the visibility buffer's depth into a shadow map.
+pub const JOIN_SHADOW: &str =
+    wgsl!("shared/transform", "shared/placement", "shared/records", "shared/cover", "join_shadow");
+/// Draws the units' bounds.
+pub const BOUNDS: &str = skinning_pass!("bounds");
+/// Reads a pixel of unit ids.
+pub const PICK: &str = wgsl!("shared/transform", "shared/placement", "shared/records", "pick");
 /// Builds the depth pyramid for occlusion culling.
 pub const PYRAMID: &str =
     wgsl!("shared/transform", "shared/placement", "shared/records", "pyramid");
 /// Skins one unit into a buffer.
-pub const CAPTURE: &str = crowd_pass!("shared/bones", "shared/skin", "capture");
+pub const CAPTURE: &str = skinning_pass!("capture");
 
 /// Culls the 2D layer's quads, keeping their order.
 pub const SPRITE_CULL: &str = wgsl!("shared/grid", "sprite/records", "sprite/place", "sprite/cull");

@@ -10,7 +10,8 @@
 const RASTER_ARGUMENTS = 0u;
 const SHADE_ARGUMENTS = 4u;
 const JOIN_ARGUMENTS = 8u;
-const DRAW_ARGUMENTS = 12u;
+const BOUNDS_ARGUMENTS = 12u;
+const DRAW_ARGUMENTS = 16u;
 const DRAW_WORDS = 5u;
 
 const GROUP_SIZE = 256u;
@@ -102,7 +103,11 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if thread == 0u {
         let total = atomicLoad(&job_total);
         let any_jobs = min(total, 1u);
-        lists[level_list_index(v, frame.level_id_count) + 3u] = total;
+        let first = counts[v * frame.counts_per_view];
+        let all_units = level_list_index(v, frame.level_id_count);
+        lists[all_units] = frame.first_visible + first;
+        lists[all_units + 3u] = total;
+        write_arguments(view_arguments + BOUNDS_ARGUMENTS, vec4(6u * CIRCLE_SEGMENTS, counts[(v + 1u) * frame.counts_per_view] - first, 0u, 0u));
         counts[frame.first_counter + v * COUNTERS + COUNT_OVERFLOW] = atomicLoad(&overflow_units);
         write_arguments(view_arguments + RASTER_ARGUMENTS, vec4(group_grid(total), 1u, 0u));
         write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[v].size_px + SHADE_TILE_PX - 1u) / SHADE_TILE_PX, any_jobs, 0u));

@@ -1,17 +1,26 @@
 // The compute rasteriser. A workgroup skins one job's vertices into its own memory, then gives
-// each thread a triangle. A pixel keeps the greatest of (depth key, inverted id).
+// each thread a triangle. A pixel keeps the greatest of (depth key, id), so of two equal
+// depths the later wins, as on the hardware.
 
 @group(1) @binding(0) var<storage, read_write> visibility: array<atomic<u64>>;
 
-// Some model has an alpha mask. Without one, leaving the test out frees registers.
+// Some model has an alpha mask, and some unit is not opaque. Leaving a test out frees registers.
 override CUTOUTS: bool = false;
+override GHOSTS: bool = false;
 
 const GROUP_SIZE = 128u;
+// A triangle whose box has more pixels than this would hold up its workgroup, so it is queued, and
+// then walked by a team of threads, a tile at a time.
+const LARGE_PX = 64;
+const TEAM_TILE = vec2(8u, 4u);
+const TEAM_SIZE = TEAM_TILE.x * TEAM_TILE.y;
+const QUEUE_LENGTH = 512u;
 
 struct JobUnit {
     clip_from_pose: mat4x4<f32>,
     pose: vec2<u32>,
-    hidden_parts: u32,
+    parts_and_transparency: u32,
+    slot: u32,
 }
 
 struct GridVertex {
@@ -22,10 +31,11 @@ struct GridVertex {
 
 var<workgroup> units: array<JobUnit, JOB_UNITS>;
 var<workgroup> corners: array<GridVertex, JOB_VERTICES>;
+var<workgroup> queue: array<u32, QUEUE_LENGTH>;
+var<workgroup> queued: atomic<u32>;
 
 fn cluster_vertex(cluster: Cluster, index: u32) -> Vertex {
-    let at = cluster.vertices_address + 2u * index;
-    return Vertex(tables[at], tables[at + 1u]);
+    return load_vertex(cluster.vertices_address + 2u * index);
 }
 
 fn set_up_unit(slot: u32, rig: Rig) -> JobUnit {
@@ -37,12 +47,12 @@ fn set_up_unit(slot: u32, rig: Rig) -> JobUnit {
         vec4(place_offset(placement, vec3(0.0, 0.0, 1.0)), 0.0),
         vec4(placement.position, 1.0),
     );
-    return JobUnit(view.clip_from_relative * relative_from_pose, unit.pose, looks[slot].hidden_parts);
+    return JobUnit(view.clip_from_relative * relative_from_pose, unit.pose, looks[slot].parts_and_transparency, slot);
 }
 
 fn project(unit: u32, rig: Rig, vertex: Vertex) -> GridVertex {
     // All three corners of a hidden triangle meet off the screen.
-    if is_part_hidden(units[unit].hidden_parts, vertex) {
+    if is_part_hidden(units[unit].parts_and_transparency, vertex) {
         return GridVertex(vec2(-SUBPIXELS), 0.0, 0.0);
     }
     let clip = units[unit].clip_from_pose * vec4(bind_position(vertex) * skin(rig, units[unit].pose, vertex), 1.0);
@@ -60,7 +70,7 @@ fn edge_function(start: vec2<i32>, end: vec2<i32>, point: vec2<i32>) -> i32 {
     return i32((twice_area(start, end, point) - i64(!is_top_or_left)) >> 8u);
 }
 
-fn passes_cutout(job: Job, first_corner: u32, indices: vec3<u32>, pixel: vec2<i32>) -> bool {
+fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, pixel: vec2<i32>) -> f32 {
     let a = corners[first_corner + indices.x];
     let b = corners[first_corner + indices.y];
     let c = corners[first_corner + indices.z];
@@ -74,14 +84,31 @@ fn passes_cutout(job: Job, first_corner: u32, indices: vec3<u32>, pixel: vec2<i3
         alpha += unpack4x8unorm(vertex.surface.z).a * weights.at[i];
         address = material_address(load_rig(job.model_address), job.level, vertex);
     }
-    return !is_cut_out(address, alpha * base_color_texel(address, interpolate_uv(uvs, weights)).a, weights.front_facing);
+    if address >= USES_TEXTURE {
+        let material = load_material(address);
+        alpha *= sample_map(material.base_color_map, material_uv(material, interpolate_uv(uvs, weights))).a;
+    }
+    return material_opacity(address, alpha, weights.front_facing);
 }
 
-fn rasterize(job: Job, first_corner: u32, indices: vec3<u32>, id: u32) {
+fn is_opaque_at(job: Job, unit: u32, indices: vec3<u32>, pixel: vec2<i32>) -> bool {
+    var opacity = unit_opacity(units[unit].parts_and_transparency);
+    if CUTOUTS && job.cluster.facing == FACING_CUTOUT {
+        opacity *= cutout_opacity(job, unit * job.cluster.vertex_count, indices, pixel);
+    }
+    return opacity > dither(vec2<u32>(pixel), units[unit].slot);
+}
+
+// Takes every `stride`th pixel of a triangle's box, from `offset` on.
+fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride: vec2<i32>) {
+    let unit = (triangle * job.cluster.per_triangle) >> 20u;
+    let packed = tables[job.cluster.triangles_address + triangle - unit * job.cluster.triangle_count].w;
+    let indices = (vec3(packed) >> vec3(0u, 10u, 20u)) & vec3(1023u);
+    let first_corner = unit * job.cluster.vertex_count;
     let a = corners[first_corner + indices.x];
     var b = corners[first_corner + indices.y];
     var c = corners[first_corner + indices.z];
-    let first = max((min(a.position, min(b.position, c.position)) + SUBPIXELS / 2 - 1) >> vec2(8u), vec2(0));
+    let first = max((min(a.position, min(b.position, c.position)) + SUBPIXELS / 2 - 1) >> vec2(8u), vec2(0)) + offset;
     let last = min((max(a.position, max(b.position, c.position)) - SUBPIXELS / 2) >> vec2(8u), vec2<i32>(view.size_px) - 1);
     if any(first > last) {
         return;
@@ -95,12 +122,19 @@ fn rasterize(job: Job, first_corner: u32, indices: vec3<u32>, id: u32) {
         b = c;
         c = swapped;
     }
+    if stride.x == 1 && (last.x - first.x + 1) * (last.y - first.y + 1) > LARGE_PX {
+        let place = atomicAdd(&queued, 1u);
+        if place < QUEUE_LENGTH {
+            queue[place] = triangle;
+            return;
+        }
+    }
 
     let center = first * SUBPIXELS + SUBPIXELS / 2;
     let x = vec3(a.position.x, b.position.x, c.position.x);
     let y = vec3(a.position.y, b.position.y, c.position.y);
-    let step_x = y.zxy - y.yzx;
-    let step_y = x.yzx - x.zxy;
+    let step_x = (y.zxy - y.yzx) * stride.x;
+    let step_y = (x.yzx - x.zxy) * stride.y;
     var row = vec3(edge_function(b.position, c.position, center), edge_function(c.position, a.position, center), edge_function(a.position, b.position, center));
     let depth_per_edge = vec2(b.depth - a.depth, c.depth - a.depth) * (f32(SUBPIXELS) / abs(f32(area)));
 
@@ -110,23 +144,18 @@ fn rasterize(job: Job, first_corner: u32, indices: vec3<u32>, id: u32) {
     loop {
         if (edges.x | edges.y | edges.z) >= 0 {
             let depth = a.depth + dot(vec2<f32>(edges.yz), depth_per_edge);
-            var shows = depth > 0.0 && depth < 1.0;
-            if CUTOUTS && job.cluster.facing == FACING_CUTOUT {
-                shows = shows && passes_cutout(job, first_corner, indices, pixel);
-            }
-            if shows {
-                // Inverting the id lets the first of two equal depths win, as on the hardware.
-                let value = u64(depth_key(view.flags, bitcast<u32>(depth))) << 32u | u64(~id);
+            if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || GHOSTS) || is_opaque_at(job, unit, indices, pixel)) {
+                let value = u64(depth_key(view.flags, bitcast<u32>(depth))) << 32u | u64(job_index << JOB_TRIANGLE_BITS | triangle);
                 atomicMax(&visibility[u32(pixel.y) * view.size_px.x + u32(pixel.x)], value);
             }
         }
-        pixel.x++;
+        pixel.x += stride.x;
         edges += step_x;
         if pixel.x > last.x {
-            if pixel.y == last.y {
+            pixel = vec2(first.x, pixel.y + stride.y);
+            if pixel.y > last.y {
                 break;
             }
-            pixel = vec2(first.x, pixel.y + 1);
             row += step_y;
             edges = row;
         }
@@ -145,6 +174,9 @@ fn raster(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grou
     if thread < job.unit_count {
         units[thread] = set_up_unit(lists[job.first_unit + thread], rig);
     }
+    if thread == 0u {
+        atomicStore(&queued, 0u);
+    }
     workgroupBarrier();
 
     for (var i = thread; i < job.unit_count * cluster.vertex_count; i += GROUP_SIZE) {
@@ -154,9 +186,12 @@ fn raster(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grou
     workgroupBarrier();
 
     for (var i = thread; i < job.unit_count * cluster.triangle_count; i += GROUP_SIZE) {
-        let unit = (i * cluster.per_triangle) >> 20u;
-        let packed = tables[cluster.triangles_address + i - unit * cluster.triangle_count].w;
-        let indices = (vec3(packed) >> vec3(0u, 10u, 20u)) & vec3(1023u);
-        rasterize(job, unit * cluster.vertex_count, indices, job_index << JOB_TRIANGLE_BITS | i);
+        rasterize(job, job_index, i, vec2(0), vec2(1));
+    }
+    workgroupBarrier();
+
+    let offset = vec2<i32>(vec2(thread, thread / TEAM_TILE.x) % TEAM_TILE);
+    for (var i = thread / TEAM_SIZE; i < min(atomicLoad(&queued), QUEUE_LENGTH); i += GROUP_SIZE / TEAM_SIZE) {
+        rasterize(job, job_index, queue[i], offset, vec2<i32>(TEAM_TILE));
     }
 }

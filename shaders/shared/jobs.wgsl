@@ -10,8 +10,8 @@ const SUBPIXELS = 256;
 const FACING_FRONT = 0u;
 const FACING_CUTOUT = 2u;
 
-// A vertex takes two words. A triangle takes one: three indices into the model's vertices, then
-// three of ten bits into the cluster's own, which are welded wherever shading alone differs.
+// A vertex takes two words. A triangle takes one: the addresses of its whole vertices, then three
+// indices of ten bits into the cluster's own, which are welded wherever shading alone differs.
 struct Cluster {
     vertices_address: u32,
     vertex_count: u32,
@@ -24,12 +24,17 @@ struct Cluster {
 }
 
 struct Job {
+    level_id: u32,
     model_address: u32,
     level: Level,
     cluster: Cluster,
     // Index into `lists` of the first unit's slot.
     first_unit: u32,
     unit_count: u32,
+}
+
+fn load_vertex(address: u32) -> Vertex {
+    return Vertex(tables[address], tables[address + 1u]);
 }
 
 fn job_count() -> u32 {
@@ -54,6 +59,7 @@ fn load_job(job: u32) -> Job {
     let b = tables[address + 1u];
     let units_left = list.compute_count - unit_group * level.units_per_job;
     return Job(
+        level_id,
         model_address,
         level,
         Cluster(a.x, a.y, a.z, a.w, b.x, b.y, b.z),

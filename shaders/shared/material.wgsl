@@ -8,67 +8,104 @@
 @group(0) @binding(16) var textures_2048: texture_2d_array<f32>;
 
 const DOUBLE_SIDED = 1u;
-const MAGNIFY_NEAREST = 2u;
+const UNLIT = 2u;
+const BLENDS = 4u;
+// It has more maps than a base colour.
+const HAS_DETAIL_MAPS = 8u;
+
+// A map is a word: its layer, then from these bits on the logarithm of its side, its coarsest mip
+// level and its flags. 0 is no map.
+const MAP_SIDE_SHIFT = 16u;
+const MAP_MIP_SHIFT = 20u;
+const MAGNIFY_NEAREST = 0x1000000u;
 // The same for V, shifted left by one.
-const CLAMP_U = 4u;
-const MIRROR_U = 16u;
+const CLAMP_U = 0x2000000u;
+const MIRROR_U = 0x8000000u;
 
 // Set in a surface's material address where the level keeps its UVs.
 const USES_TEXTURE = 0x80000000u;
 
+// Each is bytes of metallic, roughness and occlusion; half floats of emissive red and green; those
+// of emissive blue and the alpha cutoff; and flags.
+alias PackedFactors = vec4<u32>;
+
 struct Material {
+    // All that a level without UVs reads.
+    mean: PackedFactors,
+    factors: PackedFactors,
     uv_min: vec2<f32>,
     uv_extent: vec2<f32>,
-    // The layer, and above 16 bits the logarithm of the side; 0 for no texture.
-    texture: u32,
-    max_mip: f32,
+    base_color_map: u32,
+    normal_map: u32,
+    metallic_roughness_map: u32,
+    emissive_map: u32,
+    occlusion_map: u32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+}
+
+const MATERIAL_WORDS = 5u;
+
+fn load_material(address: u32) -> Material {
+    let at = address & ~USES_TEXTURE;
+    let range = float_word(at + 2u);
+    let a = tables[at + 3u];
+    let b = tables[at + 4u];
+    return Material(tables[at], tables[at + 1u], range.xy, range.zw, a.x, a.y, a.z, a.w, b.x, bitcast<f32>(b.y), bitcast<f32>(b.z));
+}
+
+struct Factors {
+    metallic: f32,
+    roughness: f32,
+    occlusion: f32,
+    emissive: vec3<f32>,
     alpha_cutoff: f32,
     flags: u32,
 }
 
-fn load_material(address: u32) -> Material {
-    let a = float_word(address & ~USES_TEXTURE);
-    let b = tables[(address & ~USES_TEXTURE) + 1u];
-    return Material(a.xy, a.zw, b.x, bitcast<f32>(b.y), bitcast<f32>(b.z), b.w);
+fn load_factors(address: u32) -> Factors {
+    let packed = tables[(address & ~USES_TEXTURE) + address / USES_TEXTURE];
+    let bytes = unpack4x8unorm(packed.x);
+    let halves = vec4(unpack2x16float(packed.y), unpack2x16float(packed.z));
+    return Factors(bytes.x, bytes.y, bytes.z, halves.xyz, halves.w, packed.w);
 }
 
 fn material_address(rig: Rig, level: Level, vertex: Vertex) -> u32 {
-    return (rig.materials_address + 2u * (vertex.surface.w >> 20u)) | select(0u, USES_TEXTURE, level.textured != 0u);
+    return (rig.materials_address + MATERIAL_WORDS * (vertex.surface.w >> 20u)) | select(0u, USES_TEXTURE, level.textured != 0u);
 }
 
-// Stored texture coordinates, and their change from one pixel to the next.
+// Texture coordinates, and their change from one pixel to the next.
 struct Uv {
     at: vec2<f32>,
     along_x: vec2<f32>,
     along_y: vec2<f32>,
 }
 
-// The mip level is chosen here, not by the sampler, so both rasterisers choose the same.
-fn base_color_texel(address: u32, stored: Uv) -> vec4<f32> {
-    if address < USES_TEXTURE {
-        return vec4(1.0);
-    }
-    let material = load_material(address);
-    if material.texture == 0u {
-        return vec4(1.0);
-    }
-    let log_side = material.texture >> 16u;
-    let side = f32(1u << log_side);
-    let along_x = stored.along_x * material.uv_extent * side;
-    let along_y = stored.along_y * material.uv_extent * side;
-    let mip = min(0.5 * log2(max(max(dot(along_x, along_x), dot(along_y, along_y)), 1.0)), material.max_mip);
+fn material_uv(material: Material, stored: Uv) -> Uv {
+    return Uv(material.uv_min + material.uv_extent * stored.at, material.uv_extent * stored.along_x, material.uv_extent * stored.along_y);
+}
 
-    var uv = material.uv_min + material.uv_extent * stored.at;
-    let mirrors = (vec2(material.flags) & vec2(MIRROR_U, MIRROR_U << 1u)) != vec2(0u);
-    let clamps = (vec2(material.flags) & vec2(CLAMP_U, CLAMP_U << 1u)) != vec2(0u);
+// The mip level is chosen here, not by the sampler, so both rasterisers choose the same.
+fn sample_map(map: u32, place: Uv) -> vec4<f32> {
+    if map == 0u {
+        return vec4(1.0);
+    }
+    let log_side = (map >> MAP_SIDE_SHIFT) & 15u;
+    let side = f32(1u << log_side);
+    let stretch = max(dot(place.along_x, place.along_x), dot(place.along_y, place.along_y)) * side * side;
+    let mip = min(0.5 * log2(max(stretch, 1.0)), f32((map >> MAP_MIP_SHIFT) & 15u));
+
+    var uv = place.at;
+    let mirrors = (vec2(map) & vec2(MIRROR_U, MIRROR_U << 1u)) != vec2(0u);
+    let clamps = (vec2(map) & vec2(CLAMP_U, CLAMP_U << 1u)) != vec2(0u);
     let margin = vec2(0.5 * exp2(ceil(mip)) / side);
     uv = select(uv, 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0), mirrors);
     uv = select(uv, clamp(uv, margin, 1.0 - margin), clamps | mirrors);
-    if (material.flags & MAGNIFY_NEAREST) != 0u && mip == 0.0 {
+    if (map & MAGNIFY_NEAREST) != 0u && mip == 0.0 {
         uv = (floor(uv * side) + 0.5) / side;
     }
 
-    let layer = material.texture & 0xffffu;
+    let layer = map & 0xffffu;
     switch log_side {
         case 6u: { return textureSampleLevel(textures_64, texture_sampler, uv, layer, mip); }
         case 8u: { return textureSampleLevel(textures_256, texture_sampler, uv, layer, mip); }
@@ -78,7 +115,19 @@ fn base_color_texel(address: u32, stored: Uv) -> vec4<f32> {
     }
 }
 
-fn is_cut_out(address: u32, alpha: f32, front_facing: bool) -> bool {
-    let material = load_material(address);
-    return alpha < material.alpha_cutoff || !(front_facing || (material.flags & DOUBLE_SIDED) != 0u);
+// How much of a pixel a masked or blended material covers.
+fn material_opacity(address: u32, alpha: f32, front_facing: bool) -> f32 {
+    let factors = load_factors(address);
+    let opacity = select(step(factors.alpha_cutoff, alpha), alpha, (factors.flags & BLENDS) != 0u);
+    return select(0.0, opacity, front_facing || (factors.flags & DOUBLE_SIDED) != 0u);
+}
+
+fn unit_opacity(parts_and_transparency: u32) -> f32 {
+    return 1.0 - f32(parts_and_transparency >> TRANSPARENCY_SHIFT) / 255.0;
+}
+
+// From 0 to below 1, spread evenly over any patch of pixels. All of a unit's surfaces share it, so
+// a ghost shows no insides, and units differ, so one ghost shows through another.
+fn dither(pixel: vec2<u32>, slot: u32) -> f32 {
+    return f32((pixel.x * 3242174889u + pixel.y * 2447445414u + slot * 2654435769u) >> 16u) / 65536.0;
 }

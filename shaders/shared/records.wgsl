@@ -4,22 +4,21 @@ const PAGE_SLOTS = 256u;
 const MAX_LEVELS = 16u;
 const MAX_VIEWS = 255u;
 const SHADE_TILE_PX = 8u;
+// Of the circles that show bounds.
+const CIRCLE_SEGMENTS = 24u;
 const NONE = 0xffffffffu;
+// Covers the rounding of rotations and half floats.
+const RADIUS_MARGIN = 1.004;
 
 // What is the same for all views. An address is an index into `tables`.
 struct Frame {
-    to_sun: vec3<f32>,
-    slot_capacity: u32,
-    sun_color: vec3<f32>,
-    page_count: u32,
-    ambient_color: vec3<f32>,
-    view_count: u32,
-    // Nanoseconds that the compute rasteriser saves on a triangle with edges of 1, 4, 16 and 64
-    // pixels. A unit goes to it where this is positive.
-    saving_ns: vec4<f32>,
     // The crowd's clock: low word, then high.
     tick: vec2<u32>,
+    slot_capacity: u32,
+    page_count: u32,
+    view_count: u32,
     pages_address: u32,
+    settings_address: u32,
     models_address: u32,
     draws_address: u32,
     part_sets_address: u32,
@@ -35,7 +34,16 @@ struct Frame {
     link_count: u32,
     // Most jobs that a view's pixel ids can tell apart.
     job_limit: u32,
-    unused: vec2<u32>,
+    // Where this frame's parts start in `poses`. The histories' is NONE unless motion is tracked.
+    first_pose: u32,
+    first_history: u32,
+    first_blended: u32,
+    // Where the last frame's did, for this many slots.
+    previous_first_pose: u32,
+    previous_first_history: u32,
+    previous_slot_capacity: u32,
+    // Counts frames, wrapping.
+    number: u32,
 }
 
 const VIEW_CULLS = 1u;
@@ -43,12 +51,16 @@ const VIEW_CULLS = 1u;
 const VIEW_HAS_HISTORY = 2u;
 const VIEW_REVERSED_DEPTH = 4u;
 const VIEW_COMPUTES = 8u;
+// It is no camera's: it draws the depth of the models that cast shadows.
+const VIEW_DEPTH_ONLY = 16u;
 
 // Relative space is the world moved so that `eye` is its origin, which keeps far places precise.
 struct View {
     clip_from_relative: mat4x4<f32>,
     // Of unit normal and positive inside. The near plane is last.
     planes: array<vec4<f32>, 6>,
+    // A point's clip-space W in the camera that chooses levels.
+    w_row: vec4<f32>,
     eye: vec3<f32>,
     layers: u32,
     size_px: vec2<u32>,
@@ -67,13 +79,20 @@ struct View {
     pyramid_layer: u32,
     // When drawing occluders, the least diagonal of one.
     min_size_px: f32,
-    unused: array<vec4<u32>, 2>,
+    // The camera that a cascade serves, or else this view.
+    parent: u32,
+    // Half floats: the nanoseconds that the compute rasteriser saves on a triangle with edges of 1,
+    // 4, 16 and 64 pixels. A unit goes to it where this is positive.
+    saving_ns: vec2<u32>,
 }
 
 const PLAYS_FROM_ZERO = 0x10000u;
 const PLAYS_BACK = 0x20000u;
 const IS_FADING = 0x40000u;
 const IS_ATTACHED = 0x80000u;
+// Above the flags: four bits that change when a unit jumps, then the low eight of its generation.
+const JUMPS_SHIFT = 20u;
+const GENERATION_SHIFT = 24u;
 
 struct Playback {
     // The top 32 bits of `rate * tick`, plus this, run over two laps of the clip.
@@ -84,11 +103,13 @@ struct Playback {
 }
 
 const HAS_TEAM_COLOR = 0x80000000u;
+const TRANSPARENCY_SHIFT = 24u;
 
 // Colours are square roots of linear light, ten bits a channel.
 struct Look {
     layers: u32,
-    hidden_parts: u32,
+    // The index of its set of hidden parts, and above that 255 less its opacity.
+    parts_and_transparency: u32,
     tint: u32,
     team_color: u32,
 }
@@ -111,10 +132,14 @@ struct Link {
 
 // Up to four moments of a model's clips, by weight.
 struct Mix {
+    weights: vec4<f32>,
     frames: vec4<u32>,
     fractions: vec4<f32>,
-    weights: vec4<f32>,
 }
+
+const BLENDED_PAIRS = 12u;
+// A slot's transform, then its jumps and generation, then the frame's number.
+const HISTORY_PAIRS = 4u;
 
 // A unit that fades or is attached, as the blend pass leaves it.
 struct Blended {
@@ -127,7 +152,7 @@ struct Blended {
 }
 
 // A slot's pose is a frame's address and the bits of the next frame's share. With this bit, it is
-// an index into `blended` and, for a fading unit, the index of its fade.
+// the address in `poses` of its `Blended` and, for a fading unit, that of its fade's.
 const POSE_IS_BLENDED = 0x80000000u;
 
 // A slot's state in a view is its rank among its page's units in the same bucket (8 bits), that

@@ -3,7 +3,6 @@
 @group(0) @binding(1) var<uniform> view: View;
 @group(0) @binding(5) var<storage, read> looks: array<Look>;
 @group(0) @binding(6) var<storage, read> poses: array<vec2<u32>>;
-@group(0) @binding(7) var<storage, read> blended: array<Blended>;
 @group(0) @binding(8) var<storage, read> lists: array<u32>;
 
 // A baked vertex, as its two halves.
@@ -18,7 +17,8 @@ fn bind_position(vertex: Vertex) -> vec4<f32> {
     return vec4(unpack2x16snorm(vertex.shape.x), unpack2x16snorm(vertex.shape.y).x, 1.0);
 }
 
-fn is_part_hidden(hidden_parts: u32, vertex: Vertex) -> bool {
+fn is_part_hidden(parts_and_transparency: u32, vertex: Vertex) -> bool {
+    let hidden_parts = parts_and_transparency % (1u << TRANSPARENCY_SHIFT);
     if hidden_parts == 0u {
         return false;
     }
@@ -33,20 +33,35 @@ struct Unit {
     pose: vec2<u32>,
 }
 
-fn load_unit(slot: u32, rig: Rig, eye: vec3<f32>) -> Unit {
-    let pose = poses[slot];
+fn place_unit(pose: vec2<u32>, transform: ThrongTransform, rig: Rig, eye: vec3<f32>) -> Unit {
     var placement: Placement;
     var to_center: vec3<f32>;
     if pose.x < POSE_IS_BLENDED {
-        placement = unpack_placement(transforms[slot]);
+        placement = unpack_placement(transform);
         to_center = place_offset(placement, pose_center(FrameSample(pose.x, bitcast<f32>(pose.y))));
     } else {
-        placement = blended[pose.x - POSE_IS_BLENDED].placement;
-        to_center = blended[pose.x - POSE_IS_BLENDED].to_center;
+        placement = blended_placement(pose.x - POSE_IS_BLENDED);
+        to_center = blended_sphere(pose.x - POSE_IS_BLENDED).xyz;
     }
     // The eye goes first: the difference is exact where the sum would be rounded.
     let center = (placement.position - eye) + to_center;
     return Unit(Placement(center, placement.scale * rig.pose_scale, placement.rotation), pose);
+}
+
+fn load_unit(slot: u32, rig: Rig, eye: vec3<f32>) -> Unit {
+    return place_unit(load_pose(slot), transforms[slot], rig, eye);
+}
+
+// As it was a frame ago, or as it is now if it has just appeared or jumped.
+fn load_previous_unit(slot: u32, rig: Rig, eye: vec3<f32>) -> Unit {
+    var pose = load_pose(slot);
+    var transform = transforms[slot];
+    let before = frame.previous_first_history + HISTORY_PAIRS * slot;
+    if slot < frame.previous_slot_capacity && all(poses[before + 3u] + vec2(0u, 1u) == poses[frame.first_history + HISTORY_PAIRS * slot + 3u]) {
+        pose = poses[frame.previous_first_pose + slot];
+        transform = ThrongTransform(float_pair(before), float_pair(before + 1u), poses[before + 2u]);
+    }
+    return place_unit(pose, transform, rig, eye);
 }
 
 fn skin_sample(rig: Rig, sample: FrameSample, vertex: Vertex) -> mat3x4<f32> {
@@ -69,14 +84,14 @@ fn skin(rig: Rig, pose: vec2<u32>, vertex: Vertex) -> mat3x4<f32> {
     if pose.x < POSE_IS_BLENDED {
         return skin_sample(rig, FrameSample(pose.x, bitcast<f32>(pose.y)), vertex);
     }
-    let index = pose.x - POSE_IS_BLENDED;
+    let address = pose.x - POSE_IS_BLENDED;
+    var weights = blended_weights(address);
     var rows = mat3x4<f32>();
-    for (var i = 0; i < 4; i++) {
-        let weight = blended[index].mix.weights[i];
-        if weight > 0.0 {
-            let sample = FrameSample(blended[index].mix.frames[i], blended[index].mix.fractions[i]);
-            rows += skin_sample(rig, sample, vertex) * weight;
+    for (var i = 0u; i < 4u; i++) {
+        if weights.x > 0.0 {
+            rows += skin_sample(rig, blended_sample(address, i), vertex) * weights.x;
         }
+        weights = weights.yzwx;
     }
     return rows;
 }

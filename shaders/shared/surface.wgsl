@@ -1,66 +1,112 @@
-// From a vertex to a lit pixel. Both rasterisers share all of it.
+// From an interpolated point of a triangle to the surface that a material shades.
 
-// The target does not encode sRGB itself.
-override ENCODE_SRGB: bool = false;
-
-struct SurfaceVertex {
-    clip_position: vec4<f32>,
+struct Fragment {
+    from_eye: vec3<f32>,
+    // Its change from one pixel to the next.
+    along_x: vec3<f32>,
+    along_y: vec3<f32>,
+    previous_from_eye: vec3<f32>,
     normal: vec3<f32>,
     color: vec4<f32>,
-    uv: vec2<f32>,
+    stored_uv: Uv,
+    material_address: u32,
+    slot: u32,
+    level_id: u32,
+    front_facing: bool,
+    by_compute: bool,
 }
 
-fn unpack_look_color(packed: u32) -> vec3<f32> {
-    let root = vec3<f32>((vec3(packed) >> vec3(0u, 10u, 20u)) & vec3(1023u)) / 1023.0;
-    return root * root;
+// As a share of the viewport, with Y down.
+fn viewport_place(clip_from_relative: mat4x4<f32>, from_eye: vec3<f32>) -> vec2<f32> {
+    let clip = clip_from_relative * vec4(from_eye, 1.0);
+    return clip.xy / max(clip.w, 1e-6) * vec2(0.5, -0.5) + 0.5;
 }
 
-fn linear_from_srgb(encoded: vec3<f32>) -> vec3<f32> {
-    return select(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, encoded <= vec3(0.04045));
+// The tangents come from how position and UV change over the screen, so no vertex stores any, and
+// they are right under any skinning.
+fn bend_normal(normal: vec3<f32>, fragment: Fragment, uv: Uv, bent: vec3<f32>) -> vec3<f32> {
+    let flip = sign(uv.along_x.x * uv.along_y.y - uv.along_x.y * uv.along_y.x);
+    let size = max(max(length(uv.along_x), length(uv.along_y)), 1e-20);
+    let rising_u = normalize_or_zero((fragment.along_x * uv.along_y.y - fragment.along_y * uv.along_x.y) * (flip / size));
+    let falling_v = (fragment.along_x * uv.along_y.x - fragment.along_y * uv.along_x.x) * (flip / size);
+    let tangent = normalize_or_zero(rising_u - normal * dot(normal, rising_u));
+    let bitangent = cross(normal, tangent);
+    return normalize_or_zero(tangent * bent.x + bitangent * (bent.y * sign(dot(bitangent, falling_v))) + normal * max(bent.z, 1e-3));
 }
 
-fn srgb_from_linear(light: vec3<f32>) -> vec3<f32> {
-    return select(1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, light * 12.92, light <= vec3(0.0031308));
-}
+fn surface_of(fragment: Fragment) -> ThrongSurface {
+    let factors = load_factors(fragment.material_address);
+    var surface: ThrongSurface;
+    surface.position = view.eye + fragment.from_eye;
+    surface.from_eye = fragment.from_eye;
+    surface.normal = normalize_or_zero(fragment.normal);
+    surface.base_color = fragment.color;
+    surface.metallic = factors.metallic;
+    surface.roughness = factors.roughness;
+    surface.occlusion = factors.occlusion;
+    surface.emissive = factors.emissive;
+    surface.unlit = (factors.flags & UNLIT) != 0u;
 
-fn bind_normal(vertex: Vertex) -> vec3<f32> {
-    let folded = vec2<f32>((vec2(vertex.surface.w) >> vec2(0u, 10u)) & vec2(1023u)) / 511.0 - 1.0;
-    let z = 1.0 - abs(folded.x) - abs(folded.y);
-    return vec3(folded - select(vec2(-1.0), vec2(1.0), folded >= vec2(0.0)) * max(-z, 0.0), z);
-}
-
-// A joint scaled to nothing leaves no direction, which must not become NaN.
-fn normalize_or_zero(v: vec3<f32>) -> vec3<f32> {
-    return v * inverseSqrt(max(dot(v, v), 1e-30));
-}
-
-fn surface_vertex(model_address: u32, unit: Unit, look: Look, vertex: Vertex) -> SurfaceVertex {
-    let rows = skin(load_rig(model_address), unit.pose, vertex);
-
-    // Cofactors keep normals upright under uneven scale.
-    let cofactors = mat3x3(cross(rows[1].xyz, rows[2].xyz), cross(rows[2].xyz, rows[0].xyz), cross(rows[0].xyz, rows[1].xyz));
-    let normal = bind_normal(vertex) * cofactors * sign(dot(rows[0].xyz, cofactors[0]));
-
-    let stored = unpack4x8unorm(vertex.surface.z);
-    var color = linear_from_srgb(stored.rgb) * unpack_look_color(look.tint);
-    let team_weight = unpack4x8unorm(vertex.shape.y).w;
-    if team_weight > 0.0 {
-        let own = load_model_info(model_address).team_color.rgb;
-        color *= mix(vec3(1.0), select(own, unpack_look_color(look.team_color), look.team_color >= HAS_TEAM_COLOR), team_weight);
+    if fragment.material_address >= USES_TEXTURE {
+        let material = load_material(fragment.material_address);
+        let uv = material_uv(material, fragment.stored_uv);
+        surface.has_uv = true;
+        surface.uv = uv.at;
+        surface.uv_dx = uv.along_x;
+        surface.uv_dy = uv.along_y;
+        surface.base_color *= sample_map(material.base_color_map, uv);
+        if (factors.flags & HAS_DETAIL_MAPS) != 0u {
+            let packed = sample_map(material.metallic_roughness_map, uv);
+            surface.metallic *= packed.b;
+            surface.roughness *= packed.g;
+            surface.occlusion = mix(1.0, sample_map(material.occlusion_map, uv).r, material.occlusion_strength);
+            surface.emissive *= sample_map(material.emissive_map, uv).rgb;
+            if material.normal_map != 0u {
+                let bent = (sample_map(material.normal_map, uv).xyz * 2.0 - 1.0) * vec3(vec2(material.normal_scale), 1.0);
+                surface.normal = bend_normal(surface.normal, fragment, uv, bent);
+            }
+        }
     }
-    return SurfaceVertex(
-        view.clip_from_relative * vec4(relative_position(unit, rows, vertex), 1.0),
-        rotate(unit.relative_from_pose.rotation, normalize_or_zero(normal)),
-        vec4(color, stored.a),
-        unpack2x16unorm(vertex.surface.y),
-    );
+    surface.normal *= select(-1.0, 1.0, fragment.front_facing);
+
+    // The compiler drops whichever of these a material does not read.
+    let model_index = fragment.level_id / MAX_LEVELS;
+    let look = looks[fragment.slot];
+    let place = viewport_place(view.clip_from_relative, fragment.from_eye);
+    surface.receives_shadows = (load_settings(model_index).flags & RECEIVES_SHADOWS) != 0u;
+    surface.tint = unpack_look_color(look.tint);
+    surface.team_color = team_color_of(look, load_model_page(model_index).model_address);
+    surface.user_data = load_user_data(fragment.slot);
+    surface.unit_index = fragment.slot;
+    surface.level = fragment.level_id % MAX_LEVELS;
+    surface.pixel = place * vec2<f32>(view.size_px);
+    if TRACKS_MOTION {
+        surface.motion = place - viewport_place(throng_private_environment.previous_clip_from_relative, fragment.previous_from_eye);
+    }
+    return surface;
 }
 
-fn light_surface(albedo: vec3<f32>, normal: vec3<f32>, front_facing: bool) -> vec4<f32> {
-    let facing_sun = dot(normalize_or_zero(normal), frame.to_sun) * select(-1.0, 1.0, front_facing);
-    let light = albedo * (frame.ambient_color + frame.sun_color * max(facing_sun, 0.0));
-    if ENCODE_SRGB {
-        return vec4(srgb_from_linear(light), 1.0);
+const SHOW_LEVEL = 1u;
+const SHOW_RASTER = 2u;
+const SHOW_NORMALS = 3u;
+const SHOW_UNIT_ID = 4u;
+
+fn hue(turns: f32) -> vec3<f32> {
+    return saturate(abs(fract(turns + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
+}
+
+// A surface's colour, or what a debug view shows in its place.
+fn shown_color(color: vec4<f32>, fragment: Fragment, surface: ThrongSurface) -> vec4<f32> {
+    let show = throng_private_environment.show;
+    if show == 0u {
+        return color;
     }
-    return vec4(light, 1.0);
+    var label = vec3(f32(!fragment.by_compute), 0.55, f32(fragment.by_compute));
+    if show == SHOW_LEVEL {
+        label = hue(f32(surface.level) / 7.5);
+    } else if show == SHOW_UNIT_ID {
+        label = 0.25 + 0.75 * hue(dither(vec2(0u), fragment.slot));
+    }
+    label *= 0.7 + 0.3 * abs(dot(surface.normal, throng_to_camera(surface)));
+    return throng_private_encode(linear_from_srgb(select(label, surface.normal * 0.5 + 0.5, show == SHOW_NORMALS)));
 }

@@ -41,7 +41,7 @@ struct Level {
     error: f32,
     triangle_count: f32,
     mean_edge: f32,
-    longest_edge: f32,
+    unused: u32,
     clusters_address: u32,
     cluster_count: u32,
     units_per_job: u32,
@@ -51,7 +51,7 @@ struct Level {
 fn load_level(model_address: u32, level: u32) -> Level {
     let a = float_word(model_address + 3u + 2u * level);
     let b = tables[model_address + 4u + 2u * level];
-    return Level(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w);
+    return Level(a.x, a.y, a.z, 0u, b.x, b.y, b.z, b.w);
 }
 
 // A frame is one word: the middle of the pose, then the time.
@@ -80,6 +80,26 @@ fn load_socket(model: ModelInfo, socket: u32) -> Socket {
     return Socket(mat3x4(float_word(at), float_word(at + 1u), float_word(at + 2u)), tables[at + 3u].x);
 }
 
+const CASTS_SHADOWS = 1u;
+const RECEIVES_SHADOWS = 2u;
+// Its material moves vertices or discards pixels.
+const NEEDS_HARDWARE = 4u;
+
+// What the host has set for a model.
+struct Settings {
+    flags: u32,
+    coarsest_casting_level: u32,
+    // In world units.
+    bounds_margin: f32,
+    // Index into the renderer's materials, of which 0 is the built-in one.
+    material: u32,
+}
+
+fn load_settings(model_index: u32) -> Settings {
+    let a = tables[frame.settings_address + model_index];
+    return Settings(a.x, a.y, bitcast<f32>(a.z), a.w);
+}
+
 // In `counts`, a view has a run for each model, in it one for each bucket, and in that an element
 // for each page. Their prefix sum so sorts units by model, bucket and slot.
 struct Page {
@@ -87,26 +107,30 @@ struct Page {
     first_count: u32,
     // The number of pages that its model has.
     count_stride: u32,
-    // Zero for an empty page.
+    // Zero for an empty page. It shares a word with the index.
     level_count: u32,
+    model_index: u32,
+}
+
+fn unpack_page(word: vec4<u32>) -> Page {
+    return Page(word.x, word.y, word.z, word.w & 0xffu, word.w >> 8u);
 }
 
 fn load_page(page: u32) -> Page {
-    let a = tables[frame.pages_address + page];
-    return Page(a.x, a.y, a.z, a.w);
+    return unpack_page(tables[frame.pages_address + page]);
 }
 
 // The first page of the model with this index.
 fn load_model_page(model_index: u32) -> Page {
-    let a = tables[frame.models_address + model_index];
-    return Page(a.x, a.y, a.z, a.w);
+    return unpack_page(tables[frame.models_address + model_index]);
 }
 
 fn count_index(view_index: u32, page: Page, bucket: u32) -> u32 {
     return view_index * frame.counts_per_view + page.first_count + bucket * page.count_stride;
 }
 
-// Where a level's list starts in `lists`. One past a view's last level holds its number of jobs.
+// Where a level's list starts in `lists`. One past a view's last level is a list of all its
+// units, whose `first_job` is the number of jobs.
 fn level_list_index(view_index: u32, level_id: u32) -> u32 {
     return (view_index * (frame.level_id_count + 1u) + level_id) * 4u;
 }

@@ -2,11 +2,15 @@
 
 mod cameras;
 mod culling;
+mod lighting;
+mod materials;
 mod models;
 mod occlusion;
+mod passes;
 mod picture;
 mod prefix_sum;
 mod rasterizers;
+mod shadows;
 mod skinning;
 mod support;
 mod uploads;

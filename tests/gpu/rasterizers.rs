@@ -73,7 +73,7 @@ fn tiles_leave_no_crack_at_any_size() {
     }
     let mut host = Host::new(Gpu::full(), SIZE);
     // Some of these put every edge exactly on the pixels' middles.
-    for (eye, height) in [(0.0, 24.0), (1.0 / 16.0, 24.0), (0.3, 19.7), (0.0, 3.0)] {
+    for (eye, height) in [(0.0, 24.0), (1.0 / 16.0, 24.0), (0.3, 19.7), (0.0, 3.0), (0.4, 1.1)] {
         let camera = Camera::new([eye, eye, 9.0], [eye, eye, 0.0], SIZE);
         let pictures =
             host.on_both_paths(|host| host.render(&crowd, &[camera.orthographic(height)]));
@@ -112,7 +112,8 @@ fn the_hosts_depth_hides_what_is_behind_it() {
             let walled: crate::picture::Picture = host.gpu.picture(&host.color);
             assert!(walled.drawn() > 1000 && open.drawn() > walled.drawn() + 1000);
             for (index, depth) in depth.pixels.into_iter().enumerate() {
-                let in_front = (depth < wall) == (depth_mode == DepthMode::Standard);
+                let in_front =
+                    depth == wall || (depth < wall) == (depth_mode == DepthMode::Standard);
                 assert_eq!(
                     walled.pixels[index],
                     if in_front { open.pixels[index] } else { [0; 4] }

@@ -1,7 +1,7 @@
 //! A host for the renderer.
 
 use throng::glam::Vec3;
-use throng::{Crowd, DepthMode, Raster, Renderer, RendererOptions, UnitId, View, wgpu};
+use throng::{Crowd, DepthMode, Pass, Raster, Renderer, RendererOptions, UnitId, View, wgpu};
 
 use crate::picture::Picture;
 
@@ -156,6 +156,15 @@ impl Host {
         depth: Option<f32>,
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) {
+        self.pass_with_gaps(&Vec::from_iter(colors.iter().copied().map(Some)), depth, draw);
+    }
+
+    pub fn pass_with_gaps(
+        &self,
+        colors: &[Option<&wgpu::TextureView>],
+        depth: Option<f32>,
+        draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
+    ) {
         let attachment = |view| wgpu::RenderPassColorAttachment {
             view: self.samples.as_ref().unwrap_or(view),
             depth_slice: None,
@@ -165,9 +174,7 @@ impl Host {
         let load = depth.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
         self.gpu.run(|encoder| {
             draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &Vec::from_iter(
-                    colors.iter().copied().map(attachment).map(Some),
-                ),
+                color_attachments: &Vec::from_iter(colors.iter().map(|view| view.map(attachment))),
                 depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                     view: &self.depth,
                     depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
@@ -196,6 +203,28 @@ impl Host {
                 left += width;
             }
         });
+    }
+
+    /// Draws a prepared view into a new target of this format, over cleared depth.
+    pub fn draw_pass<T: bytemuck::Pod>(
+        &self,
+        view: &View,
+        format: wgpu::TextureFormat,
+        kind: Pass,
+    ) -> Picture<T> {
+        let target = self.gpu.target(view.size(), format, 1);
+        let clear = Some(self.depth_mode.clear_value());
+        self.pass(&[&target], clear, |pass| {
+            self.renderer.draw_pass(pass, view.id(), kind).unwrap()
+        });
+        self.gpu.picture(&target)
+    }
+
+    /// Prepares a view, and gives the normal at each of its pixels.
+    pub fn normals(&mut self, crowd: &Crowd, view: View) -> Picture<[f32; 4]> {
+        let format = wgpu::TextureFormat::Rgba32Float;
+        self.prepare(crowd, &[view]);
+        self.draw_pass(&view, format, Pass::normals(format))
     }
 
     /// A unit's vertices in the world, as the last frame skinned them.

@@ -15,6 +15,12 @@ pub enum Kind {
     TexelArray,
     /// An array of 2D textures that is filtered.
     FilteredArray,
+    /// A 2D texture of unsigned integers.
+    Integers,
+    /// An array of 2D depth textures.
+    DepthArray,
+    /// A sampler that compares depths.
+    Comparison,
     /// A 2D storage texture that is written.
     Store(wgpu::TextureFormat),
     /// A filtering sampler.
@@ -28,26 +34,28 @@ fn bind_group_layout(
     stages: wgpu::ShaderStages,
     entries: &[(u32, Kind)],
 ) -> wgpu::BindGroupLayout {
+    use wgpu::TextureSampleType::{Depth, Float, Uint};
     use wgpu::TextureViewDimension::{D2, D2Array};
     let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
         ty,
         has_dynamic_offset: false,
         min_binding_size: None,
     };
-    let texture =
-        |filterable: bool, view_dimension: wgpu::TextureViewDimension| wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable },
-            view_dimension,
-            multisampled: false,
-        };
+    let texture = |sample_type: wgpu::TextureSampleType,
+                   view_dimension: wgpu::TextureViewDimension| {
+        wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
+    };
     let entry = |&(binding, kind): &(u32, Kind)| {
         let ty = match kind {
             Kind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
             Kind::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
             Kind::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
-            Kind::Texels => texture(false, D2),
-            Kind::TexelArray => texture(false, D2Array),
-            Kind::FilteredArray => texture(true, D2Array),
+            Kind::Texels => texture(Float { filterable: false }, D2),
+            Kind::TexelArray => texture(Float { filterable: false }, D2Array),
+            Kind::FilteredArray => texture(Float { filterable: true }, D2Array),
+            Kind::Integers => texture(Uint, D2),
+            Kind::DepthArray => texture(Depth, D2Array),
+            Kind::Comparison => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
             Kind::Store(format) => wgpu::BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
                 format,

@@ -28,6 +28,37 @@ impl Recorder<'_> {
         })
     }
 
+    /// Begins a labelled and timed render pass.
+    pub fn render_pass(
+        &mut self,
+        label: &'static str,
+        color: Option<&wgpu::TextureView>,
+        depth: &wgpu::TextureView,
+        depth_load: wgpu::LoadOp<f32>,
+    ) -> wgpu::RenderPass<'_> {
+        let timer = self.timer.time(label);
+        let color = color.map(|view| {
+            let ops = wgpu::Operations::default();
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })
+        });
+        self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: color.as_slice(),
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: depth,
+                depth_ops: Some(wgpu::Operations { load: depth_load, store: wgpu::StoreOp::Store }),
+                stencil_ops: None,
+            }),
+            timestamp_writes: timer.as_ref().map(PassTimer::render_writes),
+            ..Default::default()
+        })
+    }
+
     /// Uploads whole words to `target`, from `offset` bytes on.
     pub fn upload(&mut self, target: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
         for (index, piece) in bytes.chunks(Uploader::MAX_BYTES).enumerate() {

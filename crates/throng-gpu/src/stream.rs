@@ -9,12 +9,13 @@ use crate::bindings::Kind;
 use crate::buffer::{GrowingBuffer, TooLarge};
 use crate::kernel::{Kernel, shader_module};
 use crate::recorder::Recorder;
-use crate::upload::Uploader;
 
 /// A run of this many records is worth a copy command of its own.
 const LONG_RUN: usize = 128;
 /// Up to this many short runs are cheaper as copies than through a pass.
 const FEW_RUNS: usize = 8;
+/// One thread packs this much.
+const STAGED_AT_ONCE_BYTES: usize = 1 << 20;
 const PATCHES_PER_PASS: usize = 1 << 15;
 /// Records are packed this many at a time, in the cache, and then go to mapped memory in one run.
 const PACKED_AT_ONCE: usize = 256;
@@ -62,7 +63,7 @@ impl<T: Pod> Stream<T> {
         recorder: &mut Recorder<'_>,
         len: usize,
         changed: &[Range<usize>],
-        record: impl Fn(usize) -> T,
+        record: impl Fn(usize) -> T + Sync,
     ) -> Result<(), TooLarge> {
         if let Some(old) =
             self.records.reserve(recorder.device, len as u64 * size_of::<T>() as u64)?
@@ -82,19 +83,27 @@ impl<T: Pod> Stream<T> {
             .try_for_each(|indices| self.patch(recorder, indices, &record))
     }
 
-    fn copy(&self, recorder: &mut Recorder<'_>, run: Range<usize>, record: &impl Fn(usize) -> T) {
-        let mut packed = [T::zeroed(); PACKED_AT_ONCE];
-        for piece in pieces(run, Uploader::MAX_BYTES / size_of::<T>()) {
-            let offset = piece.start as u64 * size_of::<T>() as u64;
-            let Some(mut staged) = recorder.uploader.write(
+    fn copy(
+        &self,
+        recorder: &mut Recorder<'_>,
+        run: Range<usize>,
+        record: &(impl Fn(usize) -> T + Sync),
+    ) {
+        let stage = |piece: Range<usize>| {
+            let (offset, bytes) =
+                (piece.start as u64 * size_of::<T>() as u64, piece.len() * size_of::<T>());
+            let staged = recorder.uploader.write(
                 recorder.device,
                 recorder.encoder,
                 self.records.buffer(),
                 offset,
-                piece.len() * size_of::<T>(),
-            ) else {
-                return;
-            };
+                bytes,
+            );
+            Some((piece, staged?))
+        };
+        let staged = pieces(run.clone(), STAGED_AT_ONCE_BYTES / size_of::<T>()).filter_map(stage);
+        let fill = |(piece, mut staged): (Range<usize>, wgpu::BufferViewMut)| {
+            let mut packed = [T::zeroed(); PACKED_AT_ONCE];
             for block in pieces(piece.clone(), PACKED_AT_ONCE) {
                 std::iter::zip(&mut packed, block.clone())
                     .for_each(|(place, index)| *place = record(index));
@@ -102,7 +111,13 @@ impl<T: Pod> Stream<T> {
                 let start = (block.start - piece.start) * size_of::<T>();
                 staged.slice(start..start + bytes.len()).copy_from_slice(bytes);
             }
+        };
+        #[cfg(feature = "parallel")]
+        if run.len() * size_of::<T>() > 2 * STAGED_AT_ONCE_BYTES {
+            use rayon::prelude::*;
+            return staged.collect::<Vec<_>>().into_par_iter().for_each(fill);
         }
+        staged.for_each(fill);
     }
 
     fn patch(

@@ -1,6 +1,6 @@
 //! A camera and its viewport.
 
-use glam::{DMat4, DVec4, Mat4, UVec2, Vec3, Vec4};
+use glam::{DMat4, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 /// Names a view from one frame to the next. The host picks the numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,11 +22,11 @@ impl DepthMode {
         f32::from(self == Self::Standard)
     }
 
-    /// The test that nearer surfaces pass.
+    /// The test that nearer surfaces pass, and those that a depth pre-pass has already drawn.
     pub fn compare(self) -> wgpu::CompareFunction {
         match self {
-            Self::Standard => wgpu::CompareFunction::Less,
-            Self::Reversed => wgpu::CompareFunction::Greater,
+            Self::Standard => wgpu::CompareFunction::LessEqual,
+            Self::Reversed => wgpu::CompareFunction::GreaterEqual,
         }
     }
 }
@@ -52,6 +52,11 @@ pub struct ViewSettings {
     pub fixed_level: Option<usize>,
     pub culling: bool,
     pub occluder_size_px: Option<f32>,
+    pub shadows: bool,
+    pub depth_only: bool,
+    pub depth_mode: Option<DepthMode>,
+    pub jitter_px: Vec2,
+    pub culling_camera: Option<(Mat4, Mat4)>,
 }
 
 /// A view in relative space: the world, moved so that the eye is its origin.
@@ -63,6 +68,8 @@ pub struct ViewGeometry {
     pub clip_from_relative: Mat4,
     /// Of unit normal and positive inside. The near plane is last.
     pub planes: [Vec4; 6],
+    /// A point's clip-space W in the camera that chooses levels.
+    pub w_row: Vec4,
     /// Pixels that one world unit spans at a clip-space W of 1.
     pub pixels_per_unit: f32,
 }
@@ -82,6 +89,11 @@ impl View {
             fixed_level: None,
             culling: true,
             occluder_size_px: None,
+            shadows: true,
+            depth_only: false,
+            depth_mode: None,
+            jitter_px: Vec2::ZERO,
+            culling_camera: None,
         };
         Self { id, view_from_world, clip_from_view, settings }
     }
@@ -137,6 +149,44 @@ impl View {
         self
     }
 
+    /// Turning this off spares a view, such as a minimap, the cascades of the lighting's shadows.
+    #[must_use]
+    pub fn shadows(mut self, enabled: bool) -> Self {
+        self.settings.shadows = enabled;
+        self
+    }
+
+    /// Makes it a light's view, for a shadow map of the host's own: it holds only the models that
+    /// cast shadows, nothing in it is shaded, and it does not count as seeing a unit.
+    #[must_use]
+    pub fn depth_only(mut self, enabled: bool) -> Self {
+        self.settings.depth_only = enabled;
+        self
+    }
+
+    /// Says which end of this view's depth range is near, if that differs from the renderer's.
+    #[must_use]
+    pub fn depth_mode(mut self, mode: DepthMode) -> Self {
+        self.settings.depth_mode = Some(mode);
+        self
+    }
+
+    /// Says that the projection shifts the picture this far right and down, as for temporal
+    /// anti-aliasing. Motion vectors and shadow cascades leave the shift out.
+    #[must_use]
+    pub fn jitter(mut self, pixels: [f32; 2]) -> Self {
+        self.settings.jitter_px = pixels.into();
+        self
+    }
+
+    /// Culls and chooses levels as `other`'s camera would, so that one can fly round the result.
+    /// The hardware draws all of such a view, and nothing in it is occluded.
+    #[must_use]
+    pub fn cull_as(mut self, other: &Self) -> Self {
+        self.settings.culling_camera = Some((other.view_from_world, other.clip_from_view));
+        self
+    }
+
     /// The name that it was given.
     pub fn id(&self) -> ViewId {
         self.id
@@ -166,7 +216,19 @@ impl View {
     /// For Throng's own crates. The error says what makes the view unusable.
     #[doc(hidden)]
     pub fn geometry(&self, depth: DepthMode) -> Result<ViewGeometry, &'static str> {
+        let own = self.own_geometry(depth)?;
+        let Some((view_from_world, clip_from_view)) = self.settings.culling_camera else {
+            return Ok(own);
+        };
+        let culling = Self { view_from_world, clip_from_view, ..*self }.own_geometry(depth)?;
+        let clip_from_relative =
+            own.clip_from_relative * Mat4::from_translation(culling.eye - own.eye);
+        Ok(ViewGeometry { clip_from_relative, ..culling })
+    }
+
+    fn own_geometry(&self, depth: DepthMode) -> Result<ViewGeometry, &'static str> {
         let settings = &self.settings;
+        let depth = settings.depth_mode.unwrap_or(depth);
         let (view, projection) = (self.view_from_world.as_dmat4(), self.clip_from_view.as_dmat4());
         for (holds, cause) in [
             (
@@ -180,6 +242,7 @@ impl View {
             (settings.size_px.min_element() > 0, "it has no pixels"),
             (settings.draw_distance >= 0.0, "its draw distance is negative or NaN"),
             (settings.max_error_px >= 0.0, "its error is negative or NaN"),
+            (settings.jitter_px.is_finite(), "its jitter is not finite"),
             (settings.level_bias.abs() <= 32.0, "its level bias is not from -32 to 32"),
             (
                 settings.occluder_size_px.is_none_or(|size| size >= 0.0),
@@ -204,7 +267,7 @@ impl View {
             _ => Vec4::new(0.0, 0.0, 0.0, f32::MAX),
         };
         let view_scale = view.x_axis.truncate().length() as f32;
-        let zoom = glam::Vec2::new(
+        let zoom = Vec2::new(
             self.clip_from_view.x_axis.truncate().truncate().length(),
             self.clip_from_view.y_axis.truncate().truncate().length(),
         );
@@ -212,6 +275,7 @@ impl View {
             eye,
             clip_from_relative: clip_from_relative.as_mat4(),
             planes: [w + x, w - x, w + y, w - y, far, near].map(unit_plane),
+            w_row: w.as_vec4(),
             pixels_per_unit: (zoom * settings.size_px.as_vec2()).max_element() * 0.5 * view_scale,
         })
     }

@@ -69,7 +69,7 @@ impl Capturer {
         let model = throng_crowd::sync::shown_model_index(crowd, unit)
             .ok_or(refuse("it is despawned or hidden"))?;
         let is_prepared =
-            !scene.view_ids.is_empty() && unit.index() < scene.culling.frame.slot_capacity as usize;
+            !scene.cameras.is_empty() && unit.index() < scene.culling.frame.slot_capacity as usize;
         let stored =
             scene.crowd.store.models.get(model).and_then(Option::as_ref).filter(|_| is_prepared);
         let stored = stored.ok_or(refuse("the last `prepare` did not have it, or had no view"))?;

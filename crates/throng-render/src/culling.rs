@@ -151,12 +151,11 @@ impl Culling {
         );
         let [tables, states, counts, lists] =
             [&crowd.directory.tables, &self.states, &self.counts, &self.lists].map(Resource::from);
-        let [transforms, playbacks, looks, poses, blended] = [
+        let [transforms, playbacks, looks, poses] = [
             units.transforms.records(),
             units.playbacks.records(),
             units.looks.records(),
-            &units.poses,
-            &units.blended,
+            &units.poses.buffer,
         ]
         .map(Resource::from);
         let pyramid = Resource::Texture(depth_pyramid);
@@ -165,10 +164,7 @@ impl Culling {
         self.cull.set(
             device,
             &mut pass,
-            &[
-                frame, views, tables, transforms, playbacks, looks, poses, blended, states, counts,
-                pyramid,
-            ],
+            &[frame, views, tables, transforms, playbacks, looks, poses, states, counts, pyramid],
         );
         dispatch_groups(&mut pass, self.frame.page_count as usize);
         self.prefix_sum.run(
@@ -190,13 +186,13 @@ impl Culling {
     /// Readies the bind groups of [`Self::view`].
     pub fn bind_views(&mut self, device: &wgpu::Device, programs: &Programs, crowd: &GpuCrowd) {
         let (units, pools) = (&crowd.units, &crowd.store.pools);
-        let [tables, transforms, looks, poses, blended, lists] = [
+        let [tables, transforms, looks, poses, lists, user_data] = [
             &crowd.directory.tables,
             units.transforms.records(),
             units.looks.records(),
-            &units.poses,
-            &units.blended,
+            &units.poses.buffer,
             &self.lists,
+            units.user_data.records(),
         ]
         .map(Resource::from);
         let (frame, bones, sampler) = (
@@ -212,8 +208,8 @@ impl Culling {
             bindings.bind(
                 device,
                 &[
-                    frame, view, tables, transforms, looks, poses, blended, lists, bones, sampler,
-                    a, b, c, d, e,
+                    frame, view, tables, transforms, looks, poses, lists, user_data, bones,
+                    sampler, a, b, c, d, e,
                 ],
             );
         }

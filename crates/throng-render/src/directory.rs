@@ -3,31 +3,45 @@
 use std::ops::Range;
 
 use throng_asset::data::Facing;
+use throng_crowd::Crowd;
 use throng_crowd::sync::Update;
-use throng_gpu::internal::{GrowingBuffer, Recorder};
+use throng_gpu::internal::{GrowingBuffer, Recorder, TooLarge};
 
+use crate::Material;
 use crate::error::Result;
+use crate::material::Assignment;
 use crate::records::{self, MAX_LEVELS, Word, push_records};
 use crate::store::Store;
+
+/// Draws that share a pipeline.
+pub(crate) struct Run {
+    /// Index into [`Directory::materials`].
+    pub material: usize,
+    pub facing: Facing,
+    pub draws: Range<u32>,
+}
 
 pub(crate) struct Directory {
     pub tables: GrowingBuffer,
     /// The fields that the layout decides.
     pub frame: records::Frame,
-    /// For each of [`Facing::ALL`], its run of the draws.
-    pub draws: [Range<u32>; 3],
-    layout_version: Option<u64>,
+    pub runs: Vec<Run>,
+    /// The built-in one, and then each other that a model has.
+    pub materials: Vec<Material>,
+    /// The crowd's, and the materials'.
+    layout_version: Option<(u64, u64)>,
     part_sets_version: Option<u64>,
     /// What follows the store's words, up to the part sets.
     words: Vec<Word>,
 }
 
 impl Directory {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, builtin: &Material) -> Self {
         Self {
             tables: GrowingBuffer::new(device, "Directory::tables", wgpu::BufferUsages::empty()),
             frame: records::Frame::default(),
-            draws: Default::default(),
+            runs: Vec::new(),
+            materials: vec![builtin.clone()],
             layout_version: None,
             part_sets_version: None,
             words: Vec::new(),
@@ -39,17 +53,24 @@ impl Directory {
         &mut self,
         recorder: &mut Recorder<'_>,
         store: &mut Store,
-        update: &Update<'_>,
+        (crowd, update): (&Crowd, &Update<'_>),
+        assignment: &mut Assignment,
     ) -> Result<()> {
         if update.is_first() {
             store.forget();
             self.layout_version = None;
         }
-        let mut layout_is_new =
-            self.layout_version.replace(update.layout_version()) != Some(update.layout_version());
+        let version = (update.layout_version(), assignment.version);
+        let mut layout_is_new = self.layout_version.replace(version) != Some(version);
         if layout_is_new {
             store.update(recorder, &update.models().collect::<Vec<_>>())?;
-            self.lay_out(store, update);
+            let settings = self.settings(update, assignment.of_models(crowd));
+            TooLarge::check(
+                "the crowd, in materials,",
+                self.materials.len() as u64,
+                records::NO_MATERIAL.into(),
+            )?;
+            self.lay_out(store, update, &settings);
         }
 
         let (part_sets, part_sets_version) = update.part_sets();
@@ -81,10 +102,44 @@ impl Directory {
         Ok(())
     }
 
-    fn lay_out(&mut self, store: &Store, update: &Update<'_>) {
+    /// By model index, given the material of each living model in turn.
+    fn settings(
+        &mut self,
+        update: &Update<'_>,
+        materials: Vec<Option<Material>>,
+    ) -> Vec<records::Settings> {
+        self.materials.truncate(1);
+        let mut materials = materials.into_iter();
+        let of_model = |(index, model): (usize, Option<_>)| {
+            let material = model.and_then(|_| materials.next().flatten()).map_or(0, |material| {
+                self.materials.iter().position(|known| *known == material).unwrap_or_else(|| {
+                    self.materials.push(material);
+                    self.materials.len() - 1
+                })
+            });
+            let shadows = update.model_shadows(index);
+            records::Settings {
+                flags: records::flags([
+                    (records::CASTS_SHADOWS, shadows.casts()),
+                    (records::RECEIVES_SHADOWS, shadows.receives()),
+                    (records::NEEDS_HARDWARE, self.materials[material].needs_hardware()),
+                ]),
+                coarsest_casting_level: shadows
+                    .coarsest_casting_level()
+                    .unwrap_or(usize::MAX)
+                    .min(MAX_LEVELS as usize) as u32,
+                bounds_margin: self.materials[material].bounds_margin(),
+                material: material as u32,
+            }
+        };
+        update.models().enumerate().map(of_model).collect()
+    }
+
+    fn lay_out(&mut self, store: &Store, update: &Update<'_>, settings: &[records::Settings]) {
         let mut models = vec![records::Page::default(); store.models.len()];
         for model in update.page_models().flatten() {
             models[model].count_stride += 1;
+            models[model].model_index = model as u32;
         }
         let mut counts_per_view = 0;
         for (first_page, stored) in models.iter_mut().zip(&store.models) {
@@ -110,17 +165,27 @@ impl Directory {
 
         let base = store.tables.len() as u32;
         self.words.clear();
-        let pages_address = base + push_records(&mut self.words, pages);
-        let models_address = base + push_records(&mut self.words, models.iter().copied());
+        let pages_address = base + push_records(&mut self.words, pages.map(records::Page::packed));
+        let models_address =
+            base + push_records(&mut self.words, models.iter().map(|page| page.packed()));
+        let settings_address = base + push_records(&mut self.words, settings.iter().copied());
         let first_draw = self.words.len() as u32;
-        self.draws = Facing::ALL.map(|facing| {
-            let start = push_records(&mut self.words, draws(store, &models, facing));
-            start - first_draw..self.words.len() as u32 - first_draw
-        });
+        self.runs.clear();
+        for material in 0..self.materials.len() {
+            let users = models
+                .iter()
+                .filter(|page| settings[page.model_index as usize].material as usize == material);
+            for facing in Facing::ALL {
+                let start = push_records(&mut self.words, draws(store, users.clone(), facing));
+                let draws = start - first_draw..self.words.len() as u32 - first_draw;
+                self.runs.extend((!draws.is_empty()).then_some(Run { material, facing, draws }));
+            }
+        }
         self.frame = records::Frame {
             page_count: page_count as u32,
             slot_capacity: page_count as u32 * records::PAGE_SLOTS,
             pages_address,
+            settings_address,
             models_address,
             draws_address: base + first_draw,
             part_sets_address: base + self.words.len() as u32,
@@ -134,20 +199,22 @@ impl Directory {
 
 /// Index count, first index, base vertex and level id of each draw of the models that have units.
 /// Fine levels come first, so that near units hide far ones early.
-fn draws(store: &Store, models: &[records::Page], facing: Facing) -> impl Iterator<Item = Word> {
+fn draws<'a>(
+    store: &Store,
+    first_pages: impl Iterator<Item = &'a records::Page> + Clone,
+    facing: Facing,
+) -> impl Iterator<Item = Word> {
     let levels =
-        (0..MAX_LEVELS).flat_map(move |level| (0..models.len()).map(move |model| (model, level)));
-    levels.filter(|&(model, level)| level < models[model].level_count).filter_map(
-        move |(model, index)| {
-            let stored = store.models[model].as_ref()?;
-            let level = &stored.model.data().meta.levels[index as usize];
-            let indices = level.draws.iter().find(|draw| draw.facing == facing)?.indices;
-            Some([
-                indices.count,
-                stored.first_index + indices.first,
-                stored.first_vertex + level.vertices.first,
-                model as u32 * MAX_LEVELS + index,
-            ])
-        },
-    )
+        (0..MAX_LEVELS).flat_map(move |level| first_pages.clone().map(move |page| (page, level)));
+    levels.filter(|&(page, level)| level < page.level_count).filter_map(move |(page, index)| {
+        let stored = store.models[page.model_index as usize].as_ref()?;
+        let level = &stored.model.data().meta.levels[index as usize];
+        let indices = level.draws.iter().find(|draw| draw.facing == facing)?.indices;
+        Some([
+            indices.count,
+            stored.first_index + indices.first,
+            stored.first_vertex + level.vertices.first,
+            page.model_index * MAX_LEVELS + index,
+        ])
+    })
 }

@@ -37,9 +37,23 @@ pub enum RenderError {
         /// Why.
         cause: &'static str,
     },
-    /// The light holds NaN, infinity or a negative colour, or the sun has no direction.
-    #[error("the lighting needs a sun direction, and finite colours of 0 or more")]
-    InvalidLighting,
+    /// The lighting cannot be used.
+    #[error("cannot use the lighting: {0}")]
+    InvalidLighting(&'static str),
+    /// A material's WGSL is wrong, or does not fit its targets or its bind group.
+    #[error("material {label}{}: {cause}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    InvalidMaterial {
+        /// The name that it was given.
+        label: String,
+        /// In its own WGSL, counting from 1, where one line is at fault.
+        line: Option<u32>,
+        /// Why.
+        cause: String,
+    },
+    /// A pixel cannot be picked.
+    #[error("cannot pick: {0}")]
+    InvalidPick(&'static str),
     /// A mesh cannot be captured.
     #[error("cannot capture the unit's mesh: {0}")]
     InvalidCapture(&'static str),

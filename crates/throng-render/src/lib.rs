@@ -3,25 +3,39 @@
 //! Each frame, [`Renderer::prepare`] uploads what has changed and culls for every view, and
 //! [`Renderer::draw`] records one view into the host's own pass.
 
+mod bounds;
+mod cameras;
 mod capture;
 mod culling;
 mod directory;
+mod environment;
 mod error;
+mod lighting;
+mod material;
 mod occlusion;
 mod options;
+mod pass;
+mod pick;
+mod poses;
 mod programs;
 mod raster;
 mod records;
 mod renderer;
 mod scene;
+mod shadows;
 mod stats;
 mod store;
 mod units;
 
 pub use capture::MeshCapture;
 pub use error::RenderError;
-pub use options::{Lighting, Raster, RendererOptions, device_descriptor};
+pub use lighting::{Fog, Lighting, ToneMapping, lighting_wgsl};
+pub use material::{Material, MaterialDescriptor};
+pub use options::{Raster, RendererOptions, Show, device_descriptor};
+pub use pass::Pass;
+pub use pick::Pick;
 pub use renderer::Renderer;
+pub use shadows::{ShadowCascade, Shadows};
 pub use stats::{GpuMemory, Sighting, Stats, UnitCounts, ViewStats};
 
 /// WGSL for a simulation that writes [`Renderer::transform_buffer`] itself.

@@ -1,16 +1,16 @@
 //! Depth pyramids of this frame, from the host's depth and from the nearer units.
 
+use throng_gpu::ViewId;
 use throng_gpu::internal::Kind::{Read, Store, Texels, Uniform};
 use throng_gpu::internal::{Kernel, Recorder, Resource, shader_module};
-use throng_gpu::{PassTimer, ViewId};
 
+use crate::cameras::Camera;
 use crate::culling::{Culling, GpuCrowd};
+use crate::environment::Environments;
 use crate::error::{RenderError, Result};
+use crate::pass::Target;
 use crate::programs::Programs;
-use crate::raster::{
-    ComputeRaster, HardwarePrograms, OCCLUDER_DEPTH_FORMAT, cleared_depth, create_target,
-    size_of_target,
-};
+use crate::raster::{ComputeRaster, Drawing, create_target, size_of_target};
 use crate::records::{self, FROM_COMPUTE, FROM_HARDWARE, FROM_HOST, NONE};
 
 /// A pyramid has this side whatever its view's size, so that all fit one array.
@@ -88,19 +88,14 @@ struct Layer {
     unit_depth: Option<wgpu::TextureView>,
 }
 
-/// Draws the depth of the nearer units.
-struct UnitOccluders {
-    culling: Culling,
-    hardware: HardwarePrograms,
-}
-
 pub(crate) struct Occlusion {
     pub pyramids: wgpu::TextureView,
     layers: Vec<Layer>,
     gather: Kernel,
     reduce: Kernel,
     no_depth: wgpu::TextureView,
-    units: Option<UnitOccluders>,
+    /// Lists the nearer units.
+    units: Option<Culling>,
 }
 
 /// The frame that pyramids are built for.
@@ -109,6 +104,9 @@ pub(crate) struct OccludedFrame<'a> {
     pub crowd: &'a GpuCrowd,
     /// Begun, but not yet run.
     pub culling: &'a Culling,
+    pub environments: &'a Environments,
+    pub cameras: &'a [Camera],
+    /// These two are by camera.
     pub views: &'a [records::View],
     pub occluders: &'a [Occluders<'a>],
 }
@@ -138,7 +136,7 @@ impl Occlusion {
         let depths = self.layers.iter().filter_map(|layer| layer.unit_depth.as_ref());
         self.layers.len() as u64 * u64::from(SIDE * SIDE * 16 / 3)
             + depths.map(|depth| 4 * crate::raster::pixel_count(size_of_target(depth))).sum::<u64>()
-            + self.units.as_ref().map_or(0, |units| units.culling.gpu_bytes())
+            + self.units.as_ref().map_or(0, Culling::gpu_bytes)
     }
 
     /// Builds the pyramid of each view that has a layer.
@@ -183,8 +181,8 @@ impl Occlusion {
                 Resource::Buffer(&layer.sources),
             ];
             fill_mips(recorder, &mut layer.mips, &gathered);
-            if sources.flags & FROM_COMPUTE != 0 {
-                recorder.encoder.clear_buffer(visibility.buffer(), 0, None);
+            if let Some(compute) = compute.as_ref().filter(|_| sources.flags & FROM_COMPUTE != 0) {
+                compute.clear(recorder, view.size_px);
             }
         }
         Ok(())
@@ -230,14 +228,7 @@ impl Occlusion {
             return Ok(());
         }
         let (device, programs) = (recorder.device, frame.programs);
-        let UnitOccluders { culling, .. } = self.units.get_or_insert_with(|| UnitOccluders {
-            culling: Culling::new(device, programs),
-            hardware: HardwarePrograms::depth_only(
-                device,
-                &programs.options,
-                &programs.view_bindings,
-            ),
-        });
+        let culling = self.units.get_or_insert_with(|| Culling::new(device, programs));
         let views: Vec<records::View> = std::iter::zip(frame.views, frame.occluders)
             .map(|(view, occluders)| records::View {
                 layers: occluders.unit_size_px.map_or(0, |_| view.layers),
@@ -272,7 +263,15 @@ impl Occlusion {
         compute: Option<&mut ComputeRaster>,
     ) -> u32 {
         let units = self.units.as_ref().expect("occluders are culled first");
-        let (view, culled) = (&frame.views[index], units.culling.view(index));
+        let (view, depth_mode) = (&frame.views[index], frame.cameras[index].depth_mode);
+        let drawing = Drawing {
+            programs: frame.programs,
+            crowd: frame.crowd,
+            view: units.view(index),
+            lighting: frame.environments.bind_group(index),
+            target: Target::own_depth(depth_mode),
+            only: None,
+        };
         let depth = &mut self.layers[view.pyramid_layer as usize].unit_depth;
         depth.take_if(|depth| size_of_target(depth) != view.size_px);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
@@ -281,26 +280,16 @@ impl Occlusion {
                 recorder.device,
                 "Occlusion::unit_depth",
                 view.size_px,
-                OCCLUDER_DEPTH_FORMAT,
+                drawing.target.depth_format,
                 usage,
             )
         });
 
-        let timer = recorder.timer.time("occluders");
-        let mut pass = recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("occluders"),
-            depth_stencil_attachment: Some(cleared_depth(depth, &frame.programs.options)),
-            timestamp_writes: timer.as_ref().map(PassTimer::render_writes),
-            ..Default::default()
-        });
-        units.hardware.draw(&mut pass, frame.crowd, culled);
-        drop(pass);
-        match compute
-            .zip(frame.programs.compute.as_ref())
-            .filter(|_| view.flags & records::VIEW_COMPUTES != 0)
-        {
-            Some((compute, programs)) => {
-                compute.rasterize(recorder, "occluders", programs, frame.crowd, culled);
+        let clear = wgpu::LoadOp::Clear(depth_mode.clear_value());
+        drawing.draw_triangles(&mut recorder.render_pass("occluders", None, depth, clear));
+        match compute.filter(|_| view.computes()) {
+            Some(compute) => {
+                compute.rasterize(recorder, "occluders", &drawing);
                 FROM_HARDWARE | FROM_COMPUTE
             }
             None => FROM_HARDWARE,

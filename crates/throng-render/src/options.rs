@@ -1,9 +1,9 @@
 //! What a host tells a renderer, and what to ask of a device.
 
-use glam::Vec3;
 use throng_gpu::DepthMode;
 
 use crate::error::{RenderError, Result};
+use crate::pass::{Output, Target};
 
 pub(crate) const COMPUTE_RASTER_FEATURES: wgpu::Features =
     wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
@@ -34,6 +34,7 @@ pub struct RendererOptions {
     pub(crate) depth_format: wgpu::TextureFormat,
     pub(crate) depth_mode: DepthMode,
     pub(crate) sample_count: u32,
+    pub(crate) motion_vectors: bool,
 }
 
 impl RendererOptions {
@@ -41,7 +42,13 @@ impl RendererOptions {
     ///
     /// Float and `Srgb` formats receive linear light. For the others, the shader encodes sRGB.
     pub fn new(color_format: wgpu::TextureFormat, depth_format: wgpu::TextureFormat) -> Self {
-        Self { color_format, depth_format, depth_mode: DepthMode::Standard, sample_count: 1 }
+        Self {
+            color_format,
+            depth_format,
+            depth_mode: DepthMode::Standard,
+            sample_count: 1,
+            motion_vectors: false,
+        }
     }
 
     /// Says which end of the depth range is near.
@@ -56,14 +63,22 @@ impl RendererOptions {
         Self { sample_count, ..self }
     }
 
-    /// The shaders' pipeline constants.
-    pub(crate) fn constants(&self) -> [(&'static str, f64); 1] {
-        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
-        [(
-            "ENCODE_SRGB",
-            matches!(self.color_format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm)
-                .into(),
-        )]
+    /// Keeps each frame's poses for the next, which [`Pass::motion`](crate::Pass::motion) and a
+    /// material's `surface.motion` need. That takes about 80 more bytes of GPU memory a unit.
+    #[must_use]
+    pub fn motion_vectors(self, motion_vectors: bool) -> Self {
+        Self { motion_vectors, ..self }
+    }
+
+    /// The host's colour pass.
+    pub(crate) fn target(&self) -> Target {
+        Target {
+            output: Output::Color,
+            color_format: Some(self.color_format),
+            depth_format: self.depth_format,
+            depth_mode: self.depth_mode,
+            sample_count: self.sample_count,
+        }
     }
 
     pub(crate) fn check(&self, device: &wgpu::Device) -> Result<()> {
@@ -84,38 +99,37 @@ impl RendererOptions {
                 )));
             }
         }
-
-        let refuse = |cause: String| Err(RenderError::UnsupportedTarget(cause));
-        let features = device.features();
-        if !matches!(
-            self.color_format.sample_type(None, None),
-            Some(wgpu::TextureSampleType::Float { .. })
-        ) {
-            return refuse(format!("{:?} does not hold colours", self.color_format));
-        }
-        if !self.depth_format.has_depth_aspect() {
-            return refuse(format!("{:?} does not hold depth", self.depth_format));
-        }
-        for format in [self.color_format, self.depth_format] {
-            let promised = format.guaranteed_format_features(features);
-            // With this feature an adapter may offer more than is promised, which only it can tell.
-            let may_offer_more = features
-                .contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
-                && matches!(self.sample_count, 2 | 8 | 16);
-            if !features.contains(format.required_features())
-                || !promised.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
-            {
-                return refuse(format!("this device cannot render to {format:?}"));
-            }
-            if !promised.flags.sample_count_supported(self.sample_count) && !may_offer_more {
-                return refuse(format!(
-                    "this device cannot give {format:?} {} samples; try 1 or 4",
-                    self.sample_count
-                ));
-            }
-        }
-        Ok(())
+        self.target().check(device)
     }
+}
+
+/// Whether the shader must encode sRGB, since the target does not.
+pub(crate) fn encodes_srgb(format: wgpu::TextureFormat) -> bool {
+    use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
+    matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm)
+}
+
+pub(crate) fn check_format(
+    device: &wgpu::Device,
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+) -> Result<()> {
+    let features = device.features();
+    let promised = format.guaranteed_format_features(features);
+    // With this feature an adapter may offer more than is promised, which only it can tell.
+    let may_offer_more = features
+        .contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+        && matches!(sample_count, 2 | 8 | 16);
+    let cause = if !features.contains(format.required_features())
+        || !promised.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+    {
+        format!("this device cannot render to {format:?}")
+    } else if !promised.flags.sample_count_supported(sample_count) && !may_offer_more {
+        format!("this device cannot give {format:?} {sample_count} samples; try 1 or 4")
+    } else {
+        return Ok(());
+    };
+    Err(RenderError::UnsupportedTarget(cause))
 }
 
 /// Which rasteriser draws the units. Without 64-bit atomics it is always the hardware's.
@@ -135,48 +149,21 @@ pub enum Raster {
     Compute,
 }
 
-/// A sun and ambient light. Colours are linear, and multiply a surface's own.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lighting {
-    pub(crate) to_sun: Vec3,
-    pub(crate) sun_color: Vec3,
-    pub(crate) ambient_color: Vec3,
-}
-
-impl Default for Lighting {
-    /// A white sun of 0.8 towards (0.4, 1, 0.6), and ambient light of 0.25.
-    fn default() -> Self {
-        Self {
-            to_sun: Vec3::new(0.4, 1.0, 0.6).normalize(),
-            sun_color: Vec3::splat(0.8),
-            ambient_color: Vec3::splat(0.25),
-        }
-    }
-}
-
-impl Lighting {
-    /// Puts the sun in this direction, of any length.
-    #[must_use]
-    pub fn sun_direction(self, to_sun: Vec3) -> Self {
-        Self { to_sun: to_sun.normalize(), ..self }
-    }
-
-    /// Sets the light on a surface that faces the sun.
-    #[must_use]
-    pub fn sun_color(self, sun_color: Vec3) -> Self {
-        Self { sun_color, ..self }
-    }
-
-    /// Sets the light on every surface.
-    #[must_use]
-    pub fn ambient_color(self, ambient_color: Vec3) -> Self {
-        Self { ambient_color, ..self }
-    }
-
-    pub(crate) fn checked(self) -> Result<Self> {
-        let is_color = |color: Vec3| color.is_finite() && color.min_element() >= 0.0;
-        (self.to_sun.is_finite() && is_color(self.sun_color) && is_color(self.ambient_color))
-            .then_some(self)
-            .ok_or(RenderError::InvalidLighting)
-    }
+/// What the colour pass shows. The debug views leave materials with targets of their own alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Show {
+    /// The units as they are meant to look.
+    #[default]
+    Lit,
+    /// A hue for each level of detail: red for 0, then yellow, green, cyan, blue and purple.
+    Level,
+    /// Orange for the hardware rasteriser, and blue for compute.
+    Raster,
+    /// Normals in the world, as `normal * 0.5 + 0.5` in sRGB.
+    Normals,
+    /// A hue for each unit.
+    UnitId,
+    /// The lit units, in the spheres that they are culled by.
+    Bounds,
 }

@@ -1,15 +1,17 @@
-//! Every pipeline and layout of a renderer, compiled once.
+//! The layouts, samplers and compute pipelines of a renderer, made once.
 
 use throng_gpu::internal::Kind::{
-    FilteredArray, Read, Sampler, TexelArray, Texels, Uniform, Write,
+    Comparison, DepthArray, FilteredArray, Integers, Read, Sampler, TexelArray, Texels, Uniform,
+    Write,
 };
 use throng_gpu::internal::{Bindings, Kernel, PrefixSum, Stream, shader_module};
 
-use crate::RendererOptions;
 use crate::options::COMPUTE_RASTER_FEATURES;
-use crate::raster::{ComputePrograms, HardwarePrograms};
+use crate::raster::ComputePrograms;
+use crate::{Material, RendererOptions};
 
 pub(crate) struct Programs {
+    pub device: wgpu::Device,
     pub options: RendererOptions,
     pub patcher: Kernel,
     pub blend_fades: Kernel,
@@ -21,7 +23,10 @@ pub(crate) struct Programs {
     /// What every pass that skins reads, in the order of `Culling::bind_views`.
     pub view_bindings: Bindings,
     pub sampler: wgpu::Sampler,
-    pub hardware: HardwarePrograms,
+    pub lighting_bindings: Bindings,
+    pub shadow_sampler: wgpu::Sampler,
+    pub join_bindings: Bindings,
+    pub builtin: Material,
     /// None on a device without 64-bit atomics.
     pub compute: Option<ComputePrograms>,
 }
@@ -35,7 +40,6 @@ impl Programs {
             (3, Read),
             (4, Read),
             (6, Write),
-            (7, Write),
             (10, Texels),
             (20, Read),
             (21, Read),
@@ -48,7 +52,6 @@ impl Programs {
             (4, Read),
             (5, Read),
             (6, Write),
-            (7, Read),
             (20, Write),
             (21, Write),
             (22, TexelArray),
@@ -63,8 +66,8 @@ impl Programs {
             (3, Read),
             (5, Read),
             (6, Read),
-            (7, Read),
             (8, Read),
+            (9, Read),
             (10, Texels),
             (11, Sampler),
         ];
@@ -73,6 +76,7 @@ impl Programs {
         let view_bindings = Bindings::new(device, "Programs::view_bindings", stages, &view_entries);
 
         Self {
+            device: device.clone(),
             options,
             patcher: Stream::patcher(device),
             blend_fades: Kernel::new(device, &blend, "blend_fades", &blend_entries),
@@ -105,11 +109,30 @@ impl Programs {
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
                 ..Default::default()
             }),
-            hardware: HardwarePrograms::new(device, &options, &view_bindings),
+            lighting_bindings: Bindings::new(
+                device,
+                "Programs::lighting_bindings",
+                stages,
+                &[(0, Uniform), (1, DepthArray), (2, Comparison)],
+            ),
+            shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("Programs::shadow_sampler"),
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::LessEqual),
+                ..Default::default()
+            }),
+            join_bindings: Bindings::new(
+                device,
+                "join",
+                wgpu::ShaderStages::FRAGMENT,
+                &[(0, Integers)],
+            ),
+            builtin: Material::builtin(),
             compute: device
                 .features()
                 .contains(COMPUTE_RASTER_FEATURES)
-                .then(|| ComputePrograms::new(device, &options, &view_bindings)),
+                .then(|| ComputePrograms::new(device)),
             view_bindings,
         }
     }

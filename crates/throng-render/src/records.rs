@@ -42,12 +42,22 @@ constants! {
     VIEW_HAS_HISTORY = 2;
     VIEW_REVERSED_DEPTH = 4;
     VIEW_COMPUTES = 8;
+    VIEW_DEPTH_ONLY = 16;
+
+    CASTS_SHADOWS = 1;
+    RECEIVES_SHADOWS = 2;
+    NEEDS_HARDWARE = 4;
 
     PLAYS_FROM_ZERO = 1 << 16;
     PLAYS_BACK = 1 << 17;
     IS_FADING = 1 << 18;
     IS_ATTACHED = 1 << 19;
+    JUMPS_SHIFT = 20;
+    GENERATION_SHIFT = 24;
     HAS_TEAM_COLOR = 1 << 31;
+    TRANSPARENCY_SHIFT = 24;
+    BLENDED_PAIRS = 12;
+    HISTORY_PAIRS = 4;
 
     STATUS_SHIFT = 13;
     VISIBLE = 1;
@@ -63,7 +73,8 @@ constants! {
     RASTER_ARGUMENTS = 0;
     SHADE_ARGUMENTS = 4;
     JOIN_ARGUMENTS = 8;
-    DRAW_ARGUMENTS = 12;
+    BOUNDS_ARGUMENTS = 12;
+    DRAW_ARGUMENTS = 16;
     DRAW_WORDS = 5;
 
     JOB_VERTICES = 512;
@@ -73,9 +84,22 @@ constants! {
     FACING_CUTOUT = 2;
 
     DOUBLE_SIDED = 1;
-    MAGNIFY_NEAREST = 2;
-    CLAMP_U = 4;
-    MIRROR_U = 16;
+    UNLIT = 2;
+    BLENDS = 4;
+    HAS_DETAIL_MAPS = 8;
+    MAP_SIDE_SHIFT = 16;
+    MAP_MIP_SHIFT = 20;
+    MAGNIFY_NEAREST = 1 << 24;
+    CLAMP_U = 1 << 25;
+    MIRROR_U = 1 << 27;
+
+    THRONG_PRIVATE_ENCODES_SRGB = 1;
+    THRONG_PRIVATE_MAPS_TONES = 2;
+    SHOW_LEVEL = 1;
+    SHOW_RASTER = 2;
+    SHOW_NORMALS = 3;
+    SHOW_UNIT_ID = 4;
+    NO_MATERIAL = 0xffff;
 
     FROM_HARDWARE = 1;
     FROM_COMPUTE = 2;
@@ -84,15 +108,12 @@ constants! {
 
 records! {
     Frame {
-        to_sun: [f32; 3],
-        slot_capacity: u32,
-        sun_color: [f32; 3],
-        page_count: u32,
-        ambient_color: [f32; 3],
-        view_count: u32,
-        saving_ns: [f32; 4],
         tick: [u32; 2],
+        slot_capacity: u32,
+        page_count: u32,
+        view_count: u32,
         pages_address: u32,
+        settings_address: u32,
         models_address: u32,
         draws_address: u32,
         part_sets_address: u32,
@@ -104,11 +125,18 @@ records! {
         fade_count: u32,
         link_count: u32,
         job_limit: u32,
-        unused: [u32; 2],
+        first_pose: u32,
+        first_history: u32,
+        first_blended: u32,
+        previous_first_pose: u32,
+        previous_first_history: u32,
+        previous_slot_capacity: u32,
+        number: u32,
     }
     View {
         clip_from_relative: [[f32; 4]; 4],
         planes: [[f32; 4]; 6],
+        w_row: [f32; 4],
         eye: [f32; 3],
         layers: u32,
         size_px: [u32; 2],
@@ -122,14 +150,41 @@ records! {
         compute_overhead: u32,
         pyramid_layer: u32,
         min_size_px: f32,
-        unused: [Word; 2],
+        parent: u32,
+        unused: u32,
+        saving_ns: [half::f16; 4],
+    }
+    ThrongEnvironment {
+        previous_clip_from_relative: [[f32; 4]; 4],
+        light_axes: [[f32; 4]; 3],
+        cascades: [[f32; 4]; 4],
+        camera: [f32; 4],
+        eye: [f32; 3],
+        flags: u32,
+        forward: [f32; 3],
+        shadow_distance: f32,
+        to_sun: [f32; 3],
+        cascade_count: u32,
+        sun_color: [f32; 3],
+        first_cascade: u32,
+        sky_color: [f32; 3],
+        shadow_depth_per_unit: f32,
+        ground_color: [f32; 3],
+        shadow_bias_texels: f32,
+        up: [f32; 3],
+        exposure: f32,
+        fog_color: [f32; 3],
+        fog_start: f32,
+        fog_halvings_per_unit: f32,
+        show: u32,
+        unused: [u32; 2],
     }
     ThrongTransform { position_xy: [f32; 2], position_z_and_scale: [f32; 2], rotation: [i16; 4] }
     Playback { phase: u32, clip_and_flags: u32, rate: [u32; 2] }
-    Look { layers: u32, hidden_parts: u32, tint: u32, team_color: u32 }
+    Look { layers: u32, parts_and_transparency: u32, tint: u32, team_color: u32 }
     Fade { seconds: [f32; 4], weights: [f32; 4], clips: [u16; 4], slot: u32, unused: u32 }
     Link { slot: u32, parent_slot: u32, socket: u32, parent_link: u32 }
-    Blended { placement: [Word; 2], to_center: [f32; 3], radius: f32, mix: [Word; 3] }
+    Pick { pixel: [u32; 2], id: u32, generation: u32 }
     LevelList { first_visible: u32, unit_count: u32, compute_count: u32, first_job: u32 }
     Sources { host_origin_px: [u32; 2], flags: u32, unused: u32 }
 
@@ -139,7 +194,7 @@ records! {
         error: f32,
         triangle_count: f32,
         mean_edge: f32,
-        longest_edge: f32,
+        unused: u32,
         clusters_address: u32,
         cluster_count: u32,
         units_per_job: u32,
@@ -147,7 +202,21 @@ records! {
     }
     Clip { frames_address: u32, frame_count: u32, start: f32, duration: f32, radius: f32 }
     Socket { rows: [[f32; 4]; 3], bone: u32, unused: [u32; 3] }
-    Material { uv_min: [f32; 2], uv_extent: [f32; 2], texture: u32, max_mip: f32, alpha_cutoff: f32, flags: u32 }
+    Material {
+        mean: Word,
+        factors: Word,
+        uv_min: [f32; 2],
+        uv_extent: [f32; 2],
+        base_color_map: u32,
+        normal_map: u32,
+        metallic_roughness_map: u32,
+        emissive_map: u32,
+        occlusion_map: u32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        unused: u32,
+    }
+    Settings { flags: u32, coarsest_casting_level: u32, bounds_margin: f32, material: u32 }
     Cluster {
         vertices_address: u32,
         vertex_count: u32,
@@ -157,7 +226,29 @@ records! {
         per_triangle: u32,
         facing: u32,
     }
-    Page { model_address: u32, first_count: u32, count_stride: u32, level_count: u32 }
+    Page { model_address: u32, first_count: u32, count_stride: u32, level_count: u32, model_index: u32 }
+}
+
+impl View {
+    pub fn computes(&self) -> bool {
+        self.flags & VIEW_COMPUTES != 0
+    }
+}
+
+impl Page {
+    pub fn packed(self) -> Word {
+        [
+            self.model_address,
+            self.first_count,
+            self.count_stride,
+            self.level_count | self.model_index << 8,
+        ]
+    }
+}
+
+/// The sum of the flags that are set.
+pub(crate) fn flags<const N: usize>(flags: [(u32, bool); N]) -> u32 {
+    flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum()
 }
 
 /// Appends records to the tables, each padded to whole words, and returns the first one's address.
@@ -177,7 +268,7 @@ pub(crate) fn push_records<T: Pod>(
 
 #[cfg(test)]
 mod tests {
-    use wgpu::naga::{self, Expression, Literal, TypeInner};
+    use naga::{Expression, Literal, TypeInner};
 
     pub struct Layout {
         pub name: &'static str,
@@ -191,9 +282,13 @@ mod tests {
             naga::front::wgsl::parse_str(source)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
         };
-        [BLEND, CULL, COMPACT, PLAN, DRAW, RASTER, SHADE, JOIN, PYRAMID, CAPTURE, PREFIX_SUM, PATCH]
-            .map(parse)
-            .into()
+        let draw = [DRAW, SHADE_HOOK, DISPLACE_HOOK].concat();
+        [
+            BLEND, CULL, COMPACT, PLAN, &draw, RASTER, SHADE, PYRAMID, CAPTURE, PICK, PREFIX_SUM,
+            PATCH,
+        ]
+        .map(parse)
+        .into()
     }
 
     #[test]

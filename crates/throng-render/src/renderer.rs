@@ -1,20 +1,23 @@
 //! The renderer that a host holds.
 
+mod customize;
+mod inspect;
+mod tuning;
+
 use throng_crowd::{Crowd, UnitId};
 use throng_gpu::internal::{Recorder, Timer, Uploader};
-use throng_gpu::{PassTimer, View, ViewId};
+use throng_gpu::{View, ViewId};
 
+use crate::cameras::check_views;
 use crate::capture::Capturer;
 use crate::error::Result;
 use crate::occlusion::HostDepth;
+use crate::pick::Picker;
 use crate::programs::Programs;
-use crate::raster::{Calibration, Costs, pixel_count};
 use crate::scene::{FrameSettings, Scene, max_slots};
 use crate::stats::StatsReader;
-use crate::{Lighting, MeshCapture, Raster, RendererOptions, Stats, UnitCounts};
-
-/// With fewer triangles than this for each pixel, no device gains enough to be worth measuring.
-const CALIBRATION_TRIANGLES_PER_PX: f32 = 1.0 / 64.0;
+use crate::{Lighting, Pass, Raster, RendererOptions, ShadowCascade, Show, Stats, UnitCounts};
+use tuning::Tuning;
 
 /// Draws a [`Crowd`] inside the host's own passes.
 ///
@@ -31,21 +34,16 @@ struct State {
     programs: Programs,
     scene: Scene,
     lighting: Lighting,
+    show: Show,
     raster: Raster,
     tuning: Tuning,
     host_depths: Vec<HostDepth>,
     watched: Option<UnitId>,
     stats: StatsReader,
     capturer: Option<Capturer>,
+    picker: Option<Picker>,
     frame: u64,
     max_units: usize,
-}
-
-/// How far [`Raster::Auto`] has got.
-enum Tuning {
-    NotStarted,
-    Measuring(Box<Calibration>),
-    Done(Costs),
 }
 
 impl std::fmt::Debug for Renderer {
@@ -57,22 +55,22 @@ impl std::fmt::Debug for Renderer {
 }
 
 impl Renderer {
-    /// Compiles the pipelines for a kind of render pass.
+    /// A renderer for a kind of render pass. Each pipeline is compiled when it is first needed.
     pub fn new(device: &wgpu::Device, options: RendererOptions) -> Result<Self> {
         options.check(device)?;
         let programs = Programs::new(device, options);
-        let can_measure = programs.compute.is_some()
-            && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let state = State {
             scene: Scene::new(device, &programs),
+            tuning: Tuning::new(&programs),
             programs,
+            show: Show::default(),
             lighting: Lighting::default(),
             raster: Raster::default(),
-            tuning: if can_measure { Tuning::NotStarted } else { Tuning::Done(Costs::RULE) },
             host_depths: Vec::new(),
             watched: None,
             stats: StatsReader::default(),
             capturer: None,
+            picker: None,
             frame: 0,
             max_units: usize::try_from(max_slots(&device.limits())).unwrap_or(usize::MAX),
         };
@@ -96,64 +94,43 @@ impl Renderer {
 
     /// Draws a view of the last [`prepare`](Self::prepare) into the pass's viewport.
     ///
-    /// It leaves the pass with its own pipeline, bind group 0, index buffer and vertex buffers.
+    /// Models whose material has targets of its own are left out. It leaves the pass with its own
+    /// pipeline, bind groups, index buffer and vertex buffers.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, view: ViewId) -> Result<()> {
-        self.state.scene.draw(pass, &self.state.programs, view)
+        let programs = &self.state.programs;
+        self.state.scene.draw(pass, programs, view, programs.options.target(), None)
     }
 
-    /// The figures of the newest frame that the GPU has finished.
-    pub fn stats(&self) -> Stats {
-        Stats { passes: self.timer.latest(), ..self.state.stats.latest() }
-    }
-
-    /// Has the statistics say what becomes of this unit in each view.
-    pub fn watch(&mut self, unit: impl Into<Option<UnitId>>) {
-        self.state.watched = unit.into();
-    }
-
-    /// Timestamps that put one of the host's passes into [`Stats::passes`], if the device has any.
+    /// Draws all of a view's units into a pass of depth, normals, motion vectors or ids.
     ///
-    /// The pass must be recorded with them, after this frame's [`prepare`](Self::prepare).
-    pub fn time_pass(&mut self, name: &'static str) -> Option<PassTimer> {
-        self.timer.time(name)
+    /// Every pass gives a unit the same depth, so any can serve as another's depth pre-pass.
+    pub fn draw_pass(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        view: ViewId,
+        kind: Pass,
+    ) -> Result<()> {
+        let programs = &self.state.programs;
+        let target = kind.target(&programs.device, &programs.options)?;
+        self.state.scene.draw(pass, programs, view, target, None)
     }
 
-    /// The light.
-    pub fn lighting(&self) -> Lighting {
-        self.state.lighting
-    }
-
-    /// Changes the light from the next [`prepare`](Self::prepare) on.
-    pub fn set_lighting(&mut self, lighting: Lighting) -> Result<()> {
-        self.state.lighting = lighting.checked()?;
-        Ok(())
-    }
-
-    /// Which rasteriser is asked for.
-    pub fn raster(&self) -> Raster {
-        self.state.raster
-    }
-
-    /// Chooses the rasteriser from the next [`prepare`](Self::prepare) on.
-    pub fn set_raster(&mut self, raster: Raster) {
-        self.state.raster = raster;
-    }
-
-    /// Whether the device has what the compute rasteriser needs.
-    pub fn has_compute_raster(&self) -> bool {
-        self.state.programs.compute.is_some()
-    }
-
-    /// Whether [`Raster::Auto`] is still measuring the device, which adds a little to each frame.
-    pub fn is_calibrating(&self) -> bool {
-        self.state.raster == Raster::Auto && matches!(self.state.tuning, Tuning::Measuring(_))
-    }
-
-    /// Lowers the number of jobs that the compute rasteriser takes on for a view, so that tests
-    /// can reach its overflow.
-    #[doc(hidden)]
-    pub fn limit_compute_jobs(&mut self, jobs: u32) {
-        self.state.scene.job_limit = self.state.scene.job_limit.min(jobs);
+    /// Clears the shadow maps of `views` and hands them out, nearest first for each view, so that
+    /// the host can draw its own casters. None, if the lighting has no shadows.
+    ///
+    /// The next [`prepare`](Self::prepare) must have the same views and lighting. It adds the units.
+    pub fn open_shadows(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        views: &[View],
+    ) -> Result<Vec<ShadowCascade>> {
+        self.record(device, queue, encoder, |state, recorder| {
+            let depth_mode = state.programs.options.depth_mode;
+            let cameras = check_views(&device.limits(), depth_mode, &state.lighting, views)?;
+            Ok(state.scene.shadow_maps.open(recorder, &cameras))
+        })
     }
 
     /// The largest crowd capacity that the device can hold, for `Crowd::set_capacity_limit`.
@@ -194,32 +171,12 @@ impl Renderer {
         Ok(self.state.scene.crowd.units.transforms.records().buffer())
     }
 
-    /// Reads one level of a shown unit back from the skinning shader, as the last
-    /// [`prepare`](Self::prepare) posed it.
-    pub fn capture_mesh(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        encoder: &mut wgpu::CommandEncoder,
-        crowd: &Crowd,
-        unit: UnitId,
-        level: usize,
-    ) -> Result<MeshCapture> {
-        self.record(device, queue, encoder, |state, recorder| {
-            let capturer =
-                state.capturer.get_or_insert_with(|| Capturer::new(device, &state.programs));
-            capturer.capture(recorder, &state.scene, crowd, unit, level)
-        })
-    }
-
     /// Has the next [`prepare`](Self::prepare) upload everything, because an encoder that this
     /// renderer recorded into was dropped instead of submitted.
     pub fn resync(&mut self) {
         self.state.scene.forget();
         self.timer.discard();
-        if let Tuning::Measuring(_) = self.state.tuning {
-            self.state.tuning = Tuning::NotStarted;
-        }
+        self.state.tuning.interrupt();
     }
 
     /// Runs `work`, and closes its uploads whether or not it fails.
@@ -258,7 +215,14 @@ impl State {
         self.scene.upload(recorder, crowd)?;
         let settings = FrameSettings {
             lighting: self.lighting,
-            costs: self.costs(recorder, views)?,
+            show: self.show,
+            costs: self.tuning.costs(
+                recorder,
+                &self.programs,
+                self.raster,
+                self.scene.triangle_bound(),
+                views,
+            )?,
             host_depths: &host_depths,
         };
         self.scene.prepare(recorder, &self.programs, views, &settings)?;
@@ -267,7 +231,8 @@ impl State {
             frame: self.frame,
             units: UnitCounts { total: crowd.len(), ..UnitCounts::default() },
             fading_units: crowd.fading_count(),
-            draws: self.scene.culling.frame.draw_count as usize * views.len(),
+            draws: self.scene.culling.frame.draw_count as usize
+                * self.scene.culling.frame.view_count as usize,
             upload_bytes: recorder.uploader.end_frame(),
             memory: self.scene.gpu_memory(),
             watched: self.watched.filter(|&unit| crowd.contains(unit)),
@@ -275,31 +240,5 @@ impl State {
         };
         self.stats.read(recorder, &self.scene, known);
         Ok(())
-    }
-
-    /// The costs that choose this frame's rasterisers, after any step of calibration.
-    fn costs(&mut self, recorder: &mut Recorder<'_>, views: &[View]) -> Result<Costs> {
-        match self.raster {
-            Raster::Compute => return Ok(Costs::ALWAYS),
-            Raster::Hardware => return Ok(Costs::NEVER),
-            // The compute rasteriser gives all samples of a pixel one colour.
-            _ if self.programs.options.sample_count > 1 => return Ok(Costs::NEVER),
-            Raster::Rule => return Ok(Costs::RULE),
-            Raster::Auto => {}
-        }
-        let is_busy = |view: &View| {
-            self.scene.triangle_bound() as f32
-                > CALIBRATION_TRIANGLES_PER_PX * pixel_count(view.size()) as f32
-        };
-        if matches!(self.tuning, Tuning::NotStarted) && views.iter().any(is_busy) {
-            self.tuning =
-                Tuning::Measuring(Box::new(Calibration::new(recorder.device, &self.programs)));
-        }
-        if let Tuning::Measuring(calibration) = &mut self.tuning
-            && let Some(costs) = calibration.step(recorder, &self.programs)?
-        {
-            self.tuning = Tuning::Done(costs);
-        }
-        Ok(if let Tuning::Done(costs) = self.tuning { costs } else { Costs::RULE })
     }
 }

@@ -5,23 +5,31 @@ use throng_crowd::sync::Cursor;
 use throng_gpu::internal::{Recorder, Resource, TooLarge, max_binding_bytes};
 use throng_gpu::{DepthMode, View, ViewId};
 
+use crate::bounds::BoundsLines;
+use crate::cameras::{Camera, check_views};
 use crate::culling::{Culling, GpuCrowd};
 use crate::directory::Directory;
+use crate::environment::Environments;
 use crate::error::{RenderError, Result};
+use crate::material::Assignment;
 use crate::occlusion::{HostDepth, OccludedFrame, Occluders, Occlusion, create_pyramids};
+use crate::pass::{Output, Target};
 use crate::programs::Programs;
-use crate::raster::{ComputeRaster, Costs, pixel_count};
-use crate::records::{self, MAX_VIEWS, NONE, PAGE_SLOTS};
+use crate::raster::{ComputeRaster, Costs, Drawing, pixel_count};
+use crate::records::{self, PAGE_SLOTS};
+use crate::shadows::ShadowMaps;
 use crate::store::Store;
 use crate::units::{Units, split};
-use crate::{GpuMemory, Lighting};
+use crate::{GpuMemory, Lighting, Material, Show};
 
 /// A pixel's 32-bit id holds a job and a triangle.
 const JOB_LIMIT: u32 = 1 << (32 - records::JOB_TRIANGLE_BITS);
 
 pub(crate) struct FrameSettings<'a> {
     pub lighting: Lighting,
-    pub costs: Costs,
+    pub show: Show,
+    /// For cameras, and for shadow cascades.
+    pub costs: [Costs; 2],
     pub host_depths: &'a [HostDepth],
 }
 
@@ -29,13 +37,17 @@ pub(crate) struct Scene {
     pub crowd: GpuCrowd,
     pub culling: Culling,
     /// The views that can be drawn.
-    pub view_ids: Vec<ViewId>,
+    pub cameras: Vec<Camera>,
+    pub environments: Environments,
+    pub shadow_maps: ShadowMaps,
+    pub assignment: Assignment,
     pub unit_count: usize,
     pub job_limit: u32,
     cursor: Cursor,
     tick: u64,
-    /// The views of the last frame, which `culling` has the states of.
+    /// The views of the last frame, cascades too, which `culling` has the states of.
     remembered_ids: Vec<ViewId>,
+    bounds: Option<BoundsLines>,
     compute: Option<ComputeRaster>,
     occlusion: Option<Occlusion>,
     no_pyramids: wgpu::TextureView,
@@ -52,11 +64,15 @@ impl Scene {
         Self {
             crowd: GpuCrowd {
                 store: Store::new(device, programs.compute.is_some()),
-                directory: Directory::new(device),
+                directory: Directory::new(device, &programs.builtin),
                 units: Units::new(device, programs),
             },
             culling: Culling::new(device, programs),
-            view_ids: Vec::new(),
+            cameras: Vec::new(),
+            environments: Environments::new(device),
+            shadow_maps: ShadowMaps::new(device),
+            assignment: Assignment::default(),
+            bounds: None,
             unit_count: 0,
             job_limit: JOB_LIMIT,
             cursor: Cursor::default(),
@@ -74,19 +90,21 @@ impl Scene {
             model_bytes: self.crowd.store.pools.capacity.bytes()
                 + self.crowd.directory.tables.buffer().size(),
             target_bytes: self.compute.as_ref().map_or(0, ComputeRaster::gpu_bytes)
-                + self.occlusion.as_ref().map_or(0, Occlusion::gpu_bytes),
+                + self.occlusion.as_ref().map_or(0, Occlusion::gpu_bytes)
+                + self.shadow_maps.gpu_bytes(),
         }
     }
 
     /// Has the next upload send everything.
     pub fn forget(&mut self) {
         self.cursor = Cursor::default();
-        self.view_ids.clear();
+        self.shadow_maps.forget();
+        self.cameras.clear();
     }
 
     /// Uploads the crowd's changes. No view can be drawn until the next [`Self::prepare`].
     pub fn upload(&mut self, recorder: &mut Recorder<'_>, crowd: &Crowd) -> Result<()> {
-        self.view_ids.clear();
+        self.cameras.clear();
         TooLarge::check(
             "the crowd's capacity, in units,",
             crowd.capacity() as u64,
@@ -99,7 +117,7 @@ impl Scene {
         (self.tick, self.unit_count) = (update.tick(), crowd.len());
         let GpuCrowd { store, directory, units } = &mut self.crowd;
         directory
-            .update(recorder, store, &update)
+            .update(recorder, store, (crowd, &update), &mut self.assignment)
             .and_then(|()| units.update(recorder, &update))
             .inspect_err(|_| self.forget())
     }
@@ -118,57 +136,114 @@ impl Scene {
         settings: &FrameSettings<'_>,
     ) -> Result<()> {
         let device = recorder.device;
-        TooLarge::check("one frame, in views,", views.len() as u64, MAX_VIEWS.into())?;
-        let occluders: Vec<Occluders<'_>> =
-            views.iter().map(|view| occluders(view, programs, settings)).collect();
-        let frame = self.frame_record(settings);
-        let records = self.view_records(device, programs, views, &occluders, &settings.costs)?;
+        let cameras =
+            check_views(&device.limits(), programs.options.depth_mode, &settings.lighting, views)?;
+        let shadow_load = self.shadow_maps.begin(device, &cameras)?;
+        let occluders = cameras.iter().map(|camera| occluders(&camera.view, programs, settings));
+        let occluders = occluders.collect::<Result<Vec<Occluders<'_>>>>()?;
+        let records = self.view_records(device, &cameras, &occluders, &settings.costs)?;
+        let mut frame = self.frame_record();
+        let GpuCrowd { store, directory, units } = &mut self.crowd;
+        units.poses.begin(recorder, &mut frame, programs.options.motion_vectors, store.epoch)?;
         self.culling.begin(recorder, frame, &records)?;
-        if let Some((compute, programs)) = self.compute.as_mut().zip(programs.compute.as_ref()) {
-            compute.begin(
-                device,
-                programs,
-                records
-                    .iter()
-                    .map(|view| (view.flags & records::VIEW_COMPUTES != 0).then_some(view.size_px)),
-            )?;
+        let look = (&settings.lighting, settings.show);
+        self.environments.update(recorder, programs, look, &cameras, &self.shadow_maps.array);
+        if let Some(compute) = &mut self.compute {
+            compute.begin(programs, &records, cameras.len())?;
         }
 
-        let GpuCrowd { store, directory, units } = &mut self.crowd;
-        units.blend(
-            recorder,
-            [
-                self.culling.frame_uniform(),
-                (&directory.tables).into(),
-                Resource::Texture(&store.pools.bones),
-            ],
-        );
+        let (tables, bones) = ((&directory.tables).into(), Resource::Texture(&store.pools.bones));
+        units.blend(recorder, [self.culling.frame_uniform(), tables, bones]);
         if occluders.iter().any(Occluders::any) {
             let frame = OccludedFrame {
                 programs,
                 crowd: &self.crowd,
                 culling: &self.culling,
-                views: &records,
+                environments: &self.environments,
+                cameras: &cameras,
+                views: &records[..cameras.len()],
                 occluders: &occluders,
             };
-            self.occlusion.get_or_insert_with(|| Occlusion::new(device)).build(
-                recorder,
-                &frame,
-                self.compute.as_mut(),
-            )?;
+            let occlusion = self.occlusion.get_or_insert_with(|| Occlusion::new(device));
+            occlusion.build(recorder, &frame, self.compute.as_mut())?;
         }
         let pyramids =
             self.occlusion.as_ref().map_or(&self.no_pyramids, |occlusion| &occlusion.pyramids);
         self.culling.run(recorder, "cull", &self.crowd, pyramids);
         self.culling.bind_views(device, programs, &self.crowd);
-        if let Some((compute, programs)) = self.compute.as_mut().zip(programs.compute.as_ref()) {
-            for index in 0..views.len() {
-                compute.render(recorder, programs, &self.crowd, index, self.culling.view(index));
+
+        self.cameras = cameras;
+        let mut compute = self.compute.take();
+        self.draw_shadows(
+            recorder,
+            programs,
+            compute.as_mut(),
+            &records[self.cameras.len()..],
+            shadow_load,
+        );
+        if let Some(compute) = &mut compute {
+            for index in 0..self.cameras.len() {
+                compute.render(
+                    recorder,
+                    index,
+                    &self.drawing(programs, index, programs.options.target()),
+                );
             }
         }
-        self.view_ids.extend(views.iter().map(View::id));
-        self.remembered_ids.clone_from(&self.view_ids);
+        self.compute = compute;
+        self.bounds.take_if(|_| settings.show != Show::Bounds);
+        if settings.show == Show::Bounds {
+            self.bounds.get_or_insert_with(|| BoundsLines::new(device)).bind(device, &self.crowd);
+        }
+        self.remembered_ids = records.iter().map(|view| views[view.parent as usize].id()).collect();
         Ok(())
+    }
+
+    fn draw_shadows(
+        &self,
+        recorder: &mut Recorder<'_>,
+        programs: &Programs,
+        mut compute: Option<&mut ComputeRaster>,
+        cascades: &[records::View],
+        load: wgpu::LoadOp<f32>,
+    ) {
+        for (cascade, map) in cascades.iter().zip(&self.shadow_maps.layers) {
+            let drawing = Drawing {
+                programs,
+                crowd: &self.crowd,
+                view: self.culling.view(cascade.index as usize),
+                lighting: self.environments.bind_group_without_maps(cascade.parent as usize),
+                target: Target::own_depth(DepthMode::Standard),
+                only: None,
+            };
+            let mut compute = compute.as_deref_mut().filter(|_| cascade.computes());
+            if let Some(compute) = &mut compute {
+                compute.rasterize(recorder, "shadow raster", &drawing);
+            }
+            let mut pass = recorder.render_pass("shadows", None, map, load);
+            drawing.draw_triangles(&mut pass);
+            if let Some(compute) = compute {
+                compute.join_shadow(&mut pass, &drawing);
+                drop(pass);
+                compute.clear(recorder, cascade.size_px);
+            }
+        }
+    }
+
+    pub fn camera_index(&self, view: ViewId) -> Result<usize> {
+        let index = self.cameras.iter().position(|camera| camera.view.id() == view);
+        index.ok_or(RenderError::InvalidView { view, cause: "the last `prepare` did not ready it" })
+    }
+
+    fn drawing<'a>(&'a self, programs: &'a Programs, camera: usize, target: Target) -> Drawing<'a> {
+        Drawing {
+            programs,
+            crowd: &self.crowd,
+            view: self.culling.view(camera),
+            lighting: self.environments.bind_group(camera),
+            target: Target { depth_mode: self.cameras[camera].depth_mode, ..target },
+            only: None,
+        }
     }
 
     pub fn draw(
@@ -176,28 +251,31 @@ impl Scene {
         pass: &mut wgpu::RenderPass<'_>,
         programs: &Programs,
         view: ViewId,
+        target: Target,
+        only: Option<&Material>,
     ) -> Result<()> {
-        let index = self.view_ids.iter().position(|&id| id == view);
-        let index = index.ok_or(RenderError::InvalidView {
-            view,
-            cause: "the last `prepare` did not ready it",
-        })?;
-        let culled = self.culling.view(index);
+        let index = self.camera_index(view)?;
+        if target.output == Output::Color && self.cameras[index].view.settings().depth_only {
+            let cause = "it is depth-only, so draw it with `Pass::depth`";
+            return Err(RenderError::InvalidView { view, cause });
+        }
+        let drawing = Drawing { only, ..self.drawing(programs, index, target) };
         pass.push_debug_group("throng");
-        programs.hardware.draw(pass, &self.crowd, culled);
-        if let Some((compute, programs)) = self.compute.as_ref().zip(programs.compute.as_ref()) {
-            compute.join(pass, programs, index, culled);
+        drawing.draw_triangles(pass);
+        if let Some(compute) = &self.compute {
+            compute.join(pass, index, &drawing);
+        }
+        if let Some(bounds) =
+            self.bounds.as_ref().filter(|_| target.output == Output::Color && only.is_none())
+        {
+            bounds.draw(pass, &drawing);
         }
         pass.pop_debug_group();
         Ok(())
     }
 
-    fn frame_record(&self, settings: &FrameSettings<'_>) -> records::Frame {
+    fn frame_record(&self) -> records::Frame {
         records::Frame {
-            to_sun: settings.lighting.to_sun.into(),
-            sun_color: settings.lighting.sun_color.into(),
-            ambient_color: settings.lighting.ambient_color.into(),
-            saving_ns: settings.costs.saving_ns,
             tick: split(self.tick),
             fade_count: self.crowd.units.fade_count as u32,
             link_count: self.crowd.units.link_count as u32,
@@ -206,81 +284,65 @@ impl Scene {
         }
     }
 
+    /// The cameras' records, and then their cascades'.
     fn view_records(
         &self,
         device: &wgpu::Device,
-        programs: &Programs,
-        views: &[View],
+        cameras: &[Camera],
         occluders: &[Occluders<'_>],
-        costs: &Costs,
+        costs: &[Costs; 2],
     ) -> Result<Vec<records::View>> {
-        let (limits, depth_mode) = (device.limits(), programs.options.depth_mode);
+        let mut records: Vec<records::View> =
+            cameras.iter().enumerate().map(|(index, camera)| camera.record(index)).collect();
+        let occluded = records.iter_mut().zip(occluders).filter(|(_, occluders)| occluders.any());
+        for (layer, (record, _)) in occluded.enumerate() {
+            record.pyramid_layer = layer as u32;
+        }
+        for (index, camera) in cameras.iter().enumerate() {
+            records.extend(camera.cascade_records(index)?);
+        }
+
         // Each view's states follow the last one's, so all but the first move when the crowd grows.
         let states_stayed =
             self.culling.frame.slot_capacity == self.crowd.directory.frame.slot_capacity;
-        let mut pyramid_layers = 0..;
-        let record = |(index, (view, occluders)): (usize, (&View, &Occluders<'_>))| {
-            let refuse = |cause: &'static str| RenderError::InvalidView { view: view.id(), cause };
-            let (geometry, settings) =
-                (view.geometry(depth_mode).map_err(refuse)?, view.settings());
-            if views[..index].iter().any(|earlier| earlier.id() == view.id()) {
-                return Err(refuse("another view has the same id"));
-            }
-            if settings.size_px.max_element() > limits.max_texture_dimension_2d {
-                return Err(refuse("it is larger than the device's largest texture"));
-            }
-            if occluders.host.is_some_and(|host| !host.covers(view.size())) {
-                return Err(refuse("its occluding depth does not cover it"));
-            }
-
-            let (pixels, bias) = (pixel_count(view.size()), settings.level_bias.exp2());
+        let most_pixels =
+            max_binding_bytes(&device.limits()) / ComputeRaster::VISIBILITY_BYTES_PER_PX;
+        for (index, record) in records.iter_mut().enumerate() {
+            let (parent, is_cascade) =
+                (&cameras[record.parent as usize].view, index >= cameras.len());
+            let (costs, pixels) = (&costs[usize::from(is_cascade)], pixel_count(record.size_px));
             let computes = self.compute.is_some()
                 && costs.could_pay(self.triangle_bound(), pixels)
-                && pixels * ComputeRaster::VISIBILITY_BYTES_PER_PX <= max_binding_bytes(&limits);
-            let remembered =
-                self.remembered_ids.get(index) == Some(&view.id()) && (index == 0 || states_stayed);
-            let flags = [
-                (records::VIEW_CULLS, settings.culling),
+                && pixels <= most_pixels
+                && (is_cascade || parent.settings().culling_camera.is_none());
+            let remembered = self.remembered_ids.get(index) == Some(&parent.id())
+                && (index == 0 || states_stayed);
+            (record.index, record.saving_ns) = (index as u32, costs.packed_savings());
+            record.flags |= records::flags([
                 (records::VIEW_HAS_HISTORY, remembered),
-                (records::VIEW_REVERSED_DEPTH, depth_mode == DepthMode::Reversed),
                 (records::VIEW_COMPUTES, computes),
-            ];
-            Ok(records::View {
-                clip_from_relative: geometry.clip_from_relative.to_cols_array_2d(),
-                planes: geometry.planes.map(Into::into),
-                eye: geometry.eye.into(),
-                layers: settings.layers,
-                size_px: view.size(),
-                pixels_per_unit: geometry.pixels_per_unit,
-                max_error_px: (settings.max_error_px * bias).min(1e12),
-                biased_height_px: settings.size_px.y as f32 * bias,
-                draw_distance: settings.draw_distance.min(f32::MAX),
-                fixed_level: settings
-                    .fixed_level
-                    .map_or(NONE, |level| level.min(records::MAX_LEVELS as usize) as u32),
-                flags: flags.iter().filter(|(_, set)| *set).map(|(flag, _)| flag).sum(),
-                index: index as u32,
-                compute_overhead: (costs.view_overhead_ns(pixels) / records::SAVING_UNIT_NS as f32)
-                    as u32,
-                pyramid_layer: occluders
-                    .any()
-                    .then(|| pyramid_layers.next())
-                    .flatten()
-                    .unwrap_or(NONE),
-                ..Default::default()
-            })
-        };
-        views.iter().zip(occluders).enumerate().map(record).collect()
+            ]);
+            record.compute_overhead =
+                (costs.view_overhead_ns(pixels) / records::SAVING_UNIT_NS as f32) as u32;
+        }
+        Ok(records)
     }
 }
 
-fn occluders<'a>(view: &View, programs: &Programs, settings: &FrameSettings<'a>) -> Occluders<'a> {
+fn occluders<'a>(
+    view: &View,
+    programs: &Programs,
+    settings: &FrameSettings<'a>,
+) -> Result<Occluders<'a>> {
+    let own = view.settings();
     // Depth at a pixel's middle says nothing of its other samples.
-    if !view.settings().culling || programs.options.sample_count > 1 {
-        return Occluders::default();
+    if !own.culling || own.culling_camera.is_some() || programs.options.sample_count > 1 {
+        return Ok(Occluders::default());
     }
-    Occluders {
-        host: settings.host_depths.iter().rfind(|depth| depth.view == view.id()),
-        unit_size_px: view.settings().occluder_size_px,
+    let host = settings.host_depths.iter().rfind(|depth| depth.view == view.id());
+    if host.is_some_and(|host| !host.covers(view.size())) {
+        let cause = "its occluding depth does not cover it";
+        return Err(RenderError::InvalidView { view: view.id(), cause });
     }
+    Ok(Occluders { host, unit_size_px: own.occluder_size_px })
 }

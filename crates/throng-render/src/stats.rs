@@ -19,13 +19,13 @@ use crate::scene::Scene;
 pub struct Stats {
     /// Which call of `prepare` this is about, counting from 1; 0 until one has come back.
     pub frame: u64,
-    /// Over all views. A unit is visible if it is in any, at the finest level that it has in any.
+    /// Over all views but the depth-only ones. A unit is visible if it is in any, at the finest level that it has in any.
     pub units: UnitCounts,
     /// Each view's own figures, in the order that they were given.
     pub views: Vec<ViewStats>,
     /// Units in a fade.
     pub fading_units: usize,
-    /// Indirect instanced draws over all views. They follow the models and their levels, never the
+    /// Indirect instanced draws over all views and cascades. They follow the models and their levels, never the
     /// units. The compute rasteriser adds one triangle over each view that uses it.
     pub draws: usize,
     /// Bytes of units, tables and uniforms sent to the GPU. Meshes and textures are not counted.
@@ -72,6 +72,12 @@ pub struct ViewStats {
     pub compute_units: usize,
     /// Units that the hardware drew because the compute rasteriser had run out of pixel ids.
     pub compute_overflow: usize,
+    /// Units drawn into its shadow cascades, each once for every cascade that it is in.
+    pub shadow_casters: usize,
+    /// Those of them that the compute rasteriser drew.
+    pub shadow_compute_units: usize,
+    /// Their triangles.
+    pub shadow_triangles: u64,
     /// What became of the [watched](crate::Renderer::watch) unit.
     pub sighting: Option<Sighting>,
 }
@@ -98,7 +104,7 @@ pub struct GpuMemory {
     pub unit_bytes: u64,
     /// Meshes, bone matrices, textures and tables.
     pub model_bytes: u64,
-    /// What grows with pixels: the compute rasteriser's targets and the depth pyramids.
+    /// What grows with pixels: the compute rasteriser's targets, depth pyramids and shadow maps.
     pub target_bytes: u64,
 }
 
@@ -112,7 +118,8 @@ impl GpuMemory {
 /// A frame's figures before they are worked out, which only [`StatsReader::latest`] pays for.
 struct Raw {
     known: Stats,
-    view_ids: Vec<ViewId>,
+    /// Each camera, with its number of cascades.
+    cameras: Vec<(ViewId, usize)>,
     models: Arc<[Option<Model>]>,
     /// The level lists, the counters, and the watched unit's states.
     words: Vec<u32>,
@@ -133,7 +140,7 @@ impl StatsReader {
             (culling.lists.buffer(), bytes(0, frame.first_visible.into())),
             (
                 culling.counts.buffer(),
-                bytes(frame.first_counter.into(), counter_words(scene.view_ids.len())),
+                bytes(frame.first_counter.into(), counter_words(frame.view_count as usize)),
             ),
         ];
         if let Some(unit) = known.watched {
@@ -142,9 +149,9 @@ impl StatsReader {
             sources
                 .extend((0..frame.view_count).map(|view| (culling.states.buffer(), state(view))));
         }
-        let (latest, view_ids, models) = (
+        let (latest, cameras, models) = (
             Arc::clone(&self.latest),
-            scene.view_ids.clone(),
+            scene.cameras.iter().map(|camera| (camera.view.id(), camera.cascades.len())).collect(),
             Arc::clone(&scene.crowd.store.snapshot),
         );
         self.readback.read(recorder.device, recorder.encoder, &sources, move |bytes| {
@@ -153,7 +160,7 @@ impl StatsReader {
             if latest.as_ref().is_none_or(|latest| latest.known.frame < known.frame) {
                 *latest = Some(Raw {
                     known,
-                    view_ids,
+                    cameras,
                     models,
                     words: bytemuck::pod_collect_to_vec(bytes),
                 });
@@ -173,7 +180,11 @@ impl StatsReader {
 
 impl Raw {
     fn work_out(&self) -> Stats {
-        let view_count = self.view_ids.len();
+        let cascade_ids =
+            self.cameras.iter().flat_map(|&(id, cascades)| std::iter::repeat_n(id, cascades));
+        let view_ids: Vec<ViewId> =
+            self.cameras.iter().map(|&(id, _)| id).chain(cascade_ids).collect();
+        let view_count = view_ids.len();
         let lists_per_view = self.models.len() * MAX_LEVELS as usize + 1;
         let (lists, rest) = self.words.split_at(4 * lists_per_view * view_count);
         let (counters, states) = rest.split_at(counter_words(view_count) as usize);
@@ -182,7 +193,7 @@ impl Raw {
         let counters_of = |view: usize| &counters[view * COUNTERS as usize..];
 
         let lists_by_view = bytemuck::cast_slice::<u32, LevelList>(lists).chunks(lists_per_view);
-        let views: Vec<ViewStats> = std::iter::zip(&self.view_ids, lists_by_view)
+        let mut views: Vec<ViewStats> = std::iter::zip(&view_ids, lists_by_view)
             .enumerate()
             .map(|(index, (&id, lists))| {
                 let (mut levels, mut triangles, mut vertices, mut compute_units) =
@@ -209,6 +220,9 @@ impl Raw {
                     vertices,
                     compute_units,
                     compute_overflow,
+                    shadow_casters: 0,
+                    shadow_compute_units: 0,
+                    shadow_triangles: 0,
                     sighting,
                 }
             })
@@ -224,6 +238,14 @@ impl Raw {
                 )
             }
         };
+        for cascade in views.split_off(self.cameras.len()) {
+            if let Some(camera) = views.iter_mut().find(|camera| camera.id == cascade.id) {
+                camera.shadow_casters += cascade.units.visible;
+                camera.shadow_compute_units += cascade.compute_units;
+                camera.shadow_triangles += cascade.triangles;
+                camera.compute_overflow += cascade.compute_overflow;
+            }
+        }
         Stats { units, views, ..self.known.clone() }
     }
 

@@ -3,9 +3,10 @@
 use glam::Vec4;
 use throng_crowd::sync::{SlotLook, SlotPlayback, Update};
 use throng_crowd::{Color, PlayMode, Transform};
-use throng_gpu::internal::{GrowingBuffer, Kernel, Recorder, Resource, Stream, dispatch_groups};
+use throng_gpu::internal::{Kernel, Recorder, Resource, Stream, dispatch_groups};
 
 use crate::error::Result;
+use crate::poses::Poses;
 use crate::programs::Programs;
 use crate::records;
 
@@ -15,8 +16,11 @@ pub(crate) struct Units {
     pub transforms: Stream<records::ThrongTransform>,
     pub playbacks: Stream<records::Playback>,
     pub looks: Stream<records::Look>,
-    pub poses: GrowingBuffer,
-    pub blended: GrowingBuffer,
+    /// A few zeros until the game gives a unit numbers of its own.
+    pub user_data: Stream<[f32; 4]>,
+    pub poses: Poses,
+    /// Some unit is not opaque.
+    pub has_ghosts: bool,
     pub fade_count: usize,
     pub link_count: usize,
     fades: Stream<records::Fade>,
@@ -31,8 +35,9 @@ impl Units {
             transforms: Stream::new(device, "Units::transforms", &programs.patcher),
             playbacks: Stream::new(device, "Units::playbacks", &programs.patcher),
             looks: Stream::new(device, "Units::looks", &programs.patcher),
-            poses: GrowingBuffer::new(device, "Units::poses", wgpu::BufferUsages::empty()),
-            blended: GrowingBuffer::new(device, "Units::blended", wgpu::BufferUsages::empty()),
+            user_data: Stream::new(device, "Units::user_data", &programs.patcher),
+            poses: Poses::new(device),
+            has_ghosts: false,
             fade_count: 0,
             link_count: 0,
             fades: Stream::new(device, "Units::fades", &programs.patcher),
@@ -48,8 +53,8 @@ impl Units {
             + self.looks.gpu_bytes()
             + self.fades.gpu_bytes()
             + self.links.gpu_bytes()
-            + self.poses.buffer().size()
-            + self.blended.buffer().size()
+            + self.user_data.gpu_bytes()
+            + self.poses.buffer.buffer().size()
     }
 
     /// Uploads what has changed.
@@ -66,6 +71,15 @@ impl Units {
         self.looks.update(recorder, slots, &update.changed_looks(), |slot| {
             look_record(update.look(slot), roots)
         })?;
+        self.has_ghosts = update.any_translucent();
+        if update.is_first() {
+            recorder.encoder.clear_buffer(self.user_data.records().buffer(), 0, None);
+        }
+        if update.any_user_data() {
+            self.user_data.update(recorder, slots, &update.changed_user_data(), |slot| {
+                update.user_data(slot)
+            })?;
+        }
 
         (self.fade_count, self.link_count) = (update.blend_count(), update.link_count());
         self.links.update(recorder, self.link_count, &update.changed_links(), |index| {
@@ -93,11 +107,6 @@ impl Units {
                 fade
             },
         )?;
-        self.poses.reserve(recorder.device, 8 * slots as u64)?;
-        self.blended.reserve(
-            recorder.device,
-            (self.fade_count + self.link_count) as u64 * size_of::<records::Blended>() as u64,
-        )?;
         Ok(())
     }
 
@@ -113,8 +122,7 @@ impl Units {
             tables,
             self.transforms.records().into(),
             self.playbacks.records().into(),
-            (&self.poses).into(),
-            (&self.blended).into(),
+            (&self.poses.buffer).into(),
             bones,
             self.fades.records().into(),
             self.links.records().into(),
@@ -154,7 +162,7 @@ fn clip_record(clip: u16) -> u16 {
 
 #[inline]
 fn playback_record(
-    SlotPlayback { formula, blended: fading, attached, .. }: SlotPlayback,
+    SlotPlayback { formula, blended: fading, attached, jumps, generation, .. }: SlotPlayback,
 ) -> records::Playback {
     let mode = match formula.mode {
         PlayMode::Loop => 0,
@@ -164,7 +172,9 @@ fn playback_record(
     };
     let flags = mode
         | (records::IS_FADING * u32::from(fading))
-        | (records::IS_ATTACHED * u32::from(attached));
+        | (records::IS_ATTACHED * u32::from(attached))
+        | u32::from(jumps % 16) << records::JUMPS_SHIFT
+        | generation << records::GENERATION_SHIFT;
     records::Playback {
         phase: formula.phase,
         clip_and_flags: u32::from(clip_record(formula.clip)) | flags,
@@ -192,7 +202,8 @@ fn look_record(look: SlotLook, roots: &[u32; 256]) -> records::Look {
     };
     records::Look {
         layers: look.layers,
-        hidden_parts: look.hidden_parts,
+        parts_and_transparency: look.hidden_parts
+            | u32::from(!look.opacity) << records::TRANSPARENCY_SHIFT,
         tint: pack(look.tint),
         team_color: look.team_color.map_or(0, |color| pack(color) | records::HAS_TEAM_COLOR),
     }

@@ -24,6 +24,7 @@
 //! |-|-|
 //! | `render` (default) | `Renderer`, and wgpu. A game server turns it off |
 //! | `sprite` | the module `sprite`: sprites, text, shapes and markers in one batch |
+//! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units |
 //! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
 //! | `builtin` | the module `builtin`: a soldier, a sword and a shield |
 
@@ -45,8 +46,9 @@ pub use throng_crowd::{
 pub use throng_gpu::{DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]
 pub use throng_render::{
-    GpuMemory, Lighting, MeshCapture, Raster, RenderError, Renderer, RendererOptions, Sighting,
-    Stats, TRANSFORM_WGSL, UnitCounts, ViewStats, device_descriptor,
+    Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, Pass, Pick, Raster,
+    RenderError, Renderer, RendererOptions, ShadowCascade, Shadows, Show, Sighting, Stats,
+    TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, device_descriptor, lighting_wgsl,
 };
 #[cfg(feature = "sprite")]
 pub use throng_sprite as sprite;

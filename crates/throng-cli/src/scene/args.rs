@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{ValueEnum, value_parser};
-use throng::Raster;
 use throng::glam::Vec3;
+use throng::{Raster, Show};
 
 use crate::source::{Source, finite, not_negative, positive};
 
@@ -81,6 +81,12 @@ pub struct SceneArgs {
     /// Samples for each pixel
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Drawing")]
     pub msaa: u32,
+    /// Have the sun cast shadows: four cascades of 2048 by 2048, reaching 200
+    #[arg(long, help_heading = "Drawing")]
+    pub shadows: bool,
+    /// Show a debug view
+    #[arg(long, value_enum, value_name = "VIEW", help_heading = "Drawing")]
+    pub show: Option<ShowChoice>,
     /// Draw a mid-grey floor under the grid
     #[arg(long, help_heading = "Drawing")]
     pub floor: bool,
@@ -119,6 +125,32 @@ impl RasterChoice {
             Self::Auto => auto,
             Self::Hardware => Raster::Hardware,
             Self::Compute => Raster::Compute,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ShowChoice {
+    /// A hue for each level of detail, from red for 0
+    Level,
+    /// Orange for the hardware rasteriser, blue for compute
+    Raster,
+    /// Normals in the world
+    Normals,
+    /// A hue for each unit
+    UnitId,
+    /// The spheres that units are culled by
+    Bounds,
+}
+
+impl From<ShowChoice> for Show {
+    fn from(choice: ShowChoice) -> Self {
+        match choice {
+            ShowChoice::Level => Self::Level,
+            ShowChoice::Raster => Self::Raster,
+            ShowChoice::Normals => Self::Normals,
+            ShowChoice::UnitId => Self::UnitId,
+            ShowChoice::Bounds => Self::Bounds,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The scene's floor and wall: the geometry that a host would draw itself.
 
+use throng::Renderer;
 use throng::glam::Vec3;
 use throng::wgpu::{self, util::DeviceExt};
 
@@ -9,6 +10,8 @@ use super::targets::{COLOR_FORMAT, DEPTH_FORMAT};
 
 const FLOOR_GREY: f32 = 0.18;
 const WALL_GREY: f32 = 0.12;
+/// A clip position, a position in the world, a normal and a grey.
+const CORNER_NUMBERS: usize = 4 + 3 + 3 + 1;
 const WALL_DISTANCE_FROM_EDGE: f32 = 30.0;
 
 pub struct Backdrop {
@@ -21,10 +24,16 @@ pub struct Backdrop {
 
 impl Backdrop {
     /// None if the scene has neither.
-    pub fn new(device: &wgpu::Device, args: &SceneArgs, columns: &[Column]) -> Option<Self> {
+    pub fn new(
+        device: &wgpu::Device,
+        renderer: &Renderer,
+        args: &SceneArgs,
+        columns: &[Column],
+    ) -> Option<Self> {
         // Each is a middle, two half sides and a grey.
         let half = args.extent() / 2.0 + args.spacing;
-        let floor = args.floor.then_some((Vec3::ZERO, Vec3::X * half, Vec3::Z * half, FLOOR_GREY));
+        let floor =
+            args.floor.then_some((Vec3::ZERO, Vec3::X * half, Vec3::NEG_Z * half, FLOOR_GREY));
         let wall_z = (args.extent() / 2.0 - WALL_DISTANCE_FROM_EDGE).max(0.0);
         let wall = args.wall.map(|height| {
             (
@@ -42,27 +51,37 @@ impl Backdrop {
                 for (u, v) in
                     [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
                 {
-                    let clip = view.clip_from_view()
-                        * (view.view_from_world() * (middle + across * u + along * v).extend(1.0));
-                    numbers.extend(clip.to_array().into_iter().chain([grey]));
+                    let position = middle + across * u + along * v;
+                    let clip =
+                        view.clip_from_view() * (view.view_from_world() * position.extend(1.0));
+                    numbers.extend(clip.to_array());
+                    numbers.extend(position.to_array());
+                    numbers.extend(across.cross(along).normalize().to_array());
+                    numbers.push(grey);
                 }
             }
         }
         let contents: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
-        let module = device.create_shader_module(wgpu::include_wgsl!("backdrop.wgsl"));
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("backdrop"),
+            source: wgpu::ShaderSource::Wgsl(
+                (throng::lighting_wgsl(0) + include_str!("backdrop.wgsl")).into(),
+            ),
+        });
         Some(Self {
             corners: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("Backdrop::corners"),
                 contents: &contents,
                 usage: wgpu::BufferUsages::VERTEX,
             }),
-            corners_per_column: (numbers.len() / 5 / columns.len()) as u32,
-            color: pipeline(device, &module, args.msaa, true),
-            depth_only: pipeline(device, &module, args.msaa, false),
+            corners_per_column: (numbers.len() / CORNER_NUMBERS / columns.len()) as u32,
+            color: pipeline(device, &module, args.msaa, Some(renderer.lighting_layout())),
+            depth_only: pipeline(device, &module, args.msaa, None),
         })
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, column: usize) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, column: usize, lighting: &wgpu::BindGroup) {
+        pass.set_bind_group(0, lighting, &[]);
         self.draw_with(pass, &self.color, column as u32);
     }
 
@@ -82,29 +101,34 @@ impl Backdrop {
     }
 }
 
+/// Without the lighting, it writes only depth.
 fn pipeline(
     device: &wgpu::Device,
     module: &wgpu::ShaderModule,
     sample_count: u32,
-    writes_color: bool,
+    lighting: Option<&wgpu::BindGroupLayout>,
 ) -> wgpu::RenderPipeline {
-    let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32];
+    let attributes =
+        wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Float32x3, 3 => Float32];
     let corners = wgpu::VertexBufferLayout {
-        array_stride: 20,
+        array_stride: 4 * CORNER_NUMBERS as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &attributes,
     };
     let targets = [Some(COLOR_FORMAT.into())];
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("Backdrop::pipeline"),
-        layout: None,
+        layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[lighting],
+            ..Default::default()
+        })),
         vertex: wgpu::VertexState {
             module,
             entry_point: None,
             compilation_options: Default::default(),
             buffers: &[Some(corners)],
         },
-        fragment: writes_color.then(|| wgpu::FragmentState {
+        fragment: lighting.map(|_| wgpu::FragmentState {
             module,
             entry_point: None,
             compilation_options: Default::default(),

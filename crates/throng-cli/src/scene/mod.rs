@@ -8,7 +8,9 @@ mod targets;
 
 use anyhow::Result;
 use serde_json::json;
-use throng::{PassTimer, Raster, Renderer, RendererOptions, Stats, ViewStats, wgpu};
+use throng::{
+    Lighting, PassTimer, Raster, Renderer, RendererOptions, Shadows, Stats, ViewStats, wgpu,
+};
 
 use crate::gpu::Gpu;
 use crate::output::Report;
@@ -42,6 +44,8 @@ impl Scene {
             .sample_count(args.msaa);
         let mut renderer = Renderer::new(&gpu.device, options)?;
         renderer.set_raster(args.raster.or(auto));
+        renderer.set_lighting(Lighting::default().shadows(args.shadows.then(Shadows::default)))?;
+        renderer.set_show(args.show.map(Into::into).unwrap_or_default());
         if renderer.raster() == Raster::Compute && !renderer.has_compute_raster() {
             crate::output::note(
                 "warning: the device has no 64-bit atomics, so the hardware draws everything",
@@ -51,7 +55,7 @@ impl Scene {
         Ok(Self {
             grid: Grid::new(args, &cast, renderer.max_units())?,
             targets: Targets::new(&gpu.device, args.size, args.msaa, backdrop_occludes)?,
-            backdrop: Backdrop::new(&gpu.device, args, &columns),
+            backdrop: Backdrop::new(&gpu.device, &renderer, args, &columns),
             backdrop_occludes,
             columns,
             renderer,
@@ -94,7 +98,11 @@ impl Scene {
             column.set_viewport(&mut pass);
             self.renderer.draw(&mut pass, column.view.id())?;
             if let Some(backdrop) = &self.backdrop {
-                backdrop.draw(&mut pass, index);
+                backdrop.draw(
+                    &mut pass,
+                    index,
+                    self.renderer.lighting_bind_group(column.view.id())?,
+                );
             }
         }
         drop(pass);
@@ -134,6 +142,9 @@ impl Scene {
             "draws": draws,
             "compute_units": compute_units,
             "compute_overflow": sum(|view| view.compute_overflow as u64),
+            "shadow_casters": sum(|view| view.shadow_casters as u64),
+            "shadow_compute_units": sum(|view| view.shadow_compute_units as u64),
+            "shadow_triangles": sum(|view| view.shadow_triangles),
             "views": per_view.collect::<Vec<_>>(),
         });
         Report { text, json }

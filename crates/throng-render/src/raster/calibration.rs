@@ -4,21 +4,27 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use glam::camera::rh::proj::directx::orthographic;
 use glam::{Mat4, Quat, Vec3};
-use throng_crowd::{Crowd, Transform};
+use throng_crowd::{Crowd, ModelId, Transform};
 use throng_gpu::internal::{Recorder, Timer};
-use throng_gpu::{DepthMode, PassTimer, View, ViewId};
+use throng_gpu::{DepthMode, View, ViewId};
 
 use super::probe_model::{EDGE, TRIANGLES, probe_model};
-use super::{Costs, cleared_depth, create_target};
-use crate::Lighting;
+use super::{Costs, create_target};
 use crate::error::Result;
+use crate::pass::Target;
 use crate::programs::Programs;
 use crate::scene::{FrameSettings, Scene};
+use crate::{Lighting, Show};
 
 const TARGET_PX: u32 = 512;
 const SMALL_VIEW_PX: u32 = 64;
 /// The least of several runs is kept: the first pays for compiling, and any may be interrupted.
 const ROUNDS: usize = 3;
+/// A workload grows until it takes about this long. A smaller one would leave most of a large GPU
+/// idle, and time how long one thread takes rather than how many it can run.
+const WANTED_NS: f32 = 1.2e6;
+const MAX_GROWTH: u32 = 32;
+const MAX_GROWING_ROUNDS: usize = 2;
 
 #[derive(Clone, Copy)]
 struct Workload {
@@ -27,7 +33,7 @@ struct Workload {
     view_px: u32,
 }
 
-/// Two of next to nothing for the overhead, then one for each of [`Costs::EDGES_PX`].
+/// As they start. Two of next to nothing for the overhead, then one for each of [`Costs::EDGES_PX`].
 const WORKLOADS: [Workload; 6] = [
     Workload { units: 1, edge_px: 1.0, view_px: SMALL_VIEW_PX },
     Workload { units: 1, edge_px: 1.0, view_px: TARGET_PX },
@@ -45,11 +51,18 @@ type TrialNs = (usize, f32);
 pub(crate) struct Calibration {
     scene: Scene,
     crowd: Crowd,
+    model: ModelId,
+    /// Units spawned for each workload.
+    units: [u32; WORKLOADS.len()],
     color: wgpu::TextureView,
     depth: wgpu::TextureView,
     timer: Timer,
+    /// Trials of this round.
     started: usize,
     finished: usize,
+    rounds: usize,
+    /// Rounds since a workload last grew.
+    steady_rounds: usize,
     least_ns: [f32; TRIALS],
     results: (Sender<TrialNs>, std::sync::Mutex<Receiver<TrialNs>>),
 }
@@ -66,9 +79,14 @@ impl Calibration {
             )
         };
         let (sender, receiver) = channel();
-        Self {
+        let mut crowd = Crowd::new();
+        let mut calibration = Self {
             scene: Scene::new(device, programs),
-            crowd: probe_crowd(),
+            model: crowd.add_model(probe_model()),
+            crowd,
+            units: [0; _],
+            rounds: 0,
+            steady_rounds: 0,
             color: target("Calibration::color", programs.options.color_format),
             depth: target("Calibration::depth", programs.options.depth_format),
             timer: Timer::new(device),
@@ -76,7 +94,11 @@ impl Calibration {
             finished: 0,
             least_ns: [f32::INFINITY; TRIALS],
             results: (sender, receiver.into()),
+        };
+        for (index, workload) in WORKLOADS.iter().enumerate() {
+            calibration.grow(index, workload.units);
         }
+        calibration
     }
 
     /// Records the next trial, if any is left, and gives the costs once all results are in.
@@ -91,11 +113,54 @@ impl Calibration {
             self.least_ns[trial] = self.least_ns[trial].min(ns);
             self.finished += 1;
         }
-        if self.started < TRIALS * ROUNDS {
-            self.run_trial(recorder, programs, self.started % TRIALS)?;
+        if self.finished == TRIALS {
+            self.end_round();
+            if self.steady_rounds == ROUNDS {
+                return Ok(Some(costs(&self.least_ns, &self.units)));
+            }
+        }
+        if self.started < TRIALS {
+            self.run_trial(recorder, programs, self.started)?;
             self.started += 1;
         }
-        Ok((self.finished == TRIALS * ROUNDS).then(|| costs(&self.least_ns)))
+        Ok(None)
+    }
+
+    fn end_round(&mut self) {
+        (self.started, self.finished) = (0, 0);
+        self.rounds += 1;
+        self.steady_rounds += 1;
+        if self.rounds > MAX_GROWING_ROUNDS {
+            return;
+        }
+        for (workload, start) in WORKLOADS.iter().enumerate().skip(2) {
+            let trials = 2 * workload..2 * workload + 2;
+            let slower_ns = self.least_ns[trials.start].max(self.least_ns[trials.start + 1]);
+            if slower_ns > 0.0 && slower_ns < WANTED_NS / 2.0 {
+                let growth = WANTED_NS / (slower_ns - self.least_ns[2]).max(slower_ns / 4.0);
+                let units = (self.units[workload] as f32 * growth) as u32;
+                self.grow(workload, units.min(start.units * MAX_GROWTH));
+                self.least_ns[trials].fill(f32::INFINITY);
+                self.steady_rounds = 0;
+            }
+        }
+    }
+
+    /// Each workload's units are on a layer of their own, spread evenly over a view of one pixel
+    /// a world unit.
+    fn grow(&mut self, layer: usize, units: u32) {
+        let workload = WORKLOADS[layer];
+        for index in std::mem::replace(&mut self.units[layer], units)..units {
+            let [x, y, z] = [0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9]
+                .map(|step: f64| (f64::from(index) * step + 0.5).fract() as f32 - 0.5);
+            let transform =
+                Transform::from_position(Vec3::new(x, y, z) * 0.8 * workload.view_px as f32)
+                    .with_rotation(Quat::from_rotation_z(index as f32))
+                    .with_scale(workload.edge_px / EDGE);
+            let unit = self.crowd.spawn(self.model, transform);
+            unit.and_then(|unit| self.crowd.set_layers(unit, 1 << layer))
+                .expect("the units are valid");
+        }
     }
 
     fn run_trial(
@@ -126,28 +191,23 @@ impl Calibration {
         .layers(1 << (trial / 2));
         let settings = FrameSettings {
             lighting: Lighting::default(),
-            costs: [Costs::NEVER, Costs::ALWAYS][trial % 2],
+            show: Show::Lit,
+            costs: [[Costs::NEVER, Costs::ALWAYS][trial % 2]; 2],
             host_depths: &[],
         };
         self.scene.upload(recorder, &self.crowd)?;
         self.scene.prepare(recorder, programs, &[view], &settings)?;
 
-        let timer = recorder.timer.time("draw");
-        let color = wgpu::RenderPassColorAttachment {
-            view: &self.color,
-            depth_slice: None,
-            resolve_target: None,
-            ops: Default::default(),
-        };
-        let mut pass = recorder.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("calibration"),
-            color_attachments: &[Some(color)],
-            depth_stencil_attachment: Some(cleared_depth(&self.depth, &programs.options)),
-            timestamp_writes: timer.as_ref().map(PassTimer::render_writes),
-            ..Default::default()
-        });
+        let clear = wgpu::LoadOp::Clear(programs.options.depth_mode.clear_value());
+        let mut pass = recorder.render_pass("calibration", Some(&self.color), &self.depth, clear);
         pass.set_viewport(0.0, 0.0, view_px as f32, view_px as f32, 0.0, 1.0);
-        self.scene.draw(&mut pass, programs, view.id())?;
+        self.scene.draw(
+            &mut pass,
+            programs,
+            view.id(),
+            Target { sample_count: 1, ..programs.options.target() },
+            None,
+        )?;
         drop(pass);
 
         let sender = self.results.0.clone();
@@ -166,28 +226,7 @@ impl Calibration {
     }
 }
 
-/// Each workload's units on a layer of their own, spread evenly over a view of one pixel a unit.
-fn probe_crowd() -> Crowd {
-    let mut crowd = Crowd::new();
-    let model = crowd.add_model(probe_model());
-    for (layer, workload) in WORKLOADS.iter().enumerate() {
-        for index in 0..workload.units {
-            let [x, y, z] = [0.819_172_5, 0.671_043_6, 0.549_700_5]
-                .map(|step: f32| (index as f32 * step + 0.5).fract() - 0.5);
-            let transform =
-                Transform::from_position(Vec3::new(x, y, z) * 0.8 * workload.view_px as f32)
-                    .with_rotation(Quat::from_rotation_z(index as f32))
-                    .with_scale(workload.edge_px / EDGE);
-            crowd
-                .spawn(model, transform)
-                .and_then(|unit| crowd.set_layers(unit, 1 << layer))
-                .expect("the units are valid");
-        }
-    }
-    crowd
-}
-
-fn costs(least_ns: &[f32; TRIALS]) -> Costs {
+fn costs(least_ns: &[f32; TRIALS], units: &[u32; WORKLOADS.len()]) -> Costs {
     // Some browsers round every timestamp so coarsely that nothing here takes any time.
     if least_ns[4..].contains(&0.0) {
         return Costs::RULE;
@@ -197,7 +236,7 @@ fn costs(least_ns: &[f32; TRIALS]) -> Costs {
         ((extra_ns(1) - extra_ns(0)) / (TARGET_PX.pow(2) - SMALL_VIEW_PX.pow(2)) as f32).max(0.0);
     Costs {
         saving_ns: std::array::from_fn(|size| {
-            (extra_ns(1) - extra_ns(2 + size)) / (WORKLOADS[2 + size].units * TRIANGLES) as f32
+            (extra_ns(1) - extra_ns(2 + size)) / (units[2 + size] * TRIANGLES) as f32
         }),
         overhead_ns: extra_ns(0).max(0.0),
         overhead_ns_per_px,
@@ -222,7 +261,8 @@ mod tests {
                 - saving * (workload.units * TRIANGLES) as f32;
             200e3 + extra * (trial % 2) as f32
         });
-        let found = costs(&times);
+        let units = WORKLOADS.map(|workload| workload.units);
+        let found = costs(&times, &units);
         assert!(
             glam::Vec4::from(found.saving_ns).abs_diff_eq(truth.saving_ns.into(), 1e-3),
             "{found:?}"
@@ -231,6 +271,6 @@ mod tests {
             (found.view_overhead_ns(2_000_000) / truth.view_overhead_ns(2_000_000) - 1.0).abs()
                 < 0.01
         );
-        assert_eq!(costs(&[0.0; TRIALS]), Costs::RULE);
+        assert_eq!(costs(&[0.0; TRIALS], &units), Costs::RULE);
     }
 }

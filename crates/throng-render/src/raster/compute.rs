@@ -2,96 +2,107 @@
 
 use std::sync::OnceLock;
 
-use throng_gpu::internal::Kind::{Read, Store, Texels, Write};
+use throng_gpu::DepthMode;
+use throng_gpu::internal::Kind::{Read, Store, Write};
 use throng_gpu::internal::{
     Bindings, GrowingBuffer, Recorder, Resource, compute_pipeline, shader_module,
 };
 
-use super::{PipelineParts, create_target, render_pipeline, size_of_target};
-use crate::RendererOptions;
+use super::{Drawing, PipelineParts, create_target, render_pipeline, size_of_target};
 use crate::culling::{CulledView, GpuCrowd};
 use crate::error::Result;
-use crate::records::{JOIN_ARGUMENTS, RASTER_ARGUMENTS, SHADE_ARGUMENTS};
+use crate::material::Origin;
+use crate::pass::{Output, Target};
+use crate::programs::Programs;
+use crate::records::{self, JOIN_ARGUMENTS, RASTER_ARGUMENTS, SHADE_ARGUMENTS};
 
-const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Float;
-const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-const SHADED_BYTES_PER_PX: u64 = 4 + 8;
+const SHADED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+const SHADED_BYTES_PER_PX: u64 = 16;
 
+/// Each pipeline is compiled when it is first needed.
 pub(crate) struct ComputePrograms {
-    raster_module: wgpu::ShaderModule,
-    /// Without and with the alpha test, each compiled when it is first needed.
-    raster: [OnceLock<wgpu::ComputePipeline>; 2],
-    shade: wgpu::ComputePipeline,
-    join: wgpu::RenderPipeline,
-    view_bindings: Bindings,
+    /// Without and with the alpha test, each without and with units that are not opaque.
+    raster: [[OnceLock<wgpu::ComputePipeline>; 2]; 2],
+    shade: OnceLock<wgpu::ComputePipeline>,
+    join_shadow: OnceLock<wgpu::RenderPipeline>,
     raster_bindings: Bindings,
     shade_bindings: Bindings,
-    join_bindings: Bindings,
+    join_shadow_bindings: Bindings,
 }
 
 impl ComputePrograms {
-    pub fn new(device: &wgpu::Device, options: &RendererOptions, view_bindings: &Bindings) -> Self {
-        let shade_entries =
-            [(0, Write), (1, Read), (2, Store(DEPTH_FORMAT)), (3, Store(COLOR_FORMAT))];
-        let shade_bindings =
-            Bindings::new(device, "shade", wgpu::ShaderStages::COMPUTE, &shade_entries);
-        let join_bindings = Bindings::new(
-            device,
-            "join",
-            wgpu::ShaderStages::VERTEX_FRAGMENT,
-            &[(0, Texels), (1, Texels)],
-        );
-        let join = PipelineParts {
-            module: &shader_module(device, "join", throng_shaders::JOIN),
-            bindings: &join_bindings,
-            vertex_entry: "cover_viewport",
-            vertex_layouts: &[],
-            fragment_entry: Some("join"),
-            constants: &[],
-            cull_mode: None,
-            writes_color: true,
-        };
-        let shade_module = shader_module(device, "shade", throng_shaders::SHADE);
+    pub fn new(device: &wgpu::Device) -> Self {
+        use wgpu::ShaderStages as Stages;
         Self {
-            raster_module: shader_module(device, "raster", throng_shaders::RASTER),
             raster: Default::default(),
-            shade: compute_pipeline(
+            shade: OnceLock::new(),
+            join_shadow: OnceLock::new(),
+            raster_bindings: Bindings::new(device, "raster", Stages::COMPUTE, &[(0, Write)]),
+            shade_bindings: Bindings::new(
                 device,
-                &shade_module,
                 "shade",
-                &[view_bindings, &shade_bindings],
-                &options.constants(),
+                Stages::COMPUTE,
+                &[(0, Write), (1, Store(SHADED_FORMAT))],
             ),
-            join: render_pipeline(device, options, join),
-            view_bindings: view_bindings.clone(),
-            raster_bindings: Bindings::new(
+            join_shadow_bindings: Bindings::new(
                 device,
-                "raster",
-                wgpu::ShaderStages::COMPUTE,
-                &[(0, Write)],
+                "join_shadow",
+                Stages::FRAGMENT,
+                &[(0, Read)],
             ),
-            shade_bindings,
-            join_bindings,
         }
     }
 
-    fn raster(&self, device: &wgpu::Device, cutouts: bool) -> &wgpu::ComputePipeline {
-        self.raster[usize::from(cutouts)].get_or_init(|| {
+    fn raster(&self, programs: &Programs, crowd: &GpuCrowd) -> &wgpu::ComputePipeline {
+        let (cutouts, ghosts) = (crowd.store.has_cutouts, crowd.units.has_ghosts);
+        self.raster[usize::from(cutouts)][usize::from(ghosts)].get_or_init(|| {
             compute_pipeline(
-                device,
-                &self.raster_module,
+                &programs.device,
+                &shader_module(&programs.device, "raster", throng_shaders::RASTER),
                 "raster",
-                &[&self.view_bindings, &self.raster_bindings],
-                &[("CUTOUTS", cutouts.into())],
+                &[&programs.view_bindings, &self.raster_bindings],
+                &[("CUTOUTS", cutouts.into()), ("GHOSTS", ghosts.into())],
             )
+        })
+    }
+
+    fn shade(&self, programs: &Programs) -> &wgpu::ComputePipeline {
+        self.shade.get_or_init(|| {
+            let module = shader_module(&programs.device, "shade", throng_shaders::SHADE);
+            let groups =
+                [&programs.view_bindings, &programs.lighting_bindings, &self.shade_bindings];
+            compute_pipeline(&programs.device, &module, "shade", &groups, &[])
+        })
+    }
+
+    fn join_shadow(&self, programs: &Programs) -> &wgpu::RenderPipeline {
+        self.join_shadow.get_or_init(|| {
+            let parts = PipelineParts {
+                label: "join_shadow",
+                module: &shader_module(
+                    &programs.device,
+                    "join_shadow",
+                    throng_shaders::JOIN_SHADOW,
+                ),
+                layouts: &[
+                    Some(programs.view_bindings.layout()),
+                    Some(self.join_shadow_bindings.layout()),
+                ],
+                vertex_entry: "cover_viewport",
+                vertex_layouts: &[],
+                fragment_entry: Some("join_shadow"),
+                constants: &[],
+                primitive: Default::default(),
+                color_targets: &[],
+            };
+            render_pipeline(&programs.device, &Target::own_depth(DepthMode::Standard), parts)
         })
     }
 }
 
-/// A view's shaded pixels, waiting for the host's pass.
+/// A view's shaded pixels, waiting for the host's passes.
 struct Shaded {
-    depth: wgpu::TextureView,
-    color: wgpu::TextureView,
+    pixels: wgpu::TextureView,
     shade_bindings: Bindings,
     join_bindings: Bindings,
 }
@@ -100,8 +111,13 @@ pub(crate) struct ComputeRaster {
     /// Empty between views, so they all share it.
     pub visibility: GrowingBuffer,
     raster_bindings: Bindings,
-    /// By view; none where this frame left the view to the hardware.
+    join_shadow_bindings: Bindings,
+    /// By camera; none where this frame left it to the hardware.
     shaded: Vec<Option<Shaded>>,
+}
+
+fn compute_programs(programs: &Programs) -> &ComputePrograms {
+    programs.compute.as_ref().expect("a compute rasteriser is made only where it can run")
 }
 
 impl ComputeRaster {
@@ -115,107 +131,122 @@ impl ComputeRaster {
                 wgpu::BufferUsages::empty(),
             ),
             raster_bindings: programs.raster_bindings.clone(),
+            join_shadow_bindings: programs.join_shadow_bindings.clone(),
             shaded: Vec::new(),
         }
     }
 
     pub fn gpu_bytes(&self) -> u64 {
         let pixels =
-            self.shaded.iter().flatten().map(|shaded| pixel_count(size_of_target(&shaded.depth)));
+            self.shaded.iter().flatten().map(|shaded| pixel_count(size_of_target(&shaded.pixels)));
         self.visibility.buffer().size() + SHADED_BYTES_PER_PX * pixels.sum::<u64>()
     }
 
-    /// Makes room for the views that have a size here.
+    /// Makes room for the views that compute. The cameras come first among them.
     pub fn begin(
         &mut self,
-        device: &wgpu::Device,
-        programs: &ComputePrograms,
-        sizes_px: impl ExactSizeIterator<Item = Option<[u32; 2]>>,
+        programs: &Programs,
+        views: &[records::View],
+        camera_count: usize,
     ) -> Result<()> {
-        self.shaded.resize_with(sizes_px.len(), || None);
-        for (shaded, size_px) in self.shaded.iter_mut().zip(sizes_px) {
-            shaded.take_if(|shaded| Some(size_of_target(&shaded.depth)) != size_px);
+        let device = &programs.device;
+        let size_of = |view: &records::View| view.computes().then_some(view.size_px);
+        let most_pixels = views.iter().filter_map(size_of).map(pixel_count).max().unwrap_or(0);
+        if self.visibility.reserve(device, Self::VISIBILITY_BYTES_PER_PX * most_pixels)?.is_some() {
+            self.join_shadow_bindings.release();
+        }
+        self.shaded.resize_with(camera_count, || None);
+        for (shaded, size_px) in self.shaded.iter_mut().zip(views.iter().map(size_of)) {
+            shaded.take_if(|shaded| Some(size_of_target(&shaded.pixels)) != size_px);
             if let (None, Some(size_px)) = (&shaded, size_px) {
-                self.visibility
-                    .reserve(device, Self::VISIBILITY_BYTES_PER_PX * pixel_count(size_px))?;
                 let usage =
                     wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
-                let depth = create_target(device, "Shaded::depth", size_px, DEPTH_FORMAT, usage);
-                let color = create_target(device, "Shaded::color", size_px, COLOR_FORMAT, usage);
+                let pixels = create_target(device, "Shaded::pixels", size_px, SHADED_FORMAT, usage);
                 let mut join_bindings = programs.join_bindings.clone();
-                join_bindings.bind(device, &[Resource::Texture(&depth), Resource::Texture(&color)]);
-                *shaded = Some(Shaded {
-                    depth,
-                    color,
-                    shade_bindings: programs.shade_bindings.clone(),
-                    join_bindings,
-                });
+                join_bindings.bind(device, &[Resource::Texture(&pixels)]);
+                let shade_bindings = compute_programs(programs).shade_bindings.clone();
+                *shaded = Some(Shaded { pixels, shade_bindings, join_bindings });
             }
         }
         Ok(())
     }
 
-    /// Rasterises a view's jobs into the visibility buffer.
+    /// Rasterises a view's jobs into the visibility buffer, which the caller then empties.
     pub fn rasterize(
         &mut self,
         recorder: &mut Recorder<'_>,
         label: &'static str,
-        programs: &ComputePrograms,
-        crowd: &GpuCrowd,
-        view: CulledView<'_>,
+        drawing: &Drawing<'_>,
     ) {
-        let device = recorder.device;
+        let Drawing { programs, crowd, view, .. } = *drawing;
         let mut pass = recorder.compute_pass(label);
-        pass.set_pipeline(programs.raster(device, crowd.store.has_cutouts));
+        pass.set_pipeline(compute_programs(programs).raster(programs, crowd));
         pass.set_bind_group(0, view.bind_group, &[]);
         pass.set_bind_group(
             1,
-            self.raster_bindings.bind(device, &[(&self.visibility).into()]),
+            self.raster_bindings.bind(&programs.device, &[(&self.visibility).into()]),
             &[],
         );
         pass.dispatch_workgroups_indirect(view.arguments, view.offset(RASTER_ARGUMENTS));
     }
 
-    /// Rasterises and shades the view with this index, if it has a size.
-    pub fn render(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        programs: &ComputePrograms,
-        crowd: &GpuCrowd,
-        index: usize,
-        view: CulledView<'_>,
-    ) {
-        if self.shaded[index].is_some() {
-            self.rasterize(recorder, "raster", programs, crowd, view);
+    /// Empties what [`Self::rasterize`] may have written of a view of this size.
+    pub fn clear(&self, recorder: &mut Recorder<'_>, size_px: [u32; 2]) {
+        let bytes = Self::VISIBILITY_BYTES_PER_PX * pixel_count(size_px);
+        recorder.encoder.clear_buffer(self.visibility.buffer(), 0, Some(bytes));
+    }
+
+    /// Rasterises and shades the camera with this index, if it computes.
+    pub fn render(&mut self, recorder: &mut Recorder<'_>, camera: usize, drawing: &Drawing<'_>) {
+        if self.shaded[camera].is_some() {
+            self.rasterize(recorder, "raster", drawing);
         }
-        let Some(shaded) = &mut self.shaded[index] else { return };
-        let device = recorder.device;
-        let resources = [
-            (&self.visibility).into(),
-            Resource::Buffer(&crowd.store.pools.vertices),
-            Resource::Texture(&shaded.depth),
-            Resource::Texture(&shaded.color),
-        ];
+        let Some(shaded) = &mut self.shaded[camera] else { return };
+        let Drawing { programs, view, lighting, .. } = *drawing;
+        let resources = [(&self.visibility).into(), Resource::Texture(&shaded.pixels)];
         let mut pass = recorder.compute_pass("shade");
-        pass.set_pipeline(&programs.shade);
+        pass.set_pipeline(compute_programs(programs).shade(programs));
         pass.set_bind_group(0, view.bind_group, &[]);
-        pass.set_bind_group(1, shaded.shade_bindings.bind(device, &resources), &[]);
+        pass.set_bind_group(1, lighting, &[]);
+        pass.set_bind_group(2, shaded.shade_bindings.bind(&programs.device, &resources), &[]);
         pass.dispatch_workgroups_indirect(view.arguments, view.offset(SHADE_ARGUMENTS));
     }
 
-    pub fn join(
-        &self,
-        pass: &mut wgpu::RenderPass<'_>,
-        programs: &ComputePrograms,
-        index: usize,
-        view: CulledView<'_>,
-    ) {
-        if let Some(shaded) = &self.shaded[index] {
-            pass.set_pipeline(&programs.join);
-            pass.set_bind_group(0, shaded.join_bindings.bound(), &[]);
-            pass.draw_indirect(view.arguments, view.offset(JOIN_ARGUMENTS));
+    /// Draws a camera's shaded pixels, after [`Drawing::draw_triangles`].
+    pub fn join(&self, pass: &mut wgpu::RenderPass<'_>, camera: usize, drawing: &Drawing<'_>) {
+        let Some(shaded) = &self.shaded[camera] else { return };
+        let Drawing { programs, crowd, view, target, .. } = *drawing;
+        pass.set_bind_group(2, shaded.join_bindings.bound(), &[]);
+        if target.output != Output::Color {
+            programs.builtin.set(pass, programs, target, Origin::Shaded(None));
+            return cover(pass, view);
+        }
+        let directory = &crowd.directory;
+        for (index, material) in directory.materials.iter().enumerate() {
+            let is_used = directory.runs.iter().any(|run| run.material == index);
+            if is_used && drawing.includes(material) && !material.needs_hardware() {
+                material.set(pass, programs, target, Origin::Shaded(Some(index as u32)));
+                cover(pass, view);
+            }
         }
     }
+
+    /// Draws the visibility buffer's depth into a shadow map, after [`Drawing::draw_triangles`].
+    pub fn join_shadow(&mut self, pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) {
+        let programs = drawing.programs;
+        pass.set_pipeline(compute_programs(programs).join_shadow(programs));
+        pass.set_bind_group(
+            1,
+            self.join_shadow_bindings.bind(&programs.device, &[(&self.visibility).into()]),
+            &[],
+        );
+        cover(pass, drawing.view);
+    }
+}
+
+/// Draws over the viewport, unless the view has no jobs.
+fn cover(pass: &mut wgpu::RenderPass<'_>, view: CulledView<'_>) {
+    pass.draw_indirect(view.arguments, view.offset(JOIN_ARGUMENTS));
 }
 
 pub(crate) fn pixel_count([width, height]: [u32; 2]) -> u64 {

@@ -1,5 +1,7 @@
 //! What the compute rasteriser saves over the hardware, and what it costs before it saves anything.
 
+use half::f16;
+
 /// The cull pass sends a unit to compute if that saves time, and the plan pass sends them all
 /// back to the hardware if a view's savings do not cover its overhead.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +23,10 @@ impl Costs {
     pub const ALWAYS: Self =
         Self { saving_ns: [1.0; 4], overhead_ns: 0.0, overhead_ns_per_px: 0.0 };
     pub const NEVER: Self = Self { saving_ns: [-1.0; 4], ..Self::ALWAYS };
+
+    pub fn packed_savings(&self) -> [f16; 4] {
+        self.saving_ns.map(|ns| f16::from_f32(ns).clamp(f16::MIN, f16::MAX))
+    }
 
     pub fn view_overhead_ns(&self, pixels: u64) -> f32 {
         self.overhead_ns + self.overhead_ns_per_px * pixels as f32

@@ -1,83 +1,51 @@
 //! The hardware rasteriser: indirect instanced draws.
 
-use throng_asset::data::Facing;
-use throng_gpu::internal::{Bindings, shader_module};
-
-use super::{PipelineParts, render_pipeline};
-use crate::RendererOptions;
+use crate::Material;
 use crate::culling::{CulledView, GpuCrowd};
+use crate::material::Origin;
+use crate::pass::{Output, Target};
+use crate::programs::Programs;
 use crate::records::{DRAW_ARGUMENTS, DRAW_WORDS};
-use crate::store::VERTEX_LAYOUTS;
 
-pub(crate) const OCCLUDER_DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-
-/// A pipeline for each of [`Facing::ALL`].
-pub(crate) struct HardwarePrograms {
-    pipelines: [wgpu::RenderPipeline; 3],
+/// One view in one kind of pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Drawing<'a> {
+    pub programs: &'a Programs,
+    pub crowd: &'a GpuCrowd,
+    pub view: CulledView<'a>,
+    pub lighting: &'a wgpu::BindGroup,
+    pub target: Target,
+    /// In a colour pass: this material alone, or else all that have no targets of their own.
+    pub only: Option<&'a Material>,
 }
 
-impl HardwarePrograms {
-    /// Draws into the host's pass.
-    pub fn new(device: &wgpu::Device, options: &RendererOptions, bindings: &Bindings) -> Self {
-        Self::compile(device, options, bindings, true)
+impl Drawing<'_> {
+    pub fn includes(&self, material: &Material) -> bool {
+        self.target.output != Output::Color
+            || self.only.map_or(!material.has_own_targets(), |only| only == material)
     }
 
-    /// Draws into a depth texture of [`OCCLUDER_DEPTH_FORMAT`] alone.
-    pub fn depth_only(
-        device: &wgpu::Device,
-        options: &RendererOptions,
-        bindings: &Bindings,
-    ) -> Self {
-        Self::compile(
-            device,
-            &RendererOptions { depth_format: OCCLUDER_DEPTH_FORMAT, sample_count: 1, ..*options },
-            bindings,
-            false,
-        )
-    }
-
-    fn compile(
-        device: &wgpu::Device,
-        options: &RendererOptions,
-        bindings: &Bindings,
-        writes_color: bool,
-    ) -> Self {
-        let module = shader_module(device, "draw", throng_shaders::DRAW);
-        let pipelines = Facing::ALL.map(|facing| {
-            let parts = PipelineParts {
-                module: &module,
-                bindings,
-                vertex_entry: "place_vertex",
-                vertex_layouts: &VERTEX_LAYOUTS,
-                fragment_entry: match (facing == Facing::Cutout, writes_color) {
-                    (false, true) => Some("shade_opaque"),
-                    (true, true) => Some("shade_cutout"),
-                    (true, false) => Some("test_cutout"),
-                    (false, false) => None,
-                },
-                constants: &options.constants(),
-                cull_mode: (facing == Facing::Front).then_some(wgpu::Face::Back),
-                writes_color,
-            };
-            render_pipeline(device, options, parts)
-        });
-        Self { pipelines }
-    }
-
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, crowd: &GpuCrowd, view: CulledView<'_>) {
+    /// Binds what both rasterisers' draws read, and draws the hardware's units.
+    pub fn draw_triangles(&self, pass: &mut wgpu::RenderPass<'_>) {
+        let Self { programs, crowd, view, target, .. } = *self;
         let pools = &crowd.store.pools;
         pass.set_bind_group(0, view.bind_group, &[]);
+        pass.set_bind_group(1, self.lighting, &[]);
         pass.set_vertex_buffer(0, pools.vertices.slice(..));
         pass.set_vertex_buffer(1, pools.owners.slice(..));
         pass.set_index_buffer(pools.indices.slice(..), wgpu::IndexFormat::Uint32);
-        for (pipeline, draws) in
-            self.pipelines.iter().zip(&crowd.directory.draws).filter(|(_, draws)| !draws.is_empty())
-        {
-            pass.set_pipeline(pipeline);
+        for run in &crowd.directory.runs {
+            let material = &crowd.directory.materials[run.material];
+            if !self.includes(material) {
+                continue;
+            }
+            let matters = target.output == Output::Color || material.needs_hardware();
+            let origin = Origin::Triangles { facing: run.facing, ghosts: crowd.units.has_ghosts };
+            if matters { material } else { &programs.builtin }.set(pass, programs, target, origin);
             pass.multi_draw_indexed_indirect(
                 view.arguments,
-                view.offset(DRAW_ARGUMENTS + DRAW_WORDS * draws.start),
-                draws.len() as u32,
+                view.offset(DRAW_ARGUMENTS + DRAW_WORDS * run.draws.start),
+                run.draws.len() as u32,
             );
         }
     }

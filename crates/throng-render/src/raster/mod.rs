@@ -9,9 +9,9 @@ mod probe_model;
 pub(crate) use calibration::Calibration;
 pub(crate) use compute::{ComputePrograms, ComputeRaster, pixel_count};
 pub(crate) use costs::Costs;
-pub(crate) use hardware::{HardwarePrograms, OCCLUDER_DEPTH_FORMAT};
+pub(crate) use hardware::Drawing;
 
-use crate::RendererOptions;
+use crate::pass::Target;
 
 /// A texture of one layer and mip level.
 pub(crate) fn create_target(
@@ -38,45 +38,32 @@ pub(crate) fn size_of_target(target: &wgpu::TextureView) -> [u32; 2] {
     [target.texture().width(), target.texture().height()]
 }
 
-/// A depth attachment that starts empty.
-pub(crate) fn cleared_depth<'a>(
-    view: &'a wgpu::TextureView,
-    options: &RendererOptions,
-) -> wgpu::RenderPassDepthStencilAttachment<'a> {
-    let load = wgpu::LoadOp::Clear(options.depth_mode.clear_value());
-    wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
-        stencil_ops: None,
-    }
+/// What differs between the render pipelines of one kind of pass.
+pub(crate) struct PipelineParts<'a> {
+    pub label: &'a str,
+    pub module: &'a wgpu::ShaderModule,
+    pub layouts: &'a [Option<&'a wgpu::BindGroupLayout>],
+    pub vertex_entry: &'a str,
+    pub vertex_layouts: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub fragment_entry: Option<&'a str>,
+    pub constants: &'a [(&'a str, f64)],
+    pub primitive: wgpu::PrimitiveState,
+    pub color_targets: &'a [Option<wgpu::ColorTargetState>],
 }
 
-/// What differs between the render pipelines.
-struct PipelineParts<'a> {
-    module: &'a wgpu::ShaderModule,
-    bindings: &'a throng_gpu::internal::Bindings,
-    vertex_entry: &'a str,
-    vertex_layouts: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    fragment_entry: Option<&'a str>,
-    constants: &'a [(&'a str, f64)],
-    cull_mode: Option<wgpu::Face>,
-    writes_color: bool,
-}
-
-fn render_pipeline(
+pub(crate) fn render_pipeline(
     device: &wgpu::Device,
-    options: &RendererOptions,
+    target: &Target,
     parts: PipelineParts<'_>,
 ) -> wgpu::RenderPipeline {
-    let label = parts.fragment_entry.or(Some(parts.vertex_entry));
+    let label = Some(parts.label);
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label,
-        bind_group_layouts: &[Some(parts.bindings.layout())],
+        bind_group_layouts: parts.layouts,
         immediate_size: 0,
     });
     let compilation_options =
         wgpu::PipelineCompilationOptions { constants: parts.constants, ..Default::default() };
-    let color_target = [Some(options.color_format.into())];
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
         layout: Some(&layout),
@@ -90,17 +77,17 @@ fn render_pipeline(
             module: parts.module,
             entry_point: Some(entry),
             compilation_options,
-            targets: if parts.writes_color { &color_target } else { &[] },
+            targets: parts.color_targets,
         }),
-        primitive: wgpu::PrimitiveState { cull_mode: parts.cull_mode, ..Default::default() },
+        primitive: parts.primitive,
         depth_stencil: Some(wgpu::DepthStencilState {
-            format: options.depth_format,
+            format: target.depth_format,
             depth_write_enabled: Some(true),
-            depth_compare: Some(options.depth_mode.compare()),
+            depth_compare: Some(target.depth_mode.compare()),
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState { count: options.sample_count, ..Default::default() },
+        multisample: wgpu::MultisampleState { count: target.sample_count, ..Default::default() },
         multiview_mask: None,
         cache: None,
     })

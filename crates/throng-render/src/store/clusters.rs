@@ -57,7 +57,7 @@ pub(super) fn push_clusters(
     tables: &mut Vec<Word>,
     data: &ModelData,
     level: &LevelData,
-    first_vertex: u32,
+    vertices_address: u32,
     record: &mut records::Level,
 ) {
     let vertices = data.level_vertices(level);
@@ -76,7 +76,10 @@ pub(super) fn push_clusters(
             if !open.has_room(&corners) {
                 clusters.push(std::mem::take(&mut open).close(tables, draw.facing));
             }
-            open.add(corners, indices.map(|index| first_vertex + level.vertices.first + index));
+            open.add(
+                corners,
+                indices.map(|index| vertices_address + 2 * (level.vertices.first + index)),
+            );
         }
         clusters.push(open.close(tables, draw.facing));
     }

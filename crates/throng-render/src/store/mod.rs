@@ -5,6 +5,7 @@
 //! fragments.
 
 mod clusters;
+mod materials;
 mod pools;
 mod tables;
 
@@ -41,6 +42,8 @@ pub(crate) struct Store {
     pub snapshot: Arc<[Option<Model>]>,
     pub has_cutouts: bool,
     pub most_triangles: usize,
+    /// Changes when addresses in the tables lose their meaning.
+    pub epoch: u64,
     used: Extents,
     /// The compute rasteriser's clusters are wanted.
     with_clusters: bool,
@@ -56,6 +59,7 @@ impl Store {
             snapshot: Arc::default(),
             has_cutouts: false,
             most_triangles: 0,
+            epoch: 0,
             used: Extents::default(),
             with_clusters,
         }
@@ -63,6 +67,7 @@ impl Store {
 
     /// Forgets what it holds, so that the next [`Self::update`] uploads everything.
     pub fn forget(&mut self) {
+        self.epoch += 1;
         self.models.clear();
         self.snapshot = Arc::default();
         self.tables.clear();

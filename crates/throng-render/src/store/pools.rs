@@ -1,7 +1,9 @@
 //! The buffers and textures that all models share.
 
 use throng_asset::Model;
-use throng_asset::data::{BoneMatrix, ModelData, TEXTURE_SIDES, TextureData, Vertex};
+use throng_asset::data::{
+    BoneMatrix, ModelData, TEXTURE_SIDES, TextureData, Vertex, srgb8_from_linear,
+};
 use throng_gpu::internal::{TooLarge, max_binding_bytes};
 
 use crate::records::{MATRICES_PER_ROW, MAX_LEVELS};
@@ -241,7 +243,9 @@ impl Pools {
             data.meta.textures.iter().zip(place.texture_layers(&data.meta.textures))
         {
             for mip in 0..texture.mip_count() {
-                let texels = data.texels[texture.mip_range(mip)].as_flattened();
+                let texels = &data.texels[texture.mip_range(mip)];
+                let encoded = (!texture.srgb).then(|| encode_as_srgb(texels));
+                let texels = encoded.as_deref().unwrap_or(texels).as_flattened();
                 write_texels(
                     queue,
                     &self.textures[array],
@@ -253,6 +257,13 @@ impl Pools {
             }
         }
     }
+}
+
+/// Data shares the colours' arrays, which halves the textures that every pass binds.
+fn encode_as_srgb(texels: &[[u8; 4]]) -> Vec<[u8; 4]> {
+    let table: [u8; 256] = std::array::from_fn(|byte| srgb8_from_linear(byte as f32 / 255.0));
+    let encode = |byte: u8| table[usize::from(byte)];
+    texels.iter().map(|&[r, g, b, a]| [encode(r), encode(g), encode(b), a]).collect()
 }
 
 fn write_texels(

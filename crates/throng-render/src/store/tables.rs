@@ -1,14 +1,12 @@
 //! A model's records in the tables.
 
 use glam::{Mat4, Vec3};
-use throng_asset::data::{AlphaMode, FrameSample, LevelData, MaterialData, ModelData, Wrap};
+use throng_asset::data::{FrameSample, LevelData, ModelData};
 
 use super::clusters::push_clusters;
+use super::materials::material_record;
 use super::pools::Extents;
 use crate::records::{self, Word, push_records};
-
-/// Blended materials are drawn as masks with this cutoff.
-const BLEND_CUTOFF: f32 = 0.5;
 
 /// Appends the records of a model whose meshes, bones and textures start at `place`.
 pub(super) fn push_model(
@@ -47,7 +45,7 @@ pub(super) fn push_model(
     });
     let sockets_address = push_records(tables, sockets);
     let layers: Vec<u32> = std::iter::zip(&meta.textures, place.texture_layers(&meta.textures))
-        .map(|(texture, (_, layer))| texture.side.ilog2() << 16 | layer)
+        .map(|(texture, (_, layer))| texture.side.ilog2() << records::MAP_SIDE_SHIFT | layer)
         .collect();
     let materials_address = push_records(
         tables,
@@ -74,6 +72,9 @@ pub(super) fn push_model(
             team_color,
         }],
     );
+    // Here too, so that resolving a pixel takes no storage buffer from a host's material.
+    let vertices_address =
+        with_clusters.then(|| push_records(tables, data.vertices.iter().copied()));
     for level in &meta.levels {
         let mut record = records::Level {
             error: level.screen_share.map_or(level.error, |share| -share.max(f32::MIN_POSITIVE)),
@@ -81,53 +82,23 @@ pub(super) fn push_model(
             textured: level.textured.into(),
             ..Default::default()
         };
-        if with_clusters {
-            [record.mean_edge, record.longest_edge] = edge_shares(data, level);
-            push_clusters(tables, data, level, place.vertices as u32, &mut record);
+        if let Some(vertices_address) = vertices_address {
+            record.mean_edge = mean_edge(data, level);
+            push_clusters(tables, data, level, vertices_address, &mut record);
         }
         push_records(&mut header, [record]);
     }
     tables[header_start..][..header.len()].copy_from_slice(&header);
 }
 
-fn material_record(material: &MaterialData, layers: &[u32]) -> records::Material {
-    let mut record = records::Material {
-        uv_min: material.uv_min,
-        uv_extent: material.uv_extent,
-        alpha_cutoff: match material.alpha_mode {
-            AlphaMode::Opaque => 0.0,
-            AlphaMode::Mask(cutoff) => cutoff,
-            AlphaMode::Blend => BLEND_CUTOFF,
-        },
-        flags: records::DOUBLE_SIDED * u32::from(material.double_sided),
-        ..Default::default()
-    };
-    if let Some(used) = material.base_color_texture {
-        let [wrap_u, wrap_v] = used.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => 0,
-            Wrap::Clamp => records::CLAMP_U,
-            Wrap::Mirror => records::MIRROR_U,
-        });
-        record.texture = layers[used.texture as usize];
-        record.max_mip = u32::from(used.max_mip).min(record.texture >> 16) as f32;
-        record.flags |= wrap_u | wrap_v << 1 | (records::MAGNIFY_NEAREST * u32::from(used.nearest));
-    }
-    record
-}
-
-/// In the rest pose, as shares of the diagonal: the side of a right triangle of the mean area,
-/// and the longest edge.
-fn edge_shares(data: &ModelData, level: &LevelData) -> [f32; 2] {
+/// The side of a right triangle of the mean area in the rest pose, as a share of the diagonal.
+fn mean_edge(data: &ModelData, level: &LevelData) -> f32 {
     let model_from_bind = data.model_from_bind(&[(FrameSample::REST, 1.0)]);
     let points: Vec<Vec3> =
         data.level_vertices(level).iter().map(|vertex| vertex.skin(&model_from_bind)).collect();
-    let (mut twice_area, mut longest) = (0.0, 0.0_f32);
-    for [a, b, c] in
-        data.level_triangles(level).map(|corners| corners.map(|corner| points[corner as usize]))
-    {
-        twice_area += (b - a).cross(c - a).length();
-        longest = longest.max(a.distance(b)).max(b.distance(c)).max(c.distance(a));
-    }
-    [(twice_area / level.triangle_count() as f32).sqrt(), longest]
-        .map(|length| length / data.meta.diagonal().max(f32::MIN_POSITIVE))
+    let corners =
+        data.level_triangles(level).map(|corners| corners.map(|corner| points[corner as usize]));
+    let twice_area: f32 = corners.map(|[a, b, c]| (b - a).cross(c - a).length()).sum();
+    (twice_area / level.triangle_count() as f32).sqrt()
+        / data.meta.diagonal().max(f32::MIN_POSITIVE)
 }

@@ -1,0 +1,119 @@
+//! What a host can set on a renderer: targets, light, materials and the rasteriser.
+
+use throng_crowd::ModelId;
+use throng_gpu::ViewId;
+
+use super::{Renderer, Tuning};
+use crate::error::Result;
+use crate::{Lighting, Material, MaterialDescriptor, Raster, RendererOptions, Show};
+
+impl Renderer {
+    /// The kind of pass that it draws in.
+    pub fn options(&self) -> RendererOptions {
+        self.state.programs.options
+    }
+
+    /// Changes the kind of pass, and keeps all that is on the GPU. No view can be drawn until the
+    /// next [`prepare`](Self::prepare).
+    pub fn set_options(&mut self, options: RendererOptions) -> Result<()> {
+        options.check(&self.state.programs.device)?;
+        self.state.programs.options = options;
+        self.state.scene.cameras.clear();
+        self.state.tuning.interrupt();
+        Ok(())
+    }
+
+    /// The light.
+    pub fn lighting(&self) -> Lighting {
+        self.state.lighting
+    }
+
+    /// Changes the light from the next [`prepare`](Self::prepare) on.
+    pub fn set_lighting(&mut self, lighting: Lighting) -> Result<()> {
+        self.state.lighting = lighting.checked(&self.state.programs.device.limits())?;
+        Ok(())
+    }
+
+    /// Which rasteriser is asked for.
+    pub fn raster(&self) -> Raster {
+        self.state.raster
+    }
+
+    /// Chooses the rasteriser from the next [`prepare`](Self::prepare) on.
+    pub fn set_raster(&mut self, raster: Raster) {
+        self.state.raster = raster;
+    }
+
+    /// Whether the device has what the compute rasteriser needs.
+    pub fn has_compute_raster(&self) -> bool {
+        self.state.programs.compute.is_some()
+    }
+
+    /// Whether [`Raster::Auto`] is still measuring the device, which adds a little to each frame.
+    pub fn is_calibrating(&self) -> bool {
+        self.state.raster == Raster::Auto && matches!(self.state.tuning, Tuning::Measuring(_))
+    }
+
+    /// Lowers the number of jobs that the compute rasteriser takes on for a view, so that tests
+    /// can reach its overflow.
+    #[doc(hidden)]
+    pub fn limit_compute_jobs(&mut self, jobs: u32) {
+        self.state.scene.job_limit = self.state.scene.job_limit.min(jobs);
+    }
+
+    /// What the colour pass shows.
+    pub fn show(&self) -> Show {
+        self.state.show
+    }
+
+    /// Turns a debug view on or off from the next [`prepare`](Self::prepare) on.
+    pub fn set_show(&mut self, show: Show) {
+        self.state.show = show;
+    }
+
+    /// The layout of the bind group that [`lighting_wgsl`](crate::lighting_wgsl) reads.
+    pub fn lighting_layout(&self) -> &wgpu::BindGroupLayout {
+        self.state.programs.lighting_bindings.layout()
+    }
+
+    /// That bind group, for a view of the last [`prepare`](Self::prepare).
+    pub fn lighting_bind_group(&self, view: ViewId) -> Result<&wgpu::BindGroup> {
+        Ok(self.state.scene.environments.bind_group(self.state.scene.camera_index(view)?))
+    }
+
+    /// Checks and compiles a material. An error in its WGSL comes back with its line.
+    pub fn create_material(&self, descriptor: MaterialDescriptor) -> Result<Material> {
+        Material::new(&self.state.programs, descriptor)
+    }
+
+    /// Gives a model's units a material from the next [`prepare`](Self::prepare) on, or with none
+    /// the [default](Self::set_default_material) again.
+    pub fn set_material(&mut self, model: ModelId, material: Option<&Material>) -> Result<()> {
+        let material = self.own_material(material)?;
+        self.state.scene.assignment.set(model, material);
+        Ok(())
+    }
+
+    /// The same for every model that has none of its own. With none, that is the built-in look.
+    pub fn set_default_material(&mut self, material: Option<&Material>) -> Result<()> {
+        let material = self.own_material(material)?;
+        self.state.scene.assignment.set_default(material);
+        Ok(())
+    }
+
+    /// Draws only the units of a view that have this material, into a pass with its targets.
+    pub fn draw_material(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        view: ViewId,
+        material: &Material,
+    ) -> Result<()> {
+        let programs = &self.state.programs;
+        self.state.scene.draw(pass, programs, view, programs.options.target(), Some(material))
+    }
+
+    fn own_material(&self, material: Option<&Material>) -> Result<Option<Material>> {
+        material.map_or(Ok(()), |material| material.check_owner(&self.state.programs))?;
+        Ok(material.cloned())
+    }
+}
