@@ -98,13 +98,10 @@ impl Canvas {
     /// Draws a sprite, shape or label. In an overlap layer, it stands on its bottom edge.
     #[inline(always)]
     pub fn draw(&mut self, item: impl Drawable) {
-        let key = self.pen.key.with_depth(item.sort_depth());
+        let (key, first_slot) = (self.pen.key.with_depth(item.sort_depth()), self.next_slot());
+        item.quads(&mut |quad, style| self.push(key, quad, style));
         if self.pen.is_tracked {
-            self.as_one(None, |canvas| {
-                item.quads(&mut |quad, style| canvas.push_to_group(key, quad, style));
-            });
-        } else {
-            item.quads(&mut |quad, style| self.push(key, quad, style));
+            self.track(first_slot);
         }
     }
 
@@ -120,7 +117,14 @@ impl Canvas {
     /// rectangle around all its parts. A group within a group is just a part of that.
     #[inline]
     pub fn group<T>(&mut self, body: Body, draw: impl FnOnce(&mut Self) -> T) -> T {
-        self.as_one(Some(body), draw)
+        if self.pen.group.is_some() {
+            return draw(self);
+        }
+        self.pen.group = Some(Node::new(Some(body), self.next_slot()));
+        self.pen.is_tracked = true;
+        let result = draw(self);
+        self.close_group();
+        result
     }
 
     /// In an overlap layer, draws each body tagged `first` before each one tagged `second`,
@@ -184,49 +188,48 @@ impl Canvas {
         self.content.slots.len() as u32
     }
 
-    #[inline]
-    fn as_one<T>(&mut self, body: Option<Body>, draw: impl FnOnce(&mut Self) -> T) -> T {
-        if self.pen.group.is_some() {
-            return draw(self);
-        }
-        self.pen.group = Some(Node::new(body, self.next_slot()));
-        self.pen.is_tracked = true;
-        let result = draw(self);
-        self.close_group();
-        result
-    }
-
     fn close_group(&mut self) {
         self.pen.is_tracked = self.pen.key.layer().is_overlap();
         let is_sorted = |node: &Node| node.key.layer().is_overlap() && node.rect.has_area();
         self.content.nodes.extend(self.pen.group.take().filter(is_sorted));
     }
 
-    fn push_to_group(&mut self, key: Key, quad: Quad, style: [u32; 4]) {
-        let bounds = self.pen.clip.map_or(quad.bounds(), |clip| clip.intersection(quad.bounds()));
-        let key = self.pen.group.as_mut().map_or(key, |group| group.add_quad(key, bounds));
-        self.push(key, quad, style);
+    /// Adds the quads from this slot on to the open group, or makes them a group of their own.
+    fn track(&mut self, first_slot: u32) {
+        let (is_alone, clip) = (self.pen.group.is_none(), self.pen.clip);
+        let group = self.pen.group.get_or_insert_with(|| Node::new(None, first_slot));
+        let slots = &self.content.slots[first_slot as usize..];
+        let keys = &mut self.content.keys[first_slot as usize..];
+        for (slot, key) in slots.iter().zip(keys).filter(|(_, key)| key.is_quad()) {
+            let bounds = bytemuck::cast_ref::<_, Quad>(slot).bounds();
+            *key = group.add_quad(*key, clip.map_or(bounds, |clip| clip.intersection(bounds)));
+        }
+        if is_alone {
+            self.close_group();
+        }
     }
 
+    /// Passes nothing on by address, so that the quad goes from registers straight to its slot.
     #[inline(always)]
     fn push(&mut self, key: Key, mut quad: Quad, style: [u32; 4]) {
         quad.flags |= self.pen.flags;
-        if quad.flags & (IS_STYLED | IS_CLIPPED) == 0 {
-            self.content.slots.push(bytemuck::cast(quad));
-            self.content.keys.push(key);
-        } else {
-            self.push_extended(key, quad, style);
+        self.content.slots.push(bytemuck::cast(quad));
+        self.content.keys.push(key);
+        if quad.flags & (IS_STYLED | IS_CLIPPED) != 0 {
+            self.extend_last(key, bytemuck::cast(style));
         }
     }
 
-    fn push_extended(&mut self, key: Key, mut quad: Quad, style: [u32; 4]) {
-        let clip = self.pen.clip;
-        if clip.is_some_and(|clip| !clip.has_area()) {
-            quad.size = glam::Vec2::ZERO;
+    fn extend_last(&mut self, key: Key, style: u128) {
+        let (style, clip) = (bytemuck::cast(style), self.pen.clip);
+        if let Some(last) = self.content.slots.last_mut()
+            && clip.is_some_and(|clip| !clip.has_area())
+        {
+            bytemuck::cast_mut::<_, Quad>(last).size = glam::Vec2::ZERO;
         }
         let extension = Extension { style, place: clip.unwrap_or_default().bits() };
-        self.content.slots.extend([bytemuck::cast::<_, [u32; 8]>(quad), bytemuck::cast(extension)]);
-        self.content.keys.extend([key, Key(key.0 | Key::EXTENSION)]);
+        self.content.slots.push(bytemuck::cast(extension));
+        self.content.keys.push(Key(key.0 | Key::EXTENSION));
     }
 }
 

@@ -127,12 +127,15 @@ fn a_target_without_srgb_gets_the_same_bytes() {
 }
 
 #[test]
-fn numbers_that_are_not_finite_spoil_nothing_else() {
+fn empty_clips_and_numbers_that_are_not_finite_spoil_nothing_else() {
     let (mut host, mut atlas) = (Host::new(), small_atlas());
     let sprite = Sprite::new(atlas.add("image", &solid([8, 8], RED)).unwrap()).at([20.0, 20.0]);
     for layer in [Layer::world(0), Layer::overlap(0)] {
         let picture = host.paint(&atlas, |canvas| {
             canvas.set_layer(layer);
+            canvas.set_clip(Rect::new([90.0, 90.0], [-80.0, -80.0]));
+            canvas.draw(sprite.at([50.0, 50.0]));
+            canvas.set_clip(None);
             for bad in [f32::NAN, f32::INFINITY] {
                 canvas.draw(sprite.at([bad, 0.0]));
                 canvas.draw(sprite.size([bad, 4.0]));
