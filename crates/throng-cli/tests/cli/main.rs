@@ -7,4 +7,5 @@ mod corpus;
 mod far_crowds;
 mod many_files;
 mod poses;
+mod sprites;
 mod support;
