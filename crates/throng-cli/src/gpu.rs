@@ -1,4 +1,4 @@
-//! A device with no window.
+//! The device.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,6 +8,7 @@ use throng::wgpu;
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub adapter: wgpu::Adapter,
     pub adapter_name: String,
     /// The first thing that the device complained of. Left to itself, wgpu would panic.
     fault: Arc<OnceLock<String>>,
@@ -16,12 +17,24 @@ pub struct Gpu {
 impl Gpu {
     /// With `baseline`, it has WebGPU's default limits and no optional feature.
     pub fn new(baseline: bool) -> Result<Self> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle().with_env());
+        Self::open(&Self::instance(), None, baseline)
+    }
+
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle().with_env())
+    }
+
+    /// The same, on an adapter that can draw to a window's surface.
+    pub fn open(
+        instance: &wgpu::Instance,
+        compatible_surface: Option<&wgpu::Surface<'_>>,
+        baseline: bool,
+    ) -> Result<Self> {
         let power_preference =
             wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
             power_preference,
+            compatible_surface,
             ..Default::default()
         }))
         .map_err(|_| {
@@ -43,7 +56,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             _ = noted.get_or_init(|| error.to_string())
         }));
-        Ok(Self { device, queue, adapter_name, fault })
+        Ok(Self { device, queue, adapter, adapter_name, fault })
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -63,7 +76,8 @@ impl Gpu {
         self.check()
     }
 
-    fn check(&self) -> Result<()> {
+    /// Fails once the device has complained.
+    pub fn check(&self) -> Result<()> {
         self.fault
             .get()
             .map_or(Ok(()), |fault| Err(anyhow!("{} failed: {fault}", self.adapter_name)))

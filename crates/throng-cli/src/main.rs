@@ -7,6 +7,8 @@ mod progress;
 mod scene;
 mod source;
 mod watch;
+#[allow(dead_code, unused_imports, reason = "no command opens a window yet")]
+mod window;
 
 use std::process::ExitCode;
 

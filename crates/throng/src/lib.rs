@@ -24,6 +24,7 @@
 //! |-|-|
 //! | `render` (default) | `Renderer`, and wgpu. A game server turns it off |
 //! | `sprite` | the module `sprite`: sprites, text, shapes and markers in one batch |
+//! | `egui` | the module `panels`: statistics and live switches for your own egui |
 //! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units |
 //! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
 //! | `builtin` | the module `builtin`: a soldier, a sword and a shield |
@@ -42,6 +43,8 @@ pub use throng_crowd::{
     MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, ModelShadows, Play, PlayMode, Playback, Ray,
     RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk, Turn, UnitId,
 };
+#[cfg(feature = "egui")]
+pub use throng_egui as panels;
 #[cfg(feature = "render")]
 pub use throng_gpu::{DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]

@@ -19,8 +19,7 @@ use backdrop::Backdrop;
 use cameras::Column;
 use grid::Grid;
 pub use grid::Layout;
-pub use targets::{COLOR_FORMAT, Targets};
-use targets::{DEPTH_FORMAT, DEPTH_MODE};
+pub use targets::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, PLAIN_COLOR_FORMAT, Targets};
 
 pub struct Scene {
     pub gpu: Gpu,

@@ -9,14 +9,18 @@ use throng::{Color, DepthMode, wgpu};
 use crate::gpu::Gpu;
 
 pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
+/// The same bytes, with no sRGB encoding on the way in or out.
+pub const PLAIN_COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const DEPTH_MODE: DepthMode = DepthMode::Reversed;
+const WINDOW_BACKGROUND: wgpu::Color = wgpu::Color { r: 0.045, g: 0.055, b: 0.075, a: 1.0 };
 
 pub struct Targets {
     pub color: wgpu::TextureView,
     /// Under MSAA: what is drawn into, and then resolved into `color`.
     samples: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
+    background: wgpu::Color,
 }
 
 impl Targets {
@@ -25,6 +29,21 @@ impl Targets {
         size: [u32; 2],
         msaa: u32,
         depth_is_read: bool,
+    ) -> Result<Self> {
+        Self::create(device, size, msaa, depth_is_read, false)
+    }
+
+    /// Targets that are cleared to an opaque grey, and have a [plain view](Self::plain_color).
+    pub fn for_window(device: &wgpu::Device, size: [u32; 2], msaa: u32) -> Result<Self> {
+        Self::create(device, size, msaa, msaa == 1, true)
+    }
+
+    fn create(
+        device: &wgpu::Device,
+        size: [u32; 2],
+        msaa: u32,
+        depth_is_read: bool,
+        in_window: bool,
     ) -> Result<Self> {
         use wgpu::TextureUsages as Usage;
         let ([width, height], limits) = (size, device.limits());
@@ -46,21 +65,39 @@ impl Targets {
                     dimension,
                     format,
                     usage,
-                    view_formats: &[],
+                    view_formats: if in_window && format == COLOR_FORMAT {
+                        &[PLAIN_COLOR_FORMAT]
+                    } else {
+                        &[]
+                    },
                 };
                 device.create_texture(&descriptor).create_view(&Default::default())
             };
+        let sampled_if = |is_read| if is_read { Usage::TEXTURE_BINDING } else { Usage::empty() };
         Ok(Self {
-            color: texture("Targets::color", COLOR_FORMAT, 1, Usage::COPY_SRC),
+            background: if in_window { WINDOW_BACKGROUND } else { wgpu::Color::TRANSPARENT },
+            color: texture(
+                "Targets::color",
+                COLOR_FORMAT,
+                1,
+                Usage::COPY_SRC | sampled_if(in_window),
+            ),
             samples: (msaa > 1)
                 .then(|| texture("Targets::samples", COLOR_FORMAT, msaa, Usage::empty())),
-            depth: texture(
-                "Targets::depth",
-                DEPTH_FORMAT,
-                msaa,
-                if depth_is_read { Usage::TEXTURE_BINDING } else { Usage::empty() },
-            ),
+            depth: texture("Targets::depth", DEPTH_FORMAT, msaa, sampled_if(depth_is_read)),
         })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.color.texture().width(), self.color.texture().height()]
+    }
+
+    /// The colour as [`PLAIN_COLOR_FORMAT`], which egui blends in.
+    pub fn plain_color(&self) -> wgpu::TextureView {
+        let format = Some(PLAIN_COLOR_FORMAT);
+        self.color
+            .texture()
+            .create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() })
     }
 
     pub fn begin_depth_pass<'a>(
@@ -85,7 +122,7 @@ impl Targets {
             depth_slice: None,
             resolve_target: self.samples.as_ref().map(|_| &self.color),
             ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+                load: wgpu::LoadOp::Clear(self.background),
                 store: wgpu::StoreOp::Store,
             },
         };
