@@ -18,14 +18,18 @@ struct Interpolated {
 fn place_vertex(
     @location(0) shape: vec4<u32>,
     @location(1) surface: vec4<u32>,
-    @location(2) level_id_and_model: vec2<u32>,
+    @location(2) owner: vec2<u32>,
     @builtin(instance_index) instance: u32,
 ) -> Interpolated {
     let vertex = Vertex(shape, surface);
-    let level_id = level_id_and_model.x;
-    let unit = load_drawn_unit(lists[lists[level_list_index(view.index, level_id)] + instance], level_id_and_model.y);
+    let level_id = owner.x % (1u << COPY_SHIFT);
+    let list = level_list_index(view.index, level_id);
+    let place = instance * ((owner.x >> COPIES_SHIFT) + 1u) + (owner.x >> COPY_SHIFT) % (1u << (COPIES_SHIFT - COPY_SHIFT));
+    let last_place = lists[list + 1u] - lists[list + 2u] - 1u;
+    let unit = load_drawn_unit(lists[lists[list] + min(place, last_place)], owner.y);
     let placed = surface_vertex(unit, vertex);
-    let position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_part_hidden(unit.look.parts_and_transparency, vertex));
+    let is_hidden = place > last_place || is_part_hidden(unit.look.parts_and_transparency, vertex);
+    let position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
     let material = material_address(unit.rig, load_level(unit.model_address, level_id % MAX_LEVELS), vertex);
     return Interpolated(position, placed.from_eye, placed.normal, placed.color, placed.uv, vec3(material, unit.slot, level_id), placed.previous_from_eye);
 }

@@ -95,9 +95,10 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     for (var index = thread; index < frame.draw_count; index += GROUP_SIZE) {
         // Index count, first index, base vertex and level id.
         let draw = tables[frame.draws_address + index];
-        let list = level_list_index(v, draw.w);
+        let list = level_list_index(v, draw.w % (1u << COPY_SHIFT));
+        let copies = (draw.w >> COPIES_SHIFT) + 1u;
         let at = view_arguments + DRAW_ARGUMENTS + DRAW_WORDS * index;
-        write_arguments(at, vec4(draw.x, lists[list + 1u] - lists[list + 2u], draw.yz));
+        write_arguments(at, vec4(draw.x, (lists[list + 1u] - lists[list + 2u] + copies - 1u) / copies, draw.yz));
         arguments[at + 4u] = 0u;
     }
     if thread == 0u {

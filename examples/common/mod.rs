@@ -1,6 +1,10 @@
 //! What the examples share: the built-in models, and a device with no window that saves PNG files.
 #![allow(dead_code, reason = "each example uses a part")]
 
+mod pipelines;
+
+#[allow(unused_imports, reason = "each example uses a part")]
+pub use pipelines::*;
 use throng::bake::{BakeOptions, bake_bytes};
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx::perspective, view::look_at_mat4};

@@ -6,6 +6,10 @@ const MAX_VIEWS = 255u;
 const SHADE_TILE_PX = 8u;
 // Of the circles that show bounds.
 const CIRCLE_SEGMENTS = 24u;
+// One instance of a small level draws several units. Above a level's id, a vertex has its place
+// among them; and both a vertex and a draw have their number, less one.
+const COPY_SHIFT = 22u;
+const COPIES_SHIFT = 27u;
 const NONE = 0xffffffffu;
 // Covers the rounding of rotations and half floats.
 const RADIUS_MARGIN = 1.004;

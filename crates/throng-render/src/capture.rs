@@ -83,8 +83,12 @@ impl Capturer {
             .vertices;
 
         let device = recorder.device;
-        let header: Word =
-            [unit.index() as u32, stored.first_vertex + vertices.first, vertices.count, 0];
+        let header: Word = [
+            unit.index() as u32,
+            stored.first_vertex + stored.mesh.levels[level].first_vertex,
+            vertices.count,
+            0,
+        ];
         let position_bytes =
             size_of::<Word>() as u64..size_of::<Word>() as u64 * (1 + u64::from(vertices.count));
         self.request.reserve(device, position_bytes.end)?;

@@ -197,7 +197,7 @@ impl Directory {
     }
 }
 
-/// Index count, first index, base vertex and level id of each draw of the models that have units.
+/// Index count, first index, base vertex, and level id and copies of each draw of the models that have units.
 /// Fine levels come first, so that near units hide far ones early.
 fn draws<'a>(
     store: &Store,
@@ -208,13 +208,13 @@ fn draws<'a>(
         (0..MAX_LEVELS).flat_map(move |level| first_pages.clone().map(move |page| (page, level)));
     levels.filter(|&(page, level)| level < page.level_count).filter_map(move |(page, index)| {
         let stored = store.models[page.model_index as usize].as_ref()?;
-        let level = &stored.model.data().meta.levels[index as usize];
-        let indices = level.draws.iter().find(|draw| draw.facing == facing)?.indices;
+        let level = &stored.mesh.levels[index as usize];
+        let (_, indices) = level.draws.iter().find(|draw| draw.0 == facing)?;
         Some([
             indices.count,
             stored.first_index + indices.first,
-            stored.first_vertex + level.vertices.first,
-            page.model_index * MAX_LEVELS + index,
+            stored.first_vertex + level.first_vertex,
+            (page.model_index * MAX_LEVELS + index) | (level.copies - 1) << records::COPIES_SHIFT,
         ])
     })
 }

@@ -37,6 +37,8 @@ constants! {
     MAX_VIEWS = 255;
     NONE = u32::MAX;
     MATRICES_PER_ROW = 2048;
+    COPY_SHIFT = 22;
+    COPIES_SHIFT = 27;
 
     VIEW_CULLS = 1;
     VIEW_HAS_HISTORY = 2;

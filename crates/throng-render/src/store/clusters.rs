@@ -57,10 +57,10 @@ pub(super) fn push_clusters(
     tables: &mut Vec<Word>,
     data: &ModelData,
     level: &LevelData,
-    vertices_address: u32,
+    (vertices, vertices_address): (&[Vertex], u32),
     record: &mut records::Level,
 ) {
-    let vertices = data.level_vertices(level);
+    let vertices = &vertices[level.vertices.range()];
     let mut clusters: Vec<records::Cluster> = Vec::new();
     for draw in &level.draws {
         // Only a cutout's surface decides which pixels it covers.

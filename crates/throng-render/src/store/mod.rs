@@ -6,6 +6,7 @@
 
 mod clusters;
 mod materials;
+mod mesh;
 mod pools;
 mod tables;
 
@@ -13,12 +14,15 @@ use std::sync::Arc;
 
 use throng_asset::Model;
 use throng_asset::data::Facing;
-use throng_gpu::internal::Recorder;
+use throng_gpu::internal::{Recorder, TooLarge};
 
 use crate::error::Result;
-use crate::records::Word;
+use crate::records::{COPY_SHIFT, MAX_LEVELS, Word};
+use mesh::MeshLayout;
 use pools::Extents;
 pub(crate) use pools::{Pools, VERTEX_LAYOUTS};
+
+const MAX_MODELS: u32 = (1 << COPY_SHIFT) / MAX_LEVELS;
 
 /// A model that is on the GPU.
 pub(crate) struct StoredModel {
@@ -28,6 +32,7 @@ pub(crate) struct StoredModel {
     pub address: u32,
     pub first_vertex: u32,
     pub first_index: u32,
+    pub mesh: MeshLayout,
 }
 
 pub(crate) struct Store {
@@ -41,6 +46,8 @@ pub(crate) struct Store {
     /// The same models, for statistics that arrive after they have changed.
     pub snapshot: Arc<[Option<Model>]>,
     pub has_cutouts: bool,
+    /// Some vertex has more than four weights.
+    pub has_wide_weights: bool,
     pub most_triangles: usize,
     /// Changes when addresses in the tables lose their meaning.
     pub epoch: u64,
@@ -58,6 +65,7 @@ impl Store {
             uploaded_words: 0,
             snapshot: Arc::default(),
             has_cutouts: false,
+            has_wide_weights: false,
             most_triangles: 0,
             epoch: 0,
             used: Extents::default(),
@@ -85,6 +93,7 @@ impl Store {
         if held.eq(wanted.iter().map(|wanted| wanted.map(|(_, revision)| revision))) {
             return Ok(());
         }
+        TooLarge::check("the crowd, in models,", wanted.len() as u64, MAX_MODELS.into())?;
         self.models.resize_with(wanted.len(), || None);
         let (mut living, mut added) = (Extents::default(), Extents::default());
         for (stored, wanted) in self.models.iter_mut().zip(wanted) {
@@ -116,6 +125,7 @@ impl Store {
         let levels = || wanted.iter().flatten().flat_map(|(model, _)| &model.data().meta.levels);
         self.has_cutouts =
             levels().flat_map(|level| &level.draws).any(|draw| draw.facing == Facing::Cutout);
+        self.has_wide_weights = levels().any(|level| level.weights > 4);
         self.most_triangles = levels().map(|level| level.triangle_count()).max().unwrap_or(0);
         Ok(())
     }
@@ -127,9 +137,11 @@ impl Store {
         model: &Model,
         revision: u64,
     ) -> StoredModel {
-        let (place, address) = (self.used, self.tables.len() as u32);
-        tables::push_model(&mut self.tables, model.data(), &place, self.with_clusters);
-        self.pools.upload(queue, model.data(), &place, index as u32, address);
+        let (data, place) = (model.data(), self.used);
+        let vertices = mesh::push_wide_weights(&mut self.tables, data);
+        let (mesh, address) = (MeshLayout::of(data), self.tables.len() as u32);
+        tables::push_model(&mut self.tables, data, &place, self.with_clusters.then_some(&vertices));
+        self.pools.upload(queue, data, &place, &mesh.fill(data, &vertices, index as u32, address));
         self.used += Extents::of(model);
         StoredModel {
             model: model.clone(),
@@ -137,6 +149,7 @@ impl Store {
             address,
             first_vertex: place.vertices as u32,
             first_index: place.indices as u32,
+            mesh,
         }
     }
 }

@@ -6,10 +6,10 @@ use throng_asset::data::{
 };
 use throng_gpu::internal::{TooLarge, max_binding_bytes};
 
-use crate::records::{MATRICES_PER_ROW, MAX_LEVELS};
+use super::mesh::{Mesh, MeshLayout};
+use crate::records::MATRICES_PER_ROW;
 
 const VERTEX_BYTES: u64 = size_of::<Vertex>() as u64;
-/// A vertex's level id and its model's address.
 const OWNER_BYTES: u64 = 8;
 const BONE_ROW_BYTES: u64 = MATRICES_PER_ROW as u64 * size_of::<BoneMatrix>() as u64;
 
@@ -39,13 +39,13 @@ pub(crate) struct Extents {
 
 impl Extents {
     pub fn of(model: &Model) -> Self {
-        let data = model.data();
+        let (data, layout) = (model.data(), MeshLayout::of(model.data()));
         let textures_of_side = |side: u32| {
             data.meta.textures.iter().filter(|texture| texture.side == side).count() as u64
         };
         Self {
-            vertices: data.vertices.len() as u64,
-            indices: data.indices.len() as u64,
+            vertices: layout.vertex_count,
+            indices: layout.index_count,
             bone_rows: data.matrices.len().div_ceil(MATRICES_PER_ROW as usize) as u64,
             layers: TEXTURE_SIDES.map(textures_of_side),
         }
@@ -201,24 +201,19 @@ impl Pools {
         queue: &wgpu::Queue,
         data: &ModelData,
         place: &Extents,
-        model_index: u32,
-        address: u32,
+        mesh: &Mesh,
     ) {
-        let mut owners = vec![[0_u32; 2]; data.vertices.len()];
-        for (level, level_id) in data.meta.levels.iter().zip(model_index * MAX_LEVELS..) {
-            owners[level.vertices.range()].fill([level_id, address]);
-        }
         queue.write_buffer(
             &self.vertices,
             place.vertices * VERTEX_BYTES,
-            bytemuck::cast_slice(&data.vertices),
+            bytemuck::cast_slice(&mesh.vertices),
         );
         queue.write_buffer(
             &self.owners,
             place.vertices * OWNER_BYTES,
-            bytemuck::cast_slice(&owners),
+            bytemuck::cast_slice(&mesh.owners),
         );
-        queue.write_buffer(&self.indices, place.indices * 4, bytemuck::cast_slice(&data.indices));
+        queue.write_buffer(&self.indices, place.indices * 4, bytemuck::cast_slice(&mesh.indices));
 
         let (whole_rows, rest) = data.matrices.as_chunks::<{ MATRICES_PER_ROW as usize }>();
         let (first_row, row_count) = (place.bone_rows as u32, whole_rows.len() as u32);

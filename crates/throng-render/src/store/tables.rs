@@ -1,19 +1,20 @@
 //! A model's records in the tables.
 
 use glam::{Mat4, Vec3};
-use throng_asset::data::{FrameSample, LevelData, ModelData};
+use throng_asset::data::{FrameSample, LevelData, ModelData, Vertex};
 
 use super::clusters::push_clusters;
 use super::materials::material_record;
 use super::pools::Extents;
 use crate::records::{self, Word, push_records};
 
-/// Appends the records of a model whose meshes, bones and textures start at `place`.
+/// Appends the records of a model whose meshes, bones and textures start at `place`. With
+/// `vertices`, the compute rasteriser's too.
 pub(super) fn push_model(
     tables: &mut Vec<Word>,
     data: &ModelData,
     place: &Extents,
-    with_clusters: bool,
+    vertices: Option<&[Vertex]>,
 ) {
     let meta = &data.meta;
     // The header comes first but holds the addresses of all the rest.
@@ -73,8 +74,8 @@ pub(super) fn push_model(
         }],
     );
     // Here too, so that resolving a pixel takes no storage buffer from a host's material.
-    let vertices_address =
-        with_clusters.then(|| push_records(tables, data.vertices.iter().copied()));
+    let vertices =
+        vertices.map(|vertices| (vertices, push_records(tables, vertices.iter().copied())));
     for level in &meta.levels {
         let mut record = records::Level {
             error: level.screen_share.map_or(level.error, |share| -share.max(f32::MIN_POSITIVE)),
@@ -82,9 +83,9 @@ pub(super) fn push_model(
             textured: level.textured.into(),
             ..Default::default()
         };
-        if let Some(vertices_address) = vertices_address {
+        if let Some(vertices) = vertices {
             record.mean_edge = mean_edge(data, level);
-            push_clusters(tables, data, level, vertices_address, &mut record);
+            push_clusters(tables, data, level, vertices, &mut record);
         }
         push_records(&mut header, [record]);
     }
