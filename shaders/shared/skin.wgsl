@@ -79,8 +79,7 @@ fn skin_sample(rig: Rig, sample: FrameSample, vertex: Vertex) -> mat3x4<f32> {
     return rows;
 }
 
-// The rows of `pose_from_bind` for one vertex.
-fn skin(rig: Rig, pose: vec2<u32>, vertex: Vertex) -> mat3x4<f32> {
+fn skin_four(rig: Rig, pose: vec2<u32>, vertex: Vertex) -> mat3x4<f32> {
     if pose.x < POSE_IS_BLENDED {
         return skin_sample(rig, FrameSample(pose.x, bitcast<f32>(pose.y)), vertex);
     }
@@ -92,6 +91,23 @@ fn skin(rig: Rig, pose: vec2<u32>, vertex: Vertex) -> mat3x4<f32> {
             rows += skin_sample(rig, blended_sample(address, i), vertex) * weights.x;
         }
         weights = weights.yzwx;
+    }
+    return rows;
+}
+
+// Some model has vertices with more than four weights.
+override WIDE_WEIGHTS: bool = true;
+
+// The rows of `pose_from_bind` for one vertex. One with no weights of its own has, for its bones,
+// the address of two words that each hold four bones, their weights and a factor on those.
+fn skin(rig: Rig, pose: vec2<u32>, vertex: Vertex) -> mat3x4<f32> {
+    if !WIDE_WEIGHTS || vertex.surface.x != 0u {
+        return skin_four(rig, pose, vertex);
+    }
+    var rows = mat3x4<f32>();
+    for (var i = 0u; i < 2u; i++) {
+        let word = tables[vertex.shape.z + i];
+        rows += skin_four(rig, pose, Vertex(word.xyxy, word.zzzz)) * bitcast<f32>(word.w);
     }
     return rows;
 }

@@ -110,3 +110,27 @@ fn the_picture_is_the_same_ten_kilometres_out() {
     });
     assert!(here[0].drawn() > 500 && here == there);
 }
+
+#[test]
+fn eight_weights_skin_as_on_the_cpu_and_draw_alike_on_both_paths() {
+    let mut data = crate::models::post_data();
+    let extra = |index: usize| throng_asset::data::ExtraWeights {
+        bones: [0, 1, 0, 1],
+        weights: [60 * (data.vertices[index].position[1] > 0) as u8, 0, 0, 0],
+    };
+    data.extra_weights = data.meta.levels[0].vertices.range().map(extra).collect();
+    data.meta.levels[0].weights = 5;
+    let [(mut crowd, unit), (mut narrow, twin)] =
+        [data, crate::models::post_data()].map(crate::models::alone);
+    for (crowd, unit) in [(&mut crowd, unit), (&mut narrow, twin)] {
+        crowd.play(unit, "bow").unwrap();
+        crowd.advance(1.5).unwrap();
+    }
+    let view = Camera::new([0.0, 1.0, 4.0], [0.0, 1.0, 0.0], [96; 2]).perspective().fixed_level(0);
+    let mut host = Host::new(Gpu::full(), [96; 2]);
+    let [hardware, compute] = host.on_both_paths(|host| host.render(&crowd, &[view]));
+    let bow = crowd.clip_info(crowd.playback(unit).unwrap().clip.unwrap()).unwrap();
+    assert!(furthest(&host.capture(&crowd, unit, 0), &bow.pose(1.5).positions(0).unwrap()) < 3e-3);
+    assert!(hardware.differing(&compute, 8) < 0.03);
+    assert!(hardware.differing(&host.render(&narrow, &[view]), 8) > 0.1);
+}

@@ -16,7 +16,7 @@ use throng_gpu::lock;
 use crate::error::{RenderError, Result};
 use crate::pass::{Output, Target};
 use crate::programs::Programs;
-use crate::raster::{PipelineParts, render_pipeline};
+use crate::raster::{Drawing, PipelineParts, render_pipeline};
 use crate::store::VERTEX_LAYOUTS;
 pub(crate) use assignment::Assignment;
 use hooks::Hooks;
@@ -111,6 +111,7 @@ struct Variant {
     target: Target,
     origin: Origin,
     tracks_motion: bool,
+    wide_weights: bool,
 }
 
 impl std::fmt::Debug for Material {
@@ -165,7 +166,7 @@ impl Material {
         // late for this, and reports to the device's error handler instead.
         let scope = programs.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let origin = Origin::Triangles { facing: Facing::Front, ghosts: false };
-        material.pipeline(programs, programs.options.target(), origin);
+        material.pipeline(programs, programs.options.target(), origin, false);
         match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(Some(error)) => Err(refuse(None, error.to_string().trim().into())),
             _ => Ok(material),
@@ -206,11 +207,11 @@ impl Material {
     pub(crate) fn set(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        programs: &Programs,
-        target: Target,
+        drawing: &Drawing<'_>,
         origin: Origin,
     ) {
-        pass.set_pipeline(&self.pipeline(programs, target, origin));
+        let wide_weights = drawing.crowd.store.has_wide_weights;
+        pass.set_pipeline(&self.pipeline(drawing.programs, drawing.target, origin, wide_weights));
         if let Some(group) = lock(&self.0.bind_group).as_ref().filter(|_| self.0.layout.is_some()) {
             pass.set_bind_group(GROUP, group, &[]);
         }
@@ -221,10 +222,11 @@ impl Material {
         programs: &Programs,
         target: Target,
         origin: Origin,
+        wide_weights: bool,
     ) -> wgpu::RenderPipeline {
         let tracks_motion = programs.options.motion_vectors
             && (target.output == Output::Motion || self.0.hooks.reads_motion);
-        let variant = Variant { target, origin, tracks_motion };
+        let variant = Variant { target, origin, tracks_motion, wide_weights };
         lock(&self.0.pipelines)
             .entry(variant)
             .or_insert_with(|| self.compile(programs, variant))
@@ -255,7 +257,10 @@ impl Material {
             vertex_entry: &private(vertex_entry),
             vertex_layouts,
             fragment_entry: entry.is_some().then_some(entry::NAME),
-            constants: &[(&private("TRACKS_MOTION"), variant.tracks_motion.into())],
+            constants: &[
+                (&private("TRACKS_MOTION"), variant.tracks_motion.into()),
+                (&private("WIDE_WEIGHTS"), variant.wide_weights.into()),
+            ],
             primitive: wgpu::PrimitiveState {
                 cull_mode: matches!(
                     variant.origin,

@@ -21,9 +21,10 @@ const SHADED_BYTES_PER_PX: u64 = 16;
 
 /// Each pipeline is compiled when it is first needed.
 pub(crate) struct ComputePrograms {
-    /// Without and with the alpha test, each without and with units that are not opaque.
-    raster: [[OnceLock<wgpu::ComputePipeline>; 2]; 2],
-    shade: OnceLock<wgpu::ComputePipeline>,
+    /// By whether there are alpha masks, units that are not opaque, and wide weights.
+    raster: [[[OnceLock<wgpu::ComputePipeline>; 2]; 2]; 2],
+    /// By whether there are wide weights.
+    shade: [OnceLock<wgpu::ComputePipeline>; 2],
     join_shadow: OnceLock<wgpu::RenderPipeline>,
     raster_bindings: Bindings,
     shade_bindings: Bindings,
@@ -35,7 +36,7 @@ impl ComputePrograms {
         use wgpu::ShaderStages as Stages;
         Self {
             raster: Default::default(),
-            shade: OnceLock::new(),
+            shade: Default::default(),
             join_shadow: OnceLock::new(),
             raster_bindings: Bindings::new(device, "raster", Stages::COMPUTE, &[(0, Write)]),
             shade_bindings: Bindings::new(
@@ -55,23 +56,37 @@ impl ComputePrograms {
 
     fn raster(&self, programs: &Programs, crowd: &GpuCrowd) -> &wgpu::ComputePipeline {
         let (cutouts, ghosts) = (crowd.store.has_cutouts, crowd.units.has_ghosts);
-        self.raster[usize::from(cutouts)][usize::from(ghosts)].get_or_init(|| {
-            compute_pipeline(
-                &programs.device,
-                &shader_module(&programs.device, "raster", throng_shaders::RASTER),
-                "raster",
-                &[&programs.view_bindings, &self.raster_bindings],
-                &[("CUTOUTS", cutouts.into()), ("GHOSTS", ghosts.into())],
-            )
-        })
+        let wide = crowd.store.has_wide_weights;
+        self.raster[usize::from(cutouts)][usize::from(ghosts)][usize::from(wide)].get_or_init(
+            || {
+                compute_pipeline(
+                    &programs.device,
+                    &shader_module(&programs.device, "raster", throng_shaders::RASTER),
+                    "raster",
+                    &[&programs.view_bindings, &self.raster_bindings],
+                    &[
+                        ("CUTOUTS", cutouts.into()),
+                        ("GHOSTS", ghosts.into()),
+                        ("WIDE_WEIGHTS", wide.into()),
+                    ],
+                )
+            },
+        )
     }
 
-    fn shade(&self, programs: &Programs) -> &wgpu::ComputePipeline {
-        self.shade.get_or_init(|| {
+    fn shade(&self, programs: &Programs, crowd: &GpuCrowd) -> &wgpu::ComputePipeline {
+        let wide = crowd.store.has_wide_weights;
+        self.shade[usize::from(wide)].get_or_init(|| {
             let module = shader_module(&programs.device, "shade", throng_shaders::SHADE);
             let groups =
                 [&programs.view_bindings, &programs.lighting_bindings, &self.shade_bindings];
-            compute_pipeline(&programs.device, &module, "shade", &groups, &[])
+            compute_pipeline(
+                &programs.device,
+                &module,
+                "shade",
+                &groups,
+                &[("WIDE_WEIGHTS", wide.into())],
+            )
         })
     }
 
@@ -202,10 +217,10 @@ impl ComputeRaster {
             self.rasterize(recorder, "raster", drawing);
         }
         let Some(shaded) = &mut self.shaded[camera] else { return };
-        let Drawing { programs, view, lighting, .. } = *drawing;
+        let Drawing { programs, crowd, view, lighting, .. } = *drawing;
         let resources = [(&self.visibility).into(), Resource::Texture(&shaded.pixels)];
         let mut pass = recorder.compute_pass("shade");
-        pass.set_pipeline(compute_programs(programs).shade(programs));
+        pass.set_pipeline(compute_programs(programs).shade(programs, crowd));
         pass.set_bind_group(0, view.bind_group, &[]);
         pass.set_bind_group(1, lighting, &[]);
         pass.set_bind_group(2, shaded.shade_bindings.bind(&programs.device, &resources), &[]);
@@ -218,14 +233,14 @@ impl ComputeRaster {
         let Drawing { programs, crowd, view, target, .. } = *drawing;
         pass.set_bind_group(2, shaded.join_bindings.bound(), &[]);
         if target.output != Output::Color {
-            programs.builtin.set(pass, programs, target, Origin::Shaded(None));
+            programs.builtin.set(pass, drawing, Origin::Shaded(None));
             return cover(pass, view);
         }
         let directory = &crowd.directory;
         for (index, material) in directory.materials.iter().enumerate() {
             let is_used = directory.runs.iter().any(|run| run.material == index);
             if is_used && drawing.includes(material) && !material.needs_hardware() {
-                material.set(pass, programs, target, Origin::Shaded(Some(index as u32)));
+                material.set(pass, drawing, Origin::Shaded(Some(index as u32)));
                 cover(pass, view);
             }
         }

@@ -41,7 +41,7 @@ impl Drawing<'_> {
             }
             let matters = target.output == Output::Color || material.needs_hardware();
             let origin = Origin::Triangles { facing: run.facing, ghosts: crowd.units.has_ghosts };
-            if matters { material } else { &programs.builtin }.set(pass, programs, target, origin);
+            if matters { material } else { &programs.builtin }.set(pass, self, origin);
             pass.multi_draw_indexed_indirect(
                 view.arguments,
                 view.offset(DRAW_ARGUMENTS + DRAW_WORDS * run.draws.start),
