@@ -71,3 +71,27 @@ pub const SPRITE_CULL: &str = wgsl!("shared/grid", "sprite/records", "sprite/pla
 pub const SPRITE_DRAW: &str = wgsl!("sprite/draw", "sprite/records", "sprite/place");
 /// The `shade` that changes nothing.
 pub const SPRITE_SHADE: &str = wgsl!("sprite/shade");
+
+/// What a scatter rule's own WGSL can use.
+pub const SCATTER_RULE: &str = wgsl!("scatter/rule");
+/// Generates chunks. It lacks the functions `throng_density` and `throng_place`.
+pub const SCATTER_GENERATE: &str =
+    wgsl!("scatter/records", "scatter/rule", "scatter/map", "scatter/generate");
+/// Finds the bounds of new chunks.
+pub const SCATTER_MEASURE: &str = wgsl!("scatter/records", "scatter/measure");
+/// Culls chunks of grass and writes their indirect arguments.
+pub const SCATTER_CULL: &str = wgsl!("scatter/records", "scatter/grass_view", "scatter/cull");
+/// Draws grass.
+pub const SCATTER_BLADE: &str =
+    wgsl!("shared/lighting", "scatter/records", "scatter/grass_view", "scatter/blade");
+/// Draws the ground and the heat map.
+pub const SCATTER_DRAPE: &str =
+    wgsl!("shared/lighting", "scatter/rule", "scatter/map", "scatter/drape");
+/// Turns chunks into units.
+pub const SCATTER_PLACE: &str = wgsl!(
+    "shared/transform",
+    "shared/placement",
+    "shared/records",
+    "scatter/records",
+    "scatter/place"
+);

@@ -41,6 +41,28 @@ pub fn photograph(crowd: &Crowd, view: View) -> Result {
     canvas.save(encoder)
 }
 
+/// Streams a scatter in, draws one frame of it with a crowd, and saves that.
+pub fn photograph_scatter(
+    canvas: &Canvas,
+    (scatter, renderer): (&mut throng::scatter::Scatter, &mut Renderer),
+    crowd: &Crowd,
+    view: View,
+) -> Result {
+    let Canvas { device, queue, .. } = canvas;
+    let mut encoder = canvas.encoder();
+    // A game would draw each of these frames, with coarse chunks standing in for the missing.
+    while !scatter.is_settled() {
+        scatter.prepare(device, queue, &mut encoder, renderer, crowd, &[view])?;
+        queue.submit([std::mem::replace(&mut encoder, canvas.encoder()).finish()]);
+    }
+    renderer.prepare(device, queue, &mut encoder, crowd, &[view])?;
+    let mut pass = canvas.pass(&mut encoder);
+    renderer.draw(&mut pass, view.id())?;
+    scatter.draw(&mut pass, renderer, view.id())?;
+    drop(pass);
+    canvas.save(encoder)
+}
+
 /// A device and its targets: what a game's own renderer has already.
 pub struct Canvas {
     pub device: wgpu::Device,

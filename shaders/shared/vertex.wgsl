@@ -33,9 +33,10 @@ fn load_drawn_unit(slot: u32, model_address: u32) -> DrawnUnit {
     return unit;
 }
 
-// Until a game sets some, the buffer is a few zeros.
+// The buffer is short until a game sets some, and never reaches scattered models.
 fn load_user_data(slot: u32) -> vec4<f32> {
-    return unit_numbers[min(slot, arrayLength(&unit_numbers) - 1u)];
+    let last = arrayLength(&unit_numbers) - 1u;
+    return select(vec4(0.0), unit_numbers[min(slot, last)], slot <= last);
 }
 
 fn unpack_look_color(packed: u32) -> vec3<f32> {

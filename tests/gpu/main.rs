@@ -10,6 +10,7 @@ mod passes;
 mod picture;
 mod prefix_sum;
 mod rasterizers;
+mod scatter;
 mod shadows;
 mod skinning;
 mod support;

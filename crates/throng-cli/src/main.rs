@@ -55,6 +55,8 @@ enum Bench {
     Sim(commands::bench_sim::Args),
     /// Time whole frames of sprites, until the GPU has finished them
     Sprites(commands::bench_sprites::Args),
+    /// Time the generating, drawing and streaming of grass
+    Scatter(commands::bench_scatter::Args),
     /// Time the overlap order of a 2.5D scene
     Overlap(commands::bench_overlap::Args),
 }
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),
         Command::Bench(Bench::Sim(args)) => commands::bench_sim::run(&args),
         Command::Bench(Bench::Sprites(args)) => commands::bench_sprites::run(&args),
+        Command::Bench(Bench::Scatter(args)) => commands::bench_scatter::run(&args),
         Command::Bench(Bench::Overlap(args)) => commands::bench_overlap::run(&args),
     };
     match report.and_then(|report| report.print(cli.json)) {

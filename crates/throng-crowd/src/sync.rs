@@ -10,6 +10,7 @@ use throng_asset::Model;
 
 use crate::changes::Changes;
 pub use crate::part_sets::PartSet;
+pub use crate::playback::looping_formula;
 pub use crate::playback::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, PhaseFormula, REST_CLIP};
 pub use crate::pose::{ClipSample, LayerSample, SlotBlend, TurnGoal, TurnSample};
 pub use crate::slots::PAGE_SLOTS;
@@ -265,4 +266,9 @@ pub fn slot_of(crowd: &Crowd, unit: UnitId) -> Option<usize> {
 pub fn shown_model_index(crowd: &Crowd, unit: UnitId) -> Option<usize> {
     let slot = crowd.slots.slot(unit).ok().filter(|&slot| crowd.shown_layers(slot) != 0)?;
     Some(crowd.slots.model_of(slot))
+}
+
+/// The index of a model, if the crowd has it.
+pub fn model_index(crowd: &Crowd, model: crate::ModelId) -> Option<usize> {
+    crowd.models.get(model).ok().map(|_| model.index as usize)
 }

@@ -17,6 +17,7 @@ mod readback;
 mod recorder;
 mod stream;
 mod timer;
+mod twins;
 mod upload;
 
 pub use timer::{PassTime, PassTimer};
@@ -32,6 +33,7 @@ pub mod internal {
     pub use crate::recorder::Recorder;
     pub use crate::stream::Stream;
     pub use crate::timer::Timer;
+    pub use crate::twins::RecordLayout;
     pub use crate::upload::Uploader;
     pub use crate::view::{ViewGeometry, ViewSettings};
 }

@@ -9,6 +9,7 @@ use throng_gpu::internal::{GrowingBuffer, Recorder, TooLarge};
 
 use crate::Material;
 use crate::error::Result;
+use crate::guests::GuestPages;
 use crate::material::Assignment;
 use crate::records::{self, MAX_LEVELS, Word, push_records};
 use crate::store::Store;
@@ -31,6 +32,7 @@ pub(crate) struct Directory {
     /// The crowd's, and the materials'.
     layout_version: Option<(u64, u64)>,
     part_sets_version: Option<u64>,
+    guest_pages: GuestPages,
     /// What follows the store's words, up to the part sets.
     words: Vec<Word>,
 }
@@ -44,8 +46,14 @@ impl Directory {
             materials: vec![builtin.clone()],
             layout_version: None,
             part_sets_version: None,
+            guest_pages: GuestPages::default(),
             words: Vec::new(),
         }
+    }
+
+    /// Has the next update add these pages to the crowd's.
+    pub fn set_guest_pages(&mut self, pages: GuestPages) {
+        (self.guest_pages, self.layout_version) = (pages, None);
     }
 
     /// Follows the crowd's models, pages and part sets.
@@ -136,8 +144,9 @@ impl Directory {
     }
 
     fn lay_out(&mut self, store: &Store, update: &Update<'_>, settings: &[records::Settings]) {
+        let page_models = self.guest_pages.after(update.page_models());
         let mut models = vec![records::Page::default(); store.models.len()];
-        for model in update.page_models().flatten() {
+        for model in page_models.iter().copied().flatten() {
             models[model].count_stride += 1;
             models[model].model_index = model as u32;
         }
@@ -152,10 +161,13 @@ impl Directory {
         }
 
         // Empty pages at the end are reserved room, which the passes need not visit.
-        let page_count =
-            update.page_models().rposition(|model| model.is_some()).map_or(0, |last| last + 1);
+        let page_count = page_models
+            .iter()
+            .copied()
+            .rposition(|model| model.is_some())
+            .map_or(0, |last| last + 1);
         let mut next_pages = models.clone();
-        let pages = update.page_models().take(page_count).map(|model| {
+        let pages = page_models.iter().copied().take(page_count).map(|model| {
             model.map_or_else(records::Page::default, |model| {
                 let page = next_pages[model];
                 next_pages[model].first_count += 1;

@@ -10,6 +10,7 @@ mod culling;
 mod directory;
 mod environment;
 mod error;
+mod guests;
 mod lighting;
 mod material;
 mod occlusion;
@@ -26,6 +27,7 @@ mod shadows;
 mod stats;
 mod store;
 mod units;
+mod wgsl;
 
 pub use capture::MeshCapture;
 pub use error::RenderError;
@@ -37,6 +39,15 @@ pub use pick::Pick;
 pub use renderer::Renderer;
 pub use shadows::{ShadowCascade, Shadows};
 pub use stats::{GpuMemory, Sighting, Stats, UnitCounts, ViewStats};
+
+/// For Throng's own crates, outside the compatibility promise.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::guests::{Guest, GuestSlots, looping_playback};
+    pub use crate::options::HostPass;
+    pub use crate::scene::max_slots;
+    pub use crate::wgsl::{Fault, PrivateNames, assert_twins, check_wgsl};
+}
 
 /// WGSL for a simulation that writes [`Renderer::transform_buffer`] itself.
 ///

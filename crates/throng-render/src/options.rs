@@ -103,6 +103,23 @@ impl RendererOptions {
     }
 }
 
+/// What another crate's pipelines must match to draw in the renderer's pass.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "each is documented at `RendererOptions`")]
+pub struct HostPass {
+    pub color_format: wgpu::TextureFormat,
+    pub depth_format: wgpu::TextureFormat,
+    pub depth_mode: DepthMode,
+    pub sample_count: u32,
+}
+
+impl From<RendererOptions> for HostPass {
+    fn from(options: RendererOptions) -> Self {
+        let RendererOptions { color_format, depth_format, depth_mode, sample_count, .. } = options;
+        Self { color_format, depth_format, depth_mode, sample_count }
+    }
+}
+
 /// Whether the shader must encode sRGB, since the target does not.
 pub(crate) fn encodes_srgb(format: wgpu::TextureFormat) -> bool {
     use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};

@@ -1,35 +1,10 @@
 //! The Rust twins of the shaders' structs and constants, which explain each field.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
+use throng_gpu::{shader_constants as constants, shader_records as records};
 
 /// One element of the tables.
 pub(crate) type Word = [u32; 4];
-
-/// Declares constants, and lists them for the test that compares them with the shaders'.
-macro_rules! constants {
-    ($($name:ident = $value:expr;)+) => {
-        $(pub(crate) const $name: u32 = $value;)+
-        #[cfg(test)]
-        const CONSTANTS: &[(&str, u32)] = &[$((stringify!($name), $name)),+];
-    };
-}
-
-/// Declares structs, and lists their layouts for the same test.
-macro_rules! records {
-    ($($name:ident { $($field:ident: $type:ty),+ $(,)? })+) => {
-        $(
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-            pub(crate) struct $name { $(pub $field: $type),+ }
-        )+
-        #[cfg(test)]
-        const LAYOUTS: &[tests::Layout] = &[$(tests::Layout {
-            name: stringify!($name),
-            size: size_of::<$name>(),
-            offsets: &[$((stringify!($field), std::mem::offset_of!($name, $field))),+],
-        }),+];
-    };
-}
 
 constants! {
     PAGE_SLOTS = throng_crowd::sync::PAGE_SLOTS as u32;
@@ -270,59 +245,15 @@ pub(crate) fn push_records<T: Pod>(
 
 #[cfg(test)]
 mod tests {
-    use naga::{Expression, Literal, TypeInner};
-
-    pub struct Layout {
-        pub name: &'static str,
-        pub size: usize,
-        pub offsets: &'static [(&'static str, usize)],
-    }
-
-    fn modules() -> Vec<naga::Module> {
-        use throng_shaders::*;
-        let parse = |source| {
-            naga::front::wgsl::parse_str(source)
-                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
-        };
-        let draw = [DRAW, SHADE_HOOK, DISPLACE_HOOK].concat();
-        [
-            BLEND, CULL, COMPACT, PLAN, &draw, RASTER, SHADE, PYRAMID, CAPTURE, PICK, PREFIX_SUM,
-            PATCH,
-        ]
-        .map(parse)
-        .into()
-    }
-
     #[test]
     fn structs_and_constants_match_the_shaders() {
-        let modules = modules();
-        for layout in super::LAYOUTS {
-            let mut types = modules.iter().flat_map(|module| module.types.iter());
-            let (_, found) =
-                types.find(|(_, ty)| ty.name.as_deref() == Some(layout.name)).expect(layout.name);
-            let TypeInner::Struct { members, span } = &found.inner else {
-                panic!("{}", layout.name)
-            };
-            let offsets = members
-                .iter()
-                .map(|member| (member.name.as_deref().unwrap(), member.offset as usize));
-            let used = |(name, _): &(&str, usize)| *name != "unused";
-            assert_eq!(
-                offsets.filter(used).collect::<Vec<_>>(),
-                layout.offsets.iter().copied().filter(used).collect::<Vec<_>>()
-            );
-            assert_eq!(*span as usize, layout.size, "{}", layout.name);
-        }
-        for &(name, value) in super::CONSTANTS {
-            let found = modules.iter().find_map(|module| {
-                let (_, constant) = module
-                    .constants
-                    .iter()
-                    .find(|(_, constant)| constant.name.as_deref() == Some(name))?;
-                Some(module.global_expressions[constant.init].clone())
-            });
-            assert_eq!(found, Some(Expression::Literal(Literal::U32(value))), "{name}");
-        }
+        use throng_shaders::*;
+        let draw = [DRAW, SHADE_HOOK, DISPLACE_HOOK].concat();
+        let sources = [
+            BLEND, CULL, COMPACT, PLAN, &draw, RASTER, SHADE, PYRAMID, CAPTURE, PICK, PREFIX_SUM,
+            PATCH,
+        ];
+        crate::wgsl::assert_twins(&sources, super::LAYOUTS, super::CONSTANTS);
     }
 
     #[test]

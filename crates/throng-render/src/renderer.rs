@@ -1,6 +1,7 @@
 //! The renderer that a host holds.
 
 mod customize;
+mod guests;
 mod inspect;
 mod tuning;
 

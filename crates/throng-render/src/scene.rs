@@ -11,6 +11,7 @@ use crate::culling::{Culling, GpuCrowd};
 use crate::directory::Directory;
 use crate::environment::Environments;
 use crate::error::{RenderError, Result};
+use crate::guests::Guests;
 use crate::material::Assignment;
 use crate::occlusion::{HostDepth, OccludedFrame, Occluders, Occlusion, create_pyramids};
 use crate::pass::{Output, Target};
@@ -41,6 +42,7 @@ pub(crate) struct Scene {
     pub environments: Environments,
     pub shadow_maps: ShadowMaps,
     pub assignment: Assignment,
+    pub guests: Guests,
     pub unit_count: usize,
     pub job_limit: u32,
     cursor: Cursor,
@@ -54,7 +56,7 @@ pub(crate) struct Scene {
 }
 
 /// Most slots whose transforms, the widest of their streams, a device can bind.
-pub(crate) fn max_slots(limits: &wgpu::Limits) -> u64 {
+pub fn max_slots(limits: &wgpu::Limits) -> u64 {
     let slots = max_binding_bytes(limits) / size_of::<records::ThrongTransform>() as u64;
     slots - slots % u64::from(PAGE_SLOTS)
 }
@@ -72,6 +74,7 @@ impl Scene {
             environments: Environments::new(device),
             shadow_maps: ShadowMaps::new(device),
             assignment: Assignment::default(),
+            guests: Guests::default(),
             bounds: None,
             unit_count: 0,
             job_limit: JOB_LIMIT,
@@ -116,15 +119,17 @@ impl Scene {
         }
         (self.tick, self.unit_count) = (update.tick(), crowd.len());
         let GpuCrowd { store, directory, units } = &mut self.crowd;
-        directory
-            .update(recorder, store, (crowd, &update), &mut self.assignment)
+        (self.guests.update(recorder, (crowd, &update), directory, units))
+            .and_then(|()| {
+                directory.update(recorder, store, (crowd, &update), &mut self.assignment)
+            })
             .and_then(|()| units.update(recorder, &update))
             .inspect_err(|_| self.forget())
     }
 
     /// Most triangles that a view could have to draw.
     pub fn triangle_bound(&self) -> u64 {
-        self.unit_count as u64 * self.crowd.store.most_triangles as u64
+        (self.unit_count + self.guests.slot_count()) as u64 * self.crowd.store.most_triangles as u64
     }
 
     /// Records everything that comes before the host's pass.

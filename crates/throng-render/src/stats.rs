@@ -42,7 +42,7 @@ pub struct Stats {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UnitCounts {
-    /// All units, attachments included.
+    /// All units, attachments and scattered models included.
     pub total: usize,
     /// Drawn.
     pub visible: usize,
@@ -133,7 +133,7 @@ pub(crate) struct StatsReader {
 
 impl StatsReader {
     /// Sends for the counts of the frame just prepared. `known` has what the CPU can tell.
-    pub fn read(&self, recorder: &mut Recorder<'_>, scene: &Scene, known: Stats) {
+    pub fn read(&self, recorder: &mut Recorder<'_>, scene: &Scene, mut known: Stats) {
         let (culling, frame) = (&scene.culling, &scene.culling.frame);
         let bytes = |first_word: u64, words: u64| 4 * first_word..4 * (first_word + words);
         let mut sources = vec![
@@ -149,12 +149,20 @@ impl StatsReader {
             sources
                 .extend((0..frame.view_count).map(|view| (culling.states.buffer(), state(view))));
         }
+        let own_bytes: u64 = sources.iter().map(|(_, range)| range.end - range.start).sum();
+        let guests = scene.guests.seated();
+        sources
+            .extend(guests.iter().map(|guest| (&guest.unit_counts, 0..guest.unit_counts.size())));
         let (latest, cameras, models) = (
             Arc::clone(&self.latest),
             scene.cameras.iter().map(|camera| (camera.view.id(), camera.cascades.len())).collect(),
             Arc::clone(&scene.crowd.store.snapshot),
         );
         self.readback.read(recorder.device, recorder.encoder, &sources, move |bytes| {
+            let (bytes, guest_counts) = bytes.split_at(own_bytes as usize);
+            let guest_counts =
+                guest_counts.chunks_exact(4).map(bytemuck::pod_read_unaligned::<u32>);
+            known.units.total += guest_counts.map(|count| count as usize).sum::<usize>();
             let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
             // Frames that finish together may be handed over in any order.
             if latest.as_ref().is_none_or(|latest| latest.known.frame < known.frame) {

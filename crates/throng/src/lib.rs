@@ -23,6 +23,7 @@
 //! | Feature | Adds |
 //! |-|-|
 //! | `render` (default) | `Renderer`, and wgpu. A game server turns it off |
+//! | `scatter` | the module `scatter`: grass, props and spectators, generated on the GPU |
 //! | `sprite` | the module `sprite`: sprites, text, shapes and markers in one batch |
 //! | `egui` | the module `panels`: statistics and live switches for your own egui |
 //! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units |
@@ -53,6 +54,8 @@ pub use throng_render::{
     RenderError, Renderer, RendererOptions, ShadowCascade, Shadows, Show, Sighting, Stats,
     TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, device_descriptor, lighting_wgsl,
 };
+#[cfg(feature = "scatter")]
+pub use throng_scatter as scatter;
 #[cfg(feature = "sprite")]
 pub use throng_sprite as sprite;
 #[cfg(feature = "render")]

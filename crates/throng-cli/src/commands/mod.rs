@@ -5,6 +5,7 @@ pub mod atlas;
 pub mod bake;
 pub mod bench_crowd;
 pub mod bench_overlap;
+pub mod bench_scatter;
 pub mod bench_sim;
 pub mod bench_sprites;
 pub mod inspect;

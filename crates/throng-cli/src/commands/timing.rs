@@ -20,6 +20,10 @@ impl Samples {
         f64::midpoint(self.0[(self.0.len() - 1) / 2], self.0[self.0.len() / 2])
     }
 
+    pub fn worst(&self) -> f64 {
+        self.0[self.0.len() - 1]
+    }
+
     pub fn p99(&self) -> f64 {
         self.0[(self.0.len() * 99).div_ceil(100) - 1]
     }

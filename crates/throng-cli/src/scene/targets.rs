@@ -88,6 +88,12 @@ impl Targets {
         })
     }
 
+    /// Clears to a linear colour.
+    pub fn with_background(self, color: throng::glam::Vec3) -> Self {
+        let [r, g, b] = color.as_dvec3().into();
+        Self { background: wgpu::Color { r, g, b, a: 1.0 }, ..self }
+    }
+
     pub fn size(&self) -> [u32; 2] {
         [self.color.texture().width(), self.color.texture().height()]
     }

@@ -7,5 +7,6 @@ mod corpus;
 mod far_crowds;
 mod many_files;
 mod poses;
+mod scatter;
 mod sprites;
 mod support;

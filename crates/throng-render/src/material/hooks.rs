@@ -3,7 +3,7 @@
 use naga::{Binding, Block, Handle, Module, Scalar, ScalarKind, Statement, TypeInner};
 
 use super::GROUP;
-use super::names::is_separator;
+use crate::wgsl::{Fault, check_wgsl, is_separator, line_in};
 
 /// One of the values that `throng_shade` returns.
 pub(super) struct Returned {
@@ -29,34 +29,10 @@ pub(super) struct Hooks {
     pub reads_motion: bool,
 }
 
-pub(super) struct Fault {
-    pub line: Option<u32>,
-    pub cause: String,
-}
-
 impl Hooks {
     pub fn read(wgsl: &str, has_bind_group: bool) -> Result<Self, Fault> {
-        // The material goes first, so that lines keep their numbers.
-        let source = [wgsl, "\n", throng_shaders::LIGHTING].concat();
-        let line_of = |span: naga::Span| {
-            span.to_range()
-                .filter(|range| range.start < wgsl.len())
-                .map(|_| span.location(&source).line_number)
-        };
-        let module = naga::front::wgsl::parse_str(&source).map_err(|error| Fault {
-            line: error.labels().find_map(|(span, _)| line_of(span)),
-            cause: error.message().into(),
-        })?;
-        naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::all(),
-        )
-        .validate(&module)
-        .map_err(|error| Fault {
-            // The last span is the narrowest.
-            line: error.spans().filter_map(|(span, _)| line_of(*span)).last(),
-            cause: causes(error.as_inner()),
-        })?;
+        let module = check_wgsl(wgsl, throng_shaders::LIGHTING, naga::valid::Capabilities::all())?;
+        let line_of = |span: naga::Span| line_in(wgsl, span);
         for (handle, global) in module.global_variables.iter() {
             let line = line_of(module.global_variables.get_span(handle));
             let group =
@@ -107,11 +83,6 @@ impl Hooks {
         let shade = if self.returned.is_none() { throng_shaders::SHADE_HOOK } else { "" };
         [shade, if self.displaces { "" } else { throng_shaders::DISPLACE_HOOK }].concat()
     }
-}
-
-fn causes(error: &dyn std::error::Error) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<String>>().join(": ")
 }
 
 fn returned(module: &Module, result: Handle<naga::Type>) -> Option<Vec<Returned>> {

@@ -1,0 +1,165 @@
+//! Culls one field of grass for each view, and draws it with two indirect calls.
+
+use throng_gpu::ViewId;
+use throng_gpu::internal::{Bindings, Kernel, PrefixSum, Resource};
+use wgpu::util::DeviceExt;
+
+use crate::chunks::Grid;
+use crate::generate::Pool;
+use crate::programs::{Programs, Shape, array_buffer, buffer, uniform_buffer};
+use crate::records::{BATCH_BLADES, Batch, FIRST_TALLY, GROUP_SIZE, GrassView, Shown};
+use crate::scatter::Camera;
+use crate::stats::{Frame, Tallies};
+use crate::{Compaction, Grass, GrassStats};
+
+const CURVED_CORNERS: [u16; 15] = [0, 1, 2, 2, 1, 3, 2, 3, 4, 4, 3, 5, 4, 5, 6];
+const CURVED_INDICES: u32 = CURVED_CORNERS.len() as u32 * BATCH_BLADES;
+const DRAW_BYTES: u64 = 20;
+/// Both draws with no instances, and the tallies.
+const NO_BLADES: [u32; 13] =
+    [CURVED_INDICES, 0, 0, 0, 0, 3 * BATCH_BLADES, 0, CURVED_INDICES, 0, 0, 0, 0, 0];
+
+pub(crate) struct Blades {
+    pub grass: Grass,
+    grid: Grid,
+    is_ordered: bool,
+    indices: wgpu::Buffer,
+    shown: wgpu::Buffer,
+    views: Vec<BladesInView>,
+}
+
+struct BladesInView {
+    id: ViewId,
+    uniform: wgpu::Buffer,
+    counts: wgpu::Buffer,
+    batches: wgpu::Buffer,
+    arguments: wgpu::Buffer,
+    cull: Kernel,
+    sum: PrefixSum,
+    list: Kernel,
+    bindings: Bindings,
+    tallies: Tallies<3>,
+}
+
+fn batch_count(grid: &Grid) -> u32 {
+    grid.pool_chunks * grid.capacity.div_ceil(BATCH_BLADES)
+}
+
+impl BladesInView {
+    fn new(device: &wgpu::Device, programs: &Programs, grid: &Grid, id: ViewId) -> Self {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+        Self {
+            id,
+            uniform: uniform_buffer::<GrassView>(device, "Blades::uniform"),
+            counts: array_buffer::<u32>(device, "Blades::counts", 3 * grid.pool_chunks + 1),
+            batches: array_buffer::<Batch>(device, "Blades::batches", batch_count(grid)),
+            arguments: buffer(device, "Blades::arguments", size_of_val(&NO_BLADES) as u64, usage),
+            cull: programs.cull_chunks.clone(),
+            sum: programs.prefix_sum.clone(),
+            list: programs.list_batches.clone(),
+            bindings: programs.draw_bindings.clone(),
+            tallies: Tallies::default(),
+        }
+    }
+}
+
+impl Blades {
+    pub fn new(device: &wgpu::Device, grass: Grass, grid: Grid, compaction: Compaction) -> Self {
+        let blades = BATCH_BLADES as u16;
+        let curved = (0..blades).flat_map(|blade| CURVED_CORNERS.map(|corner| 7 * blade + corner));
+        let indices: Vec<u16> = curved.chain(0..3 * blades).collect();
+        Self {
+            grass,
+            grid,
+            is_ordered: compaction == Compaction::PrefixSum,
+            indices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("Blades::indices"),
+                contents: bytemuck::cast_slice(&indices),
+                usage: wgpu::BufferUsages::INDEX,
+            }),
+            shown: array_buffer::<Shown>(device, "Blades::shown", grid.pool_chunks),
+            views: Vec::new(),
+        }
+    }
+
+    pub fn gpu_bytes(&self) -> u64 {
+        let views = self
+            .views
+            .iter()
+            .flat_map(|view| [&view.uniform, &view.counts, &view.batches, &view.arguments]);
+        views.chain([&self.indices, &self.shown]).map(wgpu::Buffer::size).sum()
+    }
+
+    pub fn stats(&self) -> Vec<GrassStats> {
+        let of_view = |view: &BladesInView| {
+            let [curved, flat, chunks] = view.tallies.latest()?.map(u64::from);
+            Some(GrassStats {
+                view: view.id,
+                chunks: chunks as usize,
+                blades: curved + flat,
+                triangles: 5 * curved + flat,
+            })
+        };
+        self.views.iter().filter_map(of_view).collect()
+    }
+
+    pub fn cull(
+        &mut self,
+        frame: &mut Frame<'_>,
+        programs: &Programs,
+        (pool, shown): (&Pool, &[Shown]),
+        cameras: &[&Camera],
+        seconds: f64,
+    ) {
+        let (device, grid) = (frame.recorder.device, &self.grid);
+        frame.recorder.upload(&self.shown, 0, bytemuck::cast_slice(shown));
+        let mut known = std::mem::take(&mut self.views);
+        for camera in cameras {
+            let id = camera.view.id();
+            let mut view = match known.iter().position(|view| view.id == id) {
+                Some(index) => known.swap_remove(index),
+                None => BladesInView::new(device, programs, grid, id),
+            };
+            let record = GrassView {
+                max_distance: grid.distance.min(camera.view.settings().draw_distance),
+                widening: grid.thin_from.recip(),
+                shown_count: shown.len() as u32,
+                pool_chunks: grid.pool_chunks,
+                capacity: grid.capacity,
+                last_batch: batch_count(grid) - 1,
+                is_ordered: self.is_ordered.into(),
+                ..self.grass.record(camera, seconds)
+            };
+            frame.recorder.upload(&view.uniform, 0, bytemuck::bytes_of(&record));
+            frame.recorder.upload(&view.arguments, 0, bytemuck::bytes_of(&NO_BLADES));
+
+            let resources = [
+                &view.uniform,
+                &pool.items,
+                &self.shown,
+                &pool.headers,
+                &view.counts,
+                &view.batches,
+                &view.arguments,
+            ]
+            .map(Resource::Buffer);
+            let groups = [grid.pool_chunks.div_ceil(GROUP_SIZE), 1];
+            frame.dispatch("grass cull", &mut view.cull, &resources, groups);
+            frame.sum("grass sum", &mut view.sum, &view.counts, 2 * grid.pool_chunks as usize + 1);
+            frame.dispatch("grass list", &mut view.list, &resources, groups);
+            view.tallies.read(frame, &view.arguments, FIRST_TALLY);
+            view.bindings
+                .bind(device, &[&view.uniform, &pool.items, &view.batches].map(Resource::Buffer));
+            self.views.push(view);
+        }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, programs: &Programs, camera: &Camera) {
+        let Some(view) = self.views.iter().find(|view| view.id == camera.view.id()) else { return };
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        for (shape, offset) in [(Shape::CurvedBlade, 0), (Shape::FlatBlade, DRAW_BYTES)] {
+            programs.set(pass, shape, camera.depth_mode, &view.bindings);
+            pass.draw_indexed_indirect(&view.arguments, offset);
+        }
+    }
+}
