@@ -32,6 +32,25 @@ set_up() {
     throng adapter
 }
 
+# The tests open a real window, on a screen of their own.
+set_up_test_screen() {
+    [ "$(uname)" = Linux ] || return 0
+    if ! command -v Xvfb >/dev/null || ! command -v xdotool >/dev/null; then
+        install "a screen and a keyboard for the window's tests" xvfb xdotool
+    fi
+    set_up_window_libraries
+}
+
+# A desktop has these already.
+set_up_window_libraries() {
+    [ "$(uname)" = Linux ] || return 0
+    for library in libxkbcommon-x11.so.0 libXcursor.so.1 libXi.so.6 libX11-xcb.so.1; do
+        if ! PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep -qF "$library"; then
+            install "$library, to open a window" libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+        fi
+    done
+}
+
 throng() {
     cargo run --quiet --locked --bin throng -- "$@"
 }

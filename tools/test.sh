@@ -4,5 +4,6 @@ set -eu
 cd "$(dirname "$0")/.."
 . tools/setup.sh
 set_up
+set_up_test_screen
 
 cargo test --locked --workspace "$@"

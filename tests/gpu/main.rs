@@ -6,6 +6,7 @@ mod lighting;
 mod materials;
 mod models;
 mod occlusion;
+mod panels;
 mod passes;
 mod picture;
 mod prefix_sum;

@@ -72,6 +72,16 @@ impl<'a> Clip<'a> {
         self.data.looping
     }
 
+    /// Where its frames start in the bone texture.
+    pub fn first_frame(&self) -> usize {
+        self.data.frames.first as usize
+    }
+
+    /// The clip time of each of its frames in seconds. They need not be evenly spaced.
+    pub fn frame_times(&self) -> impl ExactSizeIterator<Item = f32> + use<'a> {
+        self.model.frames[self.data.frames.range()].iter().map(|frame| frame.time)
+    }
+
     /// Its frames in the bone texture.
     pub fn frame_count(&self) -> usize {
         self.data.frames.count as usize

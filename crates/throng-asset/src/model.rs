@@ -126,6 +126,24 @@ impl Model {
         first_moved.map_or_else(|| find("joint", name, self.joints()), Ok)
     }
 
+    /// The index of a joint's parent, unless it is a root or there is no such joint.
+    pub fn joint_parent(&self, joint: usize) -> Option<usize> {
+        Some(self.data.meta.nodes.get(joint)?.parent? as usize)
+    }
+
+    /// For each matrix in a frame of the bone texture, the index of the joint that it follows.
+    pub fn skinning_joints(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.data.meta.bones.iter().map(|bone| bone.node as usize)
+    }
+
+    /// The three texels of one matrix of the bone texture, if there is such a frame and matrix.
+    ///
+    /// They are for looking at: the space that they are in may change with the format.
+    pub fn bone_texels(&self, frame: usize, matrix: usize) -> Option<[[f32; 4]; 3]> {
+        let matrices = self.data.matrices.chunks(self.joint_count().max(1)).nth(frame)?;
+        Some(matrices.get(matrix)?.0.map(|texel| texel.map(f32::from)))
+    }
+
     /// Names of the joint masks that the recipe gave.
     pub fn masks(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.data.meta.masks.iter().map(|mask| mask.name.as_str())

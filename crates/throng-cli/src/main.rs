@@ -6,8 +6,8 @@ mod output;
 mod progress;
 mod scene;
 mod source;
+mod viewer;
 mod watch;
-#[allow(dead_code, unused_imports, reason = "no command opens a window yet")]
 mod window;
 
 use std::process::ExitCode;
@@ -38,6 +38,8 @@ enum Command {
     Pose(commands::pose::Args),
     /// Draw one frame of a crowd into a PNG file, with no window
     Render(commands::render::Args),
+    /// Open a model in a window, to check it and to edit its recipe
+    View(commands::view::Args),
     /// Pack images into an atlas for the 2D layer
     Atlas(commands::atlas::Args),
     /// Say which GPU would be used, and what it can do
@@ -68,6 +70,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => commands::inspect::run(&args),
         Command::Pose(args) => commands::pose::run(&args),
         Command::Render(args) => commands::render::run(&args),
+        Command::View(args) => commands::view::run(&args),
         Command::Atlas(args) => commands::atlas::run(&args),
         Command::Adapter => commands::adapter::run(),
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),

@@ -46,6 +46,13 @@ pub struct BakeFlags {
     allow_outside_files: bool,
 }
 
+impl BakeFlags {
+    /// Only what the user allows, which holds for any model.
+    pub fn without_settings(&self) -> Self {
+        Self { allow_outside_files: self.allow_outside_files, ..Self::default() }
+    }
+}
+
 pub fn positive(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|&value| value > 0.0).ok_or("expected a number above 0")
 }

@@ -26,6 +26,15 @@ impl Watch {
         Self { latest: read.clone(), read, files }
     }
 
+    /// Takes a file as read, because we have written it ourselves.
+    pub fn accept(&mut self, written: &Path) {
+        for (file, read) in self.files.iter().zip(&mut self.read) {
+            if file == written {
+                *read = sign(file);
+            }
+        }
+    }
+
     /// Whether a file has changed, and none since the last call: an export is written bit by bit.
     pub fn has_settled_change(&mut self) -> bool {
         let now = Vec::from_iter(self.files.iter().map(|file| sign(file)));

@@ -51,7 +51,7 @@ pub fn bar(ui: &mut Ui, name: &str, value: &str, share: f32, color: Color32) {
         egui::Align2::LEFT_CENTER,
         name,
         font,
-        visuals.text_color(),
+        visuals.widgets.inactive.text_color(),
     );
 }
 
@@ -67,5 +67,6 @@ pub fn warning(ui: &mut Ui, text: String) {
 /// Rows that fold away under a title, whose `figure` may change without unfolding them.
 pub fn section(ui: &mut Ui, title: &str, figure: &str, open: bool, rows: impl FnOnce(&mut Ui)) {
     let text = if figure.is_empty() { title.to_owned() } else { format!("{title}: {figure}") };
-    egui::CollapsingHeader::new(text).id_salt(title).default_open(open).show_unindented(ui, rows);
+    let header = egui::CollapsingHeader::new(text).id_salt(title).default_open(open);
+    header.show_unindented(ui, |ui| ui.push_id(title, rows));
 }

@@ -20,7 +20,7 @@ use crate::{BakeError, BakeErrorKind, BakeOptions};
 ///
 /// An edit is checked at once, and one that fails changes nothing. Clips are given by their index
 /// in the baked model. The file changes only on [`save`](Self::save). Clones are cheap, so one can
-/// bake on another thread. Open it again if the source changes.
+/// bake on another thread. [Reopen](Self::reopen) it if the source changes.
 ///
 /// ```no_run
 /// use throng_bake::{BakeOptions, RecipeEditor, RecipeEvent};
@@ -90,11 +90,26 @@ impl RecipeEditor {
             }
             None => (given.with_extension("toml"), None, starter_recipe(given, options)?),
         };
-        let recipe = parse::parse(&path, &text)?;
+        Self::with_text(&path, text, saved, options)
+    }
+
+    /// The same recipe, with its unsaved edits, on its source as that is now.
+    pub fn reopen(&self) -> Result<Self, BakeError> {
+        let options = BakeOptions::new().allow_outside_files(self.allow_outside_files);
+        Self::with_text(self.path(), self.text().into(), self.saved.clone(), &options)
+    }
+
+    fn with_text(
+        path: &Path,
+        text: String,
+        saved: Option<Arc<[u8]>>,
+        options: &BakeOptions,
+    ) -> Result<Self, BakeError> {
+        let recipe = parse::parse(path, &text)?;
         let mut source = recipe.import(options)?;
         let own_clip_count = recipe.borrow_clips(&mut source, options)?;
         let mut editor = Self {
-            state: State::new(&path, text, &source)?.into(),
+            state: State::new(path, text, &source)?.into(),
             parts: Layout::new(&source).parts.into(),
             source: source.into(),
             saved,
@@ -117,6 +132,19 @@ impl RecipeEditor {
     /// Whether [`save`](Self::save) has anything to write.
     pub fn is_modified(&self) -> bool {
         self.saved.as_ref().is_none_or(|saved| recipe_text(saved) != self.state.text)
+    }
+
+    /// Whether something else has written the file since it was read, so that
+    /// [`save`](Self::save) would refuse.
+    pub fn has_file_changed(&self) -> bool {
+        let path = self.path();
+        path.exists() && read_recipe(path).is_ok_and(|now| Some(&now[..]) != self.saved.as_deref())
+    }
+
+    /// Goes back to what a clone holds, for an undo that works across saves.
+    pub fn restore(&mut self, clone: &Self) {
+        let saved = if self.path() == clone.path() { &self.saved } else { &clone.saved };
+        *self = Self { saved: saved.clone(), ..clone.clone() };
     }
 
     /// Bakes the recipe as it stands, saved or not. As ever, `options` win over it.

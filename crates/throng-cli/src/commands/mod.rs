@@ -12,3 +12,4 @@ pub mod inspect;
 pub mod pose;
 pub mod render;
 mod timing;
+pub mod view;

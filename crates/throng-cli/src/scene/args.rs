@@ -8,7 +8,7 @@ use throng::{Raster, Show};
 
 use crate::source::{Source, finite, not_negative, positive};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct SceneArgs {
     #[command(flatten)]
     pub source: Source,
@@ -101,7 +101,7 @@ pub struct SceneArgs {
     pub occluders: Option<f32>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Camera {
     /// From above, with the whole grid in view
     Overview,
@@ -111,7 +111,7 @@ pub enum Camera {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum RasterChoice {
-    /// The faster for each unit: by a fixed rule in `render`, by measuring in `bench`
+    /// The faster for each unit: by a fixed rule in `render`, elsewhere by measuring
     Auto,
     /// Indirect instancing
     Hardware,

@@ -1,8 +1,8 @@
 //! The scene's floor and wall: the geometry that a host would draw itself.
 
-use throng::Renderer;
 use throng::glam::Vec3;
 use throng::wgpu::{self, util::DeviceExt};
+use throng::{Renderer, View};
 
 use super::SceneArgs;
 use super::cameras::Column;
@@ -10,13 +10,13 @@ use super::targets::{COLOR_FORMAT, DEPTH_FORMAT};
 
 const FLOOR_GREY: f32 = 0.18;
 const WALL_GREY: f32 = 0.12;
-/// A clip position, a position in the world, a normal and a grey.
-const CORNER_NUMBERS: usize = 4 + 3 + 3 + 1;
+/// A clip position, a position in the world, a normal, a grey and the lines to a world unit.
+const CORNER_NUMBERS: usize = 4 + 3 + 3 + 2;
 const WALL_DISTANCE_FROM_EDGE: f32 = 30.0;
 
 pub struct Backdrop {
-    /// In clip space, for each column in turn: a scene's cameras never move.
-    corners: wgpu::Buffer,
+    /// In clip space, for each column in turn. None if there is nothing to draw.
+    corners: Option<wgpu::Buffer>,
     corners_per_column: u32,
     color: wgpu::RenderPipeline,
     depth_only: wgpu::RenderPipeline,
@@ -30,6 +30,37 @@ impl Backdrop {
         args: &SceneArgs,
         columns: &[Column],
     ) -> Option<Self> {
+        (args.floor || args.wall.is_some()).then(|| {
+            let mut backdrop = Self::empty(device, renderer, args.msaa);
+            let views = Vec::from_iter(columns.iter().map(|column| column.view));
+            backdrop.place(device, args, &views, f32::INFINITY);
+            backdrop
+        })
+    }
+
+    pub fn empty(device: &wgpu::Device, renderer: &Renderer, msaa: u32) -> Self {
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("backdrop"),
+            source: wgpu::ShaderSource::Wgsl(
+                (throng::lighting_wgsl(0) + include_str!("backdrop.wgsl")).into(),
+            ),
+        });
+        Self {
+            corners: None,
+            corners_per_column: 0,
+            color: pipeline(device, &module, msaa, Some(renderer.lighting_layout())),
+            depth_only: pipeline(device, &module, msaa, None),
+        }
+    }
+
+    /// Puts the floor and the wall before these cameras, ruled every `line_spacing` world units.
+    pub fn place(
+        &mut self,
+        device: &wgpu::Device,
+        args: &SceneArgs,
+        views: &[View],
+        line_spacing: f32,
+    ) {
         // Each is a middle, two half sides and a grey.
         let half = args.extent() / 2.0 + args.spacing;
         let floor =
@@ -43,10 +74,9 @@ impl Backdrop {
                 WALL_GREY,
             )
         });
-        floor.or(wall)?;
 
         let mut numbers: Vec<f32> = Vec::new();
-        for Column { view, .. } in columns {
+        for view in views {
             for (middle, across, along, grey) in floor.into_iter().chain(wall) {
                 for (u, v) in
                     [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
@@ -57,27 +87,19 @@ impl Backdrop {
                     numbers.extend(clip.to_array());
                     numbers.extend(position.to_array());
                     numbers.extend(across.cross(along).normalize().to_array());
-                    numbers.push(grey);
+                    numbers.extend([grey, line_spacing.recip()]);
                 }
             }
         }
         let contents: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("backdrop"),
-            source: wgpu::ShaderSource::Wgsl(
-                (throng::lighting_wgsl(0) + include_str!("backdrop.wgsl")).into(),
-            ),
-        });
-        Some(Self {
-            corners: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        self.corners_per_column = (numbers.len() / CORNER_NUMBERS / views.len()) as u32;
+        self.corners = (!contents.is_empty()).then(|| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("Backdrop::corners"),
                 contents: &contents,
                 usage: wgpu::BufferUsages::VERTEX,
-            }),
-            corners_per_column: (numbers.len() / CORNER_NUMBERS / columns.len()) as u32,
-            color: pipeline(device, &module, args.msaa, Some(renderer.lighting_layout())),
-            depth_only: pipeline(device, &module, args.msaa, None),
-        })
+            })
+        });
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, column: usize, lighting: &wgpu::BindGroup) {
@@ -95,8 +117,9 @@ impl Backdrop {
         pipeline: &wgpu::RenderPipeline,
         column: u32,
     ) {
+        let Some(corners) = &self.corners else { return };
         pass.set_pipeline(pipeline);
-        pass.set_vertex_buffer(0, self.corners.slice(..));
+        pass.set_vertex_buffer(0, corners.slice(..));
         pass.draw(column * self.corners_per_column..(column + 1) * self.corners_per_column, 0..1);
     }
 }
@@ -109,7 +132,7 @@ fn pipeline(
     lighting: Option<&wgpu::BindGroupLayout>,
 ) -> wgpu::RenderPipeline {
     let attributes =
-        wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Float32x3, 3 => Float32];
+        wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2];
     let corners = wgpu::VertexBufferLayout {
         array_stride: 4 * CORNER_NUMBERS as u64,
         step_mode: wgpu::VertexStepMode::Vertex,

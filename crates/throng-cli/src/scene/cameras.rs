@@ -22,7 +22,7 @@ impl Column {
     }
 }
 
-pub fn columns(args: &SceneArgs) -> Result<Vec<Column>> {
+fn eye_and_target(args: &SceneArgs) -> (Vec3, Vec3) {
     let extent = args.extent();
     let (eye, target) = match args.camera {
         Camera::Overview => (Vec3::new(0.0, 0.75, 1.25) * extent, Vec3::Z * 0.08 * extent),
@@ -30,7 +30,26 @@ pub fn columns(args: &SceneArgs) -> Result<Vec<Column>> {
             (Vec3::new(0.0, 6.0, extent / 2.0 + 6.0), Vec3::Z * (extent / 2.0 - 24.0))
         }
     };
-    let (eye, target) = (args.eye.unwrap_or(eye), args.target.unwrap_or(target));
+    (args.eye.unwrap_or(eye), args.target.unwrap_or(target))
+}
+
+/// The eye and the target, if a flag has moved either.
+pub fn chosen_camera(args: &SceneArgs) -> Option<(Vec3, Vec3)> {
+    (args.eye.or(args.target).is_some() || args.camera != Camera::Overview)
+        .then(|| eye_and_target(args))
+}
+
+/// Gives a view the flags' levels and culling.
+pub fn configure(view: View, args: &SceneArgs) -> View {
+    view.max_error(args.lod_error)
+        .fixed_level(args.lod.0)
+        .culling(!args.no_cull)
+        .draw_distance(args.draw_distance.unwrap_or(f32::INFINITY))
+        .occluder_size(args.occluders)
+}
+
+pub fn columns(args: &SceneArgs) -> Result<Vec<Column>> {
+    let (eye, target) = eye_and_target(args);
     let [width, height] = args.size;
     ensure!(eye != target, "--eye and --target are the same point");
     ensure!(args.views <= width, "{} views do not fit a width of {width} pixels", args.views);
@@ -47,13 +66,8 @@ pub fn columns(args: &SceneArgs) -> Result<Vec<Column>> {
         let projection =
             perspective_infinite_reverse(args.fov.to_radians(), width as f32 / height as f32, near);
         let view =
-            View::new(ViewId(index), look_at_mat4(eye, target, up), projection, [width, height])
-                .max_error(args.lod_error)
-                .fixed_level(args.lod.0)
-                .culling(!args.no_cull)
-                .draw_distance(args.draw_distance.unwrap_or(f32::INFINITY))
-                .occluder_size(args.occluders);
-        Column { view, left_px: left_of(index) }
+            View::new(ViewId(index), look_at_mat4(eye, target, up), projection, [width, height]);
+        Column { view: configure(view, args), left_px: left_of(index) }
     };
     Ok((0..args.views).map(column).collect())
 }

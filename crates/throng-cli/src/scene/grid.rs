@@ -23,10 +23,10 @@ const TEAM_COLORS: [Color; 6] = [
 
 /// The models of a scene.
 pub struct Cast {
-    model: Model,
+    pub model: Model,
     /// Indices of the clips that units play in turn.
-    clips: Vec<usize>,
-    carried: Vec<(String, Model)>,
+    pub clips: Vec<usize>,
+    pub carried: Vec<(String, Model)>,
 }
 
 impl Cast {
@@ -92,12 +92,16 @@ struct Orbit {
 
 pub struct Grid {
     pub crowd: Crowd,
+    /// Row by row, without what they carry.
+    pub units: Vec<UnitId>,
     /// What spawning the grid's own units took.
     pub spawn_time: Duration,
     /// By [`UnitId::index`]; empty unless the units move. Attachments have none.
     orbits: Vec<Option<Orbit>>,
     /// Units whose travel was baked out of their clips, each with its cell.
     travellers: Vec<(UnitId, Transform)>,
+    /// They stay in their cells.
+    is_in_place: bool,
 }
 
 impl Grid {
@@ -134,6 +138,8 @@ impl Grid {
             spawn_time: started.elapsed(),
             orbits: Vec::new(),
             travellers: Vec::new(),
+            units: Vec::new(),
+            is_in_place: false,
         };
 
         grid.equip(args, cast, &units)?;
@@ -154,6 +160,7 @@ impl Grid {
                 grid.travellers.push((unit, layout.transform(index)));
             }
         }
+        grid.units = units;
         grid.advance(args.time)?;
         Ok(grid)
     }
@@ -182,9 +189,24 @@ impl Grid {
         Ok(())
     }
 
+    pub fn is_in_place(&self) -> bool {
+        self.is_in_place
+    }
+
+    /// Leaves root motion out, or puts it back from the next step on.
+    pub fn set_in_place(&mut self, in_place: bool) -> Result<()> {
+        if !std::mem::replace(&mut self.is_in_place, in_place) && in_place {
+            for &(unit, cell) in &self.travellers {
+                self.crowd.set_transform(unit, cell)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         self.crowd.advance(seconds)?;
-        for &(unit, cell) in &self.travellers {
+        let travellers = if self.is_in_place { &[][..] } else { &self.travellers };
+        for &(unit, cell) in travellers {
             let playback = self.crowd.playback(unit)?;
             let Some(clip) = playback.clip else { continue };
             let (_, rotation, position) = self
@@ -200,7 +222,7 @@ impl Grid {
         }
         if !self.orbits.is_empty() {
             let turn = Vec2::from_angle((self.crowd.time() % std::f64::consts::TAU) as f32);
-            let (orbits, travels) = (&self.orbits, !self.travellers.is_empty());
+            let (orbits, travels) = (&self.orbits, !travellers.is_empty());
             self.crowd.transform_chunks().into_par_iter().with_min_len(16).try_for_each(
                 |mut chunk| {
                     chunk.update(|unit, transform| {

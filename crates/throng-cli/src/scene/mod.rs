@@ -15,10 +15,10 @@ use throng::{
 use crate::gpu::Gpu;
 use crate::output::Report;
 pub use args::{SceneArgs, size as parse_size};
-use backdrop::Backdrop;
+pub use backdrop::Backdrop;
 use cameras::Column;
-use grid::Grid;
-pub use grid::Layout;
+pub use cameras::{chosen_camera, configure};
+pub use grid::{Cast, Grid, Layout};
 pub use targets::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, PLAIN_COLOR_FORMAT, Targets};
 
 pub struct Scene {

@@ -175,7 +175,11 @@ impl<A: App> OpenWindow<A> {
             return Ok(());
         };
 
-        let input = self.input.take_egui_input(&self.window);
+        let mut input = self.input.take_egui_input(&self.window);
+        // The window may have changed its size again while we waited for the surface.
+        let pixels_per_point = egui_winit::pixels_per_point(&self.painter.context, &self.window);
+        let size = egui::Vec2::from(size_px.map(|side| side as f32)) / pixels_per_point;
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         let (requests, _) = self.painter.paint(input, size_px, |encoder, picture| {
             self.surface.copy(&device, encoder, picture, &frame);
         })?;

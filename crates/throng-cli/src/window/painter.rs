@@ -40,6 +40,12 @@ impl<A: App> Painter<A> {
     pub fn new(gpu: Gpu, options: &Options, start: impl FnOnce(&Gpu) -> Result<A>) -> Result<Self> {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
+        // egui's own greys and red are hard to read beside a bright picture.
+        context.all_styles_mut(|style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
+            style.visuals.weak_text_alpha = 0.7;
+            style.visuals.error_fg_color = egui::Color32::from_rgb(255, 125, 115);
+        });
         if options.args.frames.is_some() {
             // Or the screenshot would catch windows fading in.
             context.all_styles_mut(|style| style.animation_time = 0.0);

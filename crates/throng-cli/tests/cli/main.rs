@@ -10,3 +10,5 @@ mod poses;
 mod scatter;
 mod sprites;
 mod support;
+#[cfg(target_os = "linux")]
+mod window;

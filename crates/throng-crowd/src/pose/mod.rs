@@ -96,6 +96,19 @@ impl Crowd {
         Ok(posed.vertices(level, Vec3::ZERO))
     }
 
+    /// Each joint's `world_from_joint` now, in the order of the model's joints.
+    ///
+    /// A joint that moves no vertex and no socket has no tracks, and keeps its rest pose under its
+    /// parent. To follow one joint every frame, a socket is cheaper.
+    pub fn joint_transforms(&self, unit: UnitId) -> Result<Vec<glam::Mat4>> {
+        let slot = self.slots.slot(unit)?;
+        let (entry, transform) = (self.entry(slot), self.world_from_model(slot));
+        let (data, blend) = (entry.model.data(), self.slot_blend(slot, || transform));
+        let model_from_joint = |joint| blend.model_from_node(data, &entry.masks.weights, joint);
+        let joints = 0..data.meta.nodes.len();
+        Ok(joints.map(|joint| transform.to_mat4() * model_from_joint(joint)).collect())
+    }
+
     /// The box in the world that holds a unit's shown parts in its present pose.
     ///
     /// This skins every vertex. For a collider that stays the same, use the bounds of the model

@@ -58,3 +58,19 @@ fn a_chain_has_a_greatest_depth_and_goes_with_its_carrier() {
     crowd.despawn(bottom).unwrap();
     assert_eq!(Vec::from_iter(crowd.units()), [other]);
 }
+
+#[test]
+fn joints_are_where_the_socket_on_them_says_even_in_a_fade() {
+    let (mut crowd, unit) = playing("bow");
+    let place = Transform::from_xyz(5.0, 0.0, 1.0).with_yaw(2.0).with_scale(2.0);
+    crowd.set_transform(unit, place).unwrap();
+    crowd.crossfade(unit, "still", 2.0).unwrap();
+    crowd.advance(1.0).unwrap();
+
+    let joints = crowd.joint_transforms(unit).unwrap();
+    let model = crowd.model(crowd.model_of(unit).unwrap()).unwrap();
+    assert_eq!([0, 1, 2].map(|joint| model.joint_parent(joint)), [None, Some(0), None]);
+    assert_eq!(joints.len(), 2);
+    assert_at(joints[0].w_axis.truncate(), place.position);
+    assert_at(joints[1].transform_point3(Vec3::Y), tip(&crowd, unit));
+}

@@ -1,0 +1,50 @@
+//! `throng view`.
+
+use anyhow::{Result, anyhow};
+
+use crate::output::Report;
+use crate::scene::SceneArgs;
+use crate::source::positive;
+use crate::viewer::{Document, Viewer};
+use crate::window::{Display, Options, WindowArgs};
+
+const EXAMPLES: &str = "\
+Examples:
+  throng view Knight.glb
+  throng view builtin:soldier --count 10000 --teams 2 --shadows
+  throng view Knight.toml --clip Idle --frames 30 --screenshot idle.png";
+
+#[derive(clap::Args)]
+#[command(
+    after_help = EXAMPLES,
+    mut_arg("size", |size| size.default_value("1440x900").help("The window's size")),
+    mut_arg("spacing", |spacing| spacing.default_value("auto").value_parser(spacing_or_auto)),
+)]
+pub struct Args {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+/// The viewer takes 0 to mean a spacing that fits the model.
+fn spacing_or_auto(text: &str) -> Result<f32, &'static str> {
+    if text == "auto" { Ok(0.0) } else { positive(text) }
+}
+
+pub fn run(Args { scene, window }: &Args) -> Result<Report> {
+    let display = Display::connect().map_err(|cause| {
+        let path = scene.source.path.display();
+        anyhow!("{cause}. To write a picture instead, run: throng render {path} -o picture.png")
+    })?;
+    let sockets = scene.attach.iter().map(|(socket, _)| socket.clone());
+    let document = Document::open(&scene.source, sockets.collect())?;
+    let options = Options {
+        title: "Throng".into(),
+        size: scene.size,
+        msaa: scene.msaa,
+        baseline: scene.baseline,
+        args: window.clone(),
+    };
+    display.run(&options, |gpu| Viewer::new(gpu, scene, document))
+}
