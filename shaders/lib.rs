@@ -33,6 +33,8 @@ pub const PATCH: &str = wgsl!("patch");
 pub const TRANSFORM: &str = wgsl!("shared/transform");
 /// Poses fading units and places attached ones.
 pub const BLEND: &str = crowd_pass!("shared/playback", "shared/bones", "shared/poses", "blend");
+/// Places the anchors of units and sockets. It goes after [`BLEND`].
+pub const ANCHORS: &str = wgsl!("shared/anchor", "anchors");
 /// Culls units and chooses their levels.
 pub const CULL: &str = crowd_pass!("shared/playback", "shared/poses", "cull");
 /// Writes the lists of visible units.
@@ -66,9 +68,11 @@ pub const PYRAMID: &str =
 pub const CAPTURE: &str = skinning_pass!("capture");
 
 /// Culls the 2D layer's quads, keeping their order.
-pub const SPRITE_CULL: &str = wgsl!("shared/grid", "sprite/records", "sprite/place", "sprite/cull");
+pub const SPRITE_CULL: &str =
+    wgsl!("shared/grid", "shared/anchor", "sprite/records", "sprite/place", "sprite/cull");
 /// Draws the 2D layer. It lacks the function `shade`.
-pub const SPRITE_DRAW: &str = wgsl!("sprite/draw", "sprite/records", "sprite/place");
+pub const SPRITE_DRAW: &str =
+    wgsl!("sprite/draw", "shared/anchor", "sprite/records", "sprite/place");
 /// The `shade` that changes nothing.
 pub const SPRITE_SHADE: &str = wgsl!("sprite/shade");
 

@@ -56,15 +56,6 @@ struct ImageRecord {
     unused: u32,
 }
 
-struct Anchor {
-    x: f32,
-    y: f32,
-    z: f32,
-    scale: f32,
-    stamp: u32,
-    layers: u32,
-}
-
 // Quads that follow one another in the painter's order, and are stored together.
 struct Run {
     first_candidate: u32,

@@ -1,5 +1,6 @@
 //! Tests that run on a GPU, or on Mesa's software driver where there is none.
 
+mod anchors;
 mod cameras;
 mod culling;
 mod lighting;

@@ -197,7 +197,7 @@ impl Crowd {
         self.flags[slot].attached.then(|| self.attachments.links[&slot])
     }
 
-    fn find_socket(&self, unit: UnitId, name: &str) -> Result<Link> {
+    pub(crate) fn find_socket(&self, unit: UnitId, name: &str) -> Result<Link> {
         let parent = self.slots.slot(unit)?;
         let entry = self.entry(parent);
         Ok(Link {

@@ -262,6 +262,11 @@ pub fn slot_of(crowd: &Crowd, unit: UnitId) -> Option<usize> {
     crowd.slots.slot(unit).ok()
 }
 
+/// The index of a socket among those of a unit's model.
+pub fn socket_index(crowd: &Crowd, unit: UnitId, name: &str) -> Result<usize, crate::CrowdError> {
+    Ok(crowd.find_socket(unit, name)?.socket)
+}
+
 /// The index of a unit's model, if the unit is alive and shown on some layer.
 pub fn shown_model_index(crowd: &Crowd, unit: UnitId) -> Option<usize> {
     let slot = crowd.slots.slot(unit).ok().filter(|&slot| crowd.shown_layers(slot) != 0)?;

@@ -1,5 +1,8 @@
 //! Points in the world that the GPU knows and the CPU need not.
 
+/// The size of a record.
+pub const ANCHOR_BYTES: u64 = 24;
+
 /// Names a record in a buffer of anchors, for markers to follow.
 ///
 /// A record is six 32-bit values: `x`, `y`, `z` and `scale` as floats, then `stamp` and `layers`

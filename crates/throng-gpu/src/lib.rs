@@ -25,13 +25,14 @@ pub use timer::{PassTime, PassTimer};
 /// Building blocks for Throng's own crates, outside the compatibility promise.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::anchor::ANCHOR_BYTES;
     pub use crate::bindings::{Bindings, Kind, Resource};
     pub use crate::buffer::{GrowingBuffer, TooLarge, max_binding_bytes};
     pub use crate::kernel::{Kernel, compute_pipeline, dispatch_groups, shader_module};
     pub use crate::prefix_sum::PrefixSum;
     pub use crate::readback::Readback;
     pub use crate::recorder::Recorder;
-    pub use crate::stream::Stream;
+    pub use crate::stream::{Stream, runs_of};
     pub use crate::timer::Timer;
     pub use crate::twins::RecordLayout;
     pub use crate::upload::Uploader;

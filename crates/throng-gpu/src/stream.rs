@@ -143,6 +143,18 @@ impl<T: Pod> Stream<T> {
     }
 }
 
+/// Joins rising indices into runs, for [`Stream::update`].
+pub fn runs_of(indices: impl IntoIterator<Item = usize>) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for index in indices {
+        match runs.last_mut() {
+            Some(last) if last.end == index => last.end += 1,
+            _ => runs.push(index..index + 1),
+        }
+    }
+    runs
+}
+
 fn pieces(run: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> {
     run.clone().step_by(most).map(move |start| start..run.end.min(start + most))
 }

@@ -3,6 +3,7 @@
 //! Each frame, [`Renderer::prepare`] uploads what has changed and culls for every view, and
 //! [`Renderer::draw`] records one view into the host's own pass.
 
+mod anchors;
 mod bounds;
 mod cameras;
 mod capture;

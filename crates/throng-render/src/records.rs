@@ -160,6 +160,7 @@ records! {
     Playback { phase: u32, clip_and_flags: u32, rate: [u32; 2] }
     Look { layers: u32, parts_and_transparency: u32, tint: u32, team_color: u32 }
     Fade { seconds: [f32; 4], weights: [f32; 4], clips: [u16; 4], slot: u32, unused: u32 }
+    AnchorSource { slot: u32, generation: u32, socket: u32, stamp: u32 }
     Link { slot: u32, parent_slot: u32, socket: u32, parent_link: u32 }
     Pick { pixel: [u32; 2], id: u32, generation: u32 }
     LevelList { first_visible: u32, unit_count: u32, compute_count: u32, first_job: u32 }
@@ -249,8 +250,9 @@ mod tests {
     fn structs_and_constants_match_the_shaders() {
         use throng_shaders::*;
         let draw = [DRAW, SHADE_HOOK, DISPLACE_HOOK].concat();
+        let blend = [BLEND, ANCHORS].concat();
         let sources = [
-            BLEND, CULL, COMPACT, PLAN, &draw, RASTER, SHADE, PYRAMID, CAPTURE, PICK, PREFIX_SUM,
+            &blend, CULL, COMPACT, PLAN, &draw, RASTER, SHADE, PYRAMID, CAPTURE, PICK, PREFIX_SUM,
             PATCH,
         ];
         crate::wgsl::assert_twins(&sources, super::LAYOUTS, super::CONSTANTS);

@@ -1,5 +1,6 @@
 //! The renderer that a host holds.
 
+mod anchors;
 mod customize;
 mod guests;
 mod inspect;

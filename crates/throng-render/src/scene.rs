@@ -5,6 +5,7 @@ use throng_crowd::sync::Cursor;
 use throng_gpu::internal::{Recorder, Resource, TooLarge, max_binding_bytes};
 use throng_gpu::{DepthMode, View, ViewId};
 
+use crate::anchors::Anchors;
 use crate::bounds::BoundsLines;
 use crate::cameras::{Camera, check_views};
 use crate::culling::{Culling, GpuCrowd};
@@ -43,6 +44,7 @@ pub(crate) struct Scene {
     pub shadow_maps: ShadowMaps,
     pub assignment: Assignment,
     pub guests: Guests,
+    pub anchors: Anchors,
     pub unit_count: usize,
     pub job_limit: u32,
     cursor: Cursor,
@@ -75,6 +77,7 @@ impl Scene {
             shadow_maps: ShadowMaps::new(device),
             assignment: Assignment::default(),
             guests: Guests::default(),
+            anchors: Anchors::new(device, &programs.patcher),
             bounds: None,
             unit_count: 0,
             job_limit: JOB_LIMIT,
@@ -89,7 +92,9 @@ impl Scene {
 
     pub fn gpu_memory(&self) -> GpuMemory {
         GpuMemory {
-            unit_bytes: self.crowd.units.gpu_bytes() + self.culling.gpu_bytes(),
+            unit_bytes: self.crowd.units.gpu_bytes()
+                + self.anchors.gpu_bytes()
+                + self.culling.gpu_bytes(),
             model_bytes: self.crowd.store.pools.capacity.bytes()
                 + self.crowd.directory.tables.buffer().size(),
             target_bytes: self.compute.as_ref().map_or(0, ComputeRaster::gpu_bytes)
@@ -124,6 +129,7 @@ impl Scene {
                 directory.update(recorder, store, (crowd, &update), &mut self.assignment)
             })
             .and_then(|()| units.update(recorder, &update))
+            .and_then(|()| self.anchors.update(recorder, crowd, &update))
             .inspect_err(|_| self.forget())
     }
 
@@ -159,6 +165,7 @@ impl Scene {
 
         let (tables, bones) = ((&directory.tables).into(), Resource::Texture(&store.pools.bones));
         units.blend(recorder, [self.culling.frame_uniform(), tables, bones]);
+        self.anchors.place(recorder, units, [self.culling.frame_uniform(), tables, bones]);
         if occluders.iter().any(Occluders::any) {
             let frame = OccludedFrame {
                 programs,

@@ -29,8 +29,3 @@ impl Watch {
         self.0.as_ptr().addr() == identity.key()
     }
 }
-
-/// Locks data that every update leaves whole.
-pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-use throng_gpu::Anchor;
+use throng_gpu::{Anchor, lock};
 
 use crate::error::{Result, SpriteError};
-use crate::identity::{Identity, lock};
+use crate::identity::Identity;
 use crate::records::{
     Extension, IS_AT_POINT, IS_DEPTH_TESTED, IS_MARKER, IS_ON_GROUND, IS_WORLD_SIZED, KIND_MASK,
     KIND_SHAPE, Quad, Slot,

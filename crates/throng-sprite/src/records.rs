@@ -24,7 +24,6 @@ pub const IS_AT_POINT: u32 = 4096;
 
 pub const IMAGE_INDEX_MASK: u32 = 0xf_ffff;
 pub const NO_ORDER: u32 = u32::MAX;
-pub const ANCHOR_BYTES: u64 = 24;
 pub const SHARP_REACH: f32 = 2.0;
 pub const TRUE_REACH: f32 = 10.0;
 
@@ -146,7 +145,7 @@ mod tests {
         same_layout!(ViewRecord: clip_from_relative eye pixels_per_unit size_px camera_center
             camera_turn camera_center_px scale_factor near_depth draw_distance layers
             candidate_count run_count batch_count unused);
-        assert_eq!(layout("Anchor").0 as u64, ANCHOR_BYTES);
+        assert_eq!(layout("Anchor").0 as u64, throng_gpu::internal::ANCHOR_BYTES);
 
         let value = |name: &str| {
             let found = module.constants.iter().find(|(_, it)| it.name.as_deref() == Some(name));

@@ -2,10 +2,11 @@
 
 use bytemuck::Zeroable;
 use glam::{UVec2, Vec2};
+use throng_gpu::internal::ANCHOR_BYTES;
 use throng_gpu::{DepthMode, View, ViewId};
 
 use crate::Rect;
-use crate::records::{ANCHOR_BYTES, ViewRecord};
+use crate::records::ViewRecord;
 
 /// Looks at the world and overlap layers.
 #[derive(Clone, Copy, Debug, PartialEq)]

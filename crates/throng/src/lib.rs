@@ -47,7 +47,7 @@ pub use throng_crowd::{
 #[cfg(feature = "egui")]
 pub use throng_egui as panels;
 #[cfg(feature = "render")]
-pub use throng_gpu::{DepthMode, PassTime, PassTimer, View, ViewId};
+pub use throng_gpu::{Anchor, DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]
 pub use throng_render::{
     Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, Pass, Pick, Raster,

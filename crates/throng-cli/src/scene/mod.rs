@@ -4,6 +4,7 @@ mod args;
 mod backdrop;
 mod cameras;
 mod grid;
+mod health_bars;
 mod targets;
 
 use anyhow::Result;
@@ -19,6 +20,7 @@ pub use backdrop::Backdrop;
 use cameras::Column;
 pub use cameras::{chosen_camera, configure};
 pub use grid::{Cast, Grid, Layout};
+use health_bars::HealthBars;
 pub use targets::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, PLAIN_COLOR_FORMAT, Targets};
 
 pub struct Scene {
@@ -28,6 +30,7 @@ pub struct Scene {
     pub targets: Targets,
     columns: Vec<Column>,
     backdrop: Option<Backdrop>,
+    health_bars: Option<HealthBars>,
     /// The backdrop's depth is drawn first, and culls the units behind it.
     backdrop_occludes: bool,
 }
@@ -51,8 +54,11 @@ impl Scene {
             );
         }
         let backdrop_occludes = args.wall.is_some() && !args.no_occlusion && args.msaa == 1;
+        let grid = Grid::new(args, &cast, renderer.max_units())?;
+        let bars = || HealthBars::new(&gpu, args, &grid.crowd, &mut renderer);
         Ok(Self {
-            grid: Grid::new(args, &cast, renderer.max_units())?,
+            health_bars: args.health_bars.then(bars).transpose()?,
+            grid,
             targets: Targets::new(&gpu.device, args.size, args.msaa, backdrop_occludes)?,
             backdrop: Backdrop::new(&gpu.device, &renderer, args, &columns),
             backdrop_occludes,
@@ -86,6 +92,9 @@ impl Scene {
             &self.grid.crowd,
             &views,
         )?;
+        if let Some(bars) = &mut self.health_bars {
+            bars.prepare(&self.gpu, &mut encoder, &self.renderer, &views)?;
+        }
 
         let timer = self.renderer.time_pass("draw");
         let mut pass = self.targets.begin_pass(
@@ -102,6 +111,9 @@ impl Scene {
                     index,
                     self.renderer.lighting_bind_group(column.view.id())?,
                 );
+            }
+            if let Some(bars) = &self.health_bars {
+                bars.renderer.draw(&mut pass, column.view.id())?;
             }
         }
         drop(pass);
@@ -144,6 +156,10 @@ impl Scene {
             "shadow_casters": sum(|view| view.shadow_casters as u64),
             "shadow_compute_units": sum(|view| view.shadow_compute_units as u64),
             "shadow_triangles": sum(|view| view.shadow_triangles),
+            "health_bars": self.health_bars.as_ref().map(|bars| {
+                let stats = bars.renderer.stats();
+                json!({"visible": stats.visible_quads, "draws": stats.draws, "upload_bytes": stats.upload_bytes})
+            }),
             "views": per_view.collect::<Vec<_>>(),
         });
         Report { text, json }

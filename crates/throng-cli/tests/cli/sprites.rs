@@ -74,3 +74,17 @@ fn the_pairs_tested_grow_in_step_with_the_sprites() {
         assert!(per_sprite("pairs_tested") < 12.0, "{report}");
     }
 }
+
+#[test]
+fn health_bars_are_drawn_over_moving_units_in_each_view_with_no_upload_of_their_own() {
+    let folder = crate::support::folder_with_triangles(&["sail"]);
+    let scene = "sail.gltf --count 400 --size 256x128 --views 2 --moving --baseline --health-bars";
+    let report = folder.json(&format!("bench crowd {scene} --frames 1 --screenshot bars.png"));
+    let bars = &report["health_bars"];
+    assert!(bars["draws"] == 2 && bars["upload_bytes"].as_u64() < Some(1024), "{bars}");
+    assert!((400..=800).contains(&bars["visible"].as_u64().unwrap()), "{bars}");
+    let picture = Bitmap::load(folder.path("bars.png")).unwrap();
+    assert!(
+        picture.bytes().chunks(4).filter(|pixel| *pixel == [0x50, 0xe0, 0x50, 255]).count() > 100
+    );
+}

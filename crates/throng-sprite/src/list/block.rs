@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
+use throng_gpu::lock;
+
 use super::Sorter;
 use crate::Material;
-use crate::identity::{Identity, lock};
+use crate::identity::Identity;
 use crate::layer::Key;
 use crate::overlap::Node;
 use crate::records::Slot;

@@ -6,7 +6,6 @@ mod pages;
 mod pool;
 mod programs;
 
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use frame::Frame;
@@ -15,10 +14,9 @@ use pages::Pages;
 use pool::{Placement, Pool};
 use programs::Programs;
 use throng_gpu::internal::{GrowingBuffer, Readback, Recorder, Stream, Timer, TooLarge, Uploader};
-use throng_gpu::{PassTime, PassTimer, ViewId};
+use throng_gpu::{PassTime, PassTimer, ViewId, lock};
 
 use crate::error::{Result, SpriteError, too_large};
-use crate::identity::lock;
 use crate::records::Counters;
 use crate::{Atlas, DrawList, SpriteView};
 
@@ -226,18 +224,6 @@ impl Shared {
         }
         Ok(())
     }
-}
-
-/// Joins rising indices into runs.
-fn runs_of(indices: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for index in indices {
-        match runs.last_mut() {
-            Some(last) if last.end == index => last.end += 1,
-            _ => runs.push(index..index + 1),
-        }
-    }
-    runs
 }
 
 impl std::fmt::Debug for SpriteRenderer {

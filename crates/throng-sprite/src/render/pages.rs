@@ -1,10 +1,9 @@
 //! An atlas on the GPU: its pages as one array texture, and a table of its images.
 
 use bytemuck::Zeroable;
-use throng_gpu::internal::{Kernel, Recorder, Stream, TooLarge};
+use throng_gpu::internal::{Kernel, Recorder, Stream, TooLarge, runs_of};
 use wgpu::util::DeviceExt;
 
-use super::runs_of;
 use crate::identity::Watch;
 use crate::records::ImageRecord;
 use crate::{Atlas, Bitmap};

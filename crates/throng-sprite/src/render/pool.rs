@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use throng_gpu::internal::{GrowingBuffer, Kernel, Recorder, Stream, TooLarge};
+use throng_gpu::internal::{GrowingBuffer, Kernel, Recorder, Stream, TooLarge, runs_of};
+use throng_gpu::lock;
 
-use super::runs_of;
-use crate::identity::{Identity, Watch, lock};
+use crate::identity::{Identity, Watch};
 use crate::list::{Block, Source, SourceKind};
 use crate::markers::{MarkerStore, Part};
 use crate::records::{NO_ORDER, Slot};

@@ -1,0 +1,9 @@
+// A point that markers follow. Hosts write it too, so its layout is promised.
+struct Anchor {
+    x: f32,
+    y: f32,
+    z: f32,
+    scale: f32,
+    stamp: u32,
+    layers: u32,
+}
