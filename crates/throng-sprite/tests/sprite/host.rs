@@ -12,13 +12,17 @@ pub const BLUE: Rgba = Rgba::hex(0x0000ff);
 /// What the pass clears its depth target to.
 pub const WALL_DEPTH: f32 = 0.5;
 
+pub static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> =
+    LazyLock::new(|| open_device(Default::default()));
+
 /// It panics on any validation error.
-pub static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
+pub fn open_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle().with_env();
     let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default());
     let adapter = pollster::block_on(adapter).expect("these tests need a GPU: run tools/test.sh");
-    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
-});
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    pollster::block_on(adapter.request_device(&descriptor)).unwrap()
+}
 
 pub fn view() -> SpriteView {
     SpriteView::new(ViewId(0), [SIDE; 2])

@@ -91,3 +91,26 @@ fn a_resync_makes_up_for_a_dropped_encoder() {
     host.renderer.resync();
     assert_eq!(host.show(&atlas, &views).unwrap().area(1), 128.0 * 128.0);
 }
+
+#[test]
+fn more_than_the_device_holds_is_an_error_and_kept_batches_make_way() {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..Default::default() };
+    let (device, queue) = &open_device(limits);
+    let options = SpriteOptions::new(wgpu::TextureFormat::Rgba8UnormSrgb);
+    let (mut renderer, mut atlas) = (SpriteRenderer::new(device, options).unwrap(), small_atlas());
+    let image = atlas.add("tile", &solid([16, 16], GREEN)).unwrap();
+    let mut prepare = |batches: &[StaticBatch]| {
+        let (mut canvas, mut encoder) =
+            (Canvas::new(), device.create_command_encoder(&Default::default()));
+        batches.iter().for_each(|batch| canvas.draw_static(batch));
+        let list = canvas.record(&[]);
+        let prepared = renderer.prepare(device, queue, &mut encoder, &atlas, &[(&view(), &list)]);
+        queue.submit([encoder.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        prepared.map(|()| renderer.stats().visible_quads).map_err(|error| error.to_string())
+    };
+    let batches = [tiles(image), tiles(image)];
+    let error = prepare(&batches).unwrap_err();
+    assert!(error.contains("needs 720000") && error.contains("allows 524288"), "{error}");
+    assert_eq!([prepare(&batches[1..]), prepare(&batches[..1])], [Ok(64), Ok(64)]);
+}
