@@ -6,6 +6,7 @@ use egui::{Key, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use throng::panels::{Panel, Panels, Sources};
+use throng::scatter::{Grass, Heat, Layout, Rules, Scatter};
 use throng::sprite::{
     Atlas, AtlasOptions, Bitmap, Canvas, DrawList, Material, Rgba, Sprite, SpriteOptions,
     SpriteRenderer, SpriteView,
@@ -23,6 +24,7 @@ struct Game {
     crowd: Crowd,
     panels: Panels,
     sprites: Option<(SpriteRenderer, Atlas, DrawList)>,
+    scatter: Option<Scatter>,
 }
 
 impl Game {
@@ -33,7 +35,13 @@ impl Game {
         for z in [0.0, -1.0, -90.0, 20.0, 21.0, 22.0] {
             crowd.spawn(model, Spawn::new(Transform::from_xyz(0.0, 0.0, z)).play("wave")).unwrap();
         }
-        Self { host: Host::new(Gpu::full(), SIZE), crowd, panels: Panels::new(), sprites: None }
+        Self {
+            host: Host::new(Gpu::full(), SIZE),
+            crowd,
+            panels: Panels::new(),
+            sprites: None,
+            scatter: None,
+        }
     }
 
     fn into_harness(self) -> Harness<'static, Self> {
@@ -41,6 +49,9 @@ impl Game {
             let mut sources = Sources::new().crowd(&mut game.crowd, &mut game.host.renderer);
             if let Some((renderer, atlas, list)) = &game.sprites {
                 sources = sources.sprites(renderer, atlas).draw_list("HUD", list);
+            }
+            if let Some(scatter) = &mut game.scatter {
+                sources = sources.scatter(scatter);
             }
             game.panels.show(ui, sources);
         };
@@ -189,11 +200,38 @@ fn the_sprites_panel_says_why_a_batch_broke_and_shows_a_page() {
     game.sprites = Some((renderer, atlas, list));
 
     let mut harness = game.into_harness();
-    assert_says(&mut harness, &["Quads: 2", "Batches: 2", "HUD 1: 1 quads", &reason]);
+    assert_says(&mut harness, &["Quads: 2", "Batches: 2", "Quads in HUD batch 1: 1", &reason]);
     click(&mut harness, "Atlas pages: 1");
     click(&mut harness, "Show page 0");
     assert_says(&mut harness, &["Page 0"]);
     assert!(
         harness.ctx.tex_manager().read().allocated().any(|(_, meta)| meta.resolution == [512; 2])
     );
+}
+
+#[test]
+fn the_scatter_panel_counts_chunks_warns_of_overflow_and_sets_the_heat_map() {
+    let mut game = Game::new();
+    let (Host { gpu, renderer, .. }, views) = (&mut game.host, [looking_at(0.0)]);
+    let mut scatter = Scatter::new(&gpu.device);
+    // Four chunks of 256 items, each with room for 250.
+    let layout = Layout::new(1.0, 50.0).chunk_cells(16).area([0.0; 2], [32.0; 2]).capacity(250);
+    let field = scatter.add_grass(layout, Rules::new(), Grass::new()).unwrap();
+    for _ in 0..3 {
+        gpu.run(|encoder| {
+            scatter.prepare(&gpu.device, &gpu.queue, encoder, renderer, &game.crowd, &views)
+        })
+        .unwrap();
+    }
+    game.scatter = Some(scatter);
+
+    let mut harness = game.into_harness();
+    assert_says(&mut harness, &["Field 0: 1,024 items", "Resident: 4", "Queued: 0"]);
+    assert_says(&mut harness, &["24 items found no room in their chunks"]);
+    harness.get_by_role_and_label(Role::ComboBox, "Heat map").click();
+    harness.run();
+    click(&mut harness, "Overflow");
+    assert_says(&mut harness, &["Plan of 4 chunks"]);
+    let scatter = harness.state().scatter.as_ref().unwrap();
+    assert_eq!(scatter.heat_map(), Some((field, Heat::Overflow)));
 }

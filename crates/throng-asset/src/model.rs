@@ -212,3 +212,22 @@ fn find<'a>(
 ) -> Result<usize, UnknownName> {
     names.clone().position(|other| other == name).ok_or_else(|| UnknownName::new(what, name, names))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::test_models::post;
+
+    #[test]
+    fn a_clips_frames_lead_to_its_texels() {
+        let model = post();
+        let bow = model.clip("bow").unwrap();
+        let arm = model.skinning_joints().position(|joint| Ok(joint) == model.joint_index("arm"));
+        assert_eq!(bow.frame_times().len(), bow.frame_count());
+        for (frame, seconds) in (bow.first_frame()..).zip(bow.frame_times()) {
+            let texels = model.bone_texels(frame, arm.unwrap()).unwrap();
+            assert!((texels[1][0] - (0.75 * seconds).sin()).abs() < 1e-3, "{seconds}: {texels:?}");
+        }
+        assert_eq!(model.bone_texels(model.frame_count(), 0), None);
+        assert_eq!(model.bone_texels(0, model.joint_count()), None);
+    }
+}

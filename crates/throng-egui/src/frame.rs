@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use egui::{Align2, FontId, Rect, Sense, Ui, pos2, vec2};
-use throng_gpu::PassTime;
 use throng_render::Stats;
 
 use crate::widgets::{BLUE, ORANGE, bar, bytes, count, row, section, share};
@@ -20,7 +19,7 @@ pub struct Load {
     triangles: u64,
     upload_bytes: u64,
     memory_bytes: Vec<(&'static str, u64)>,
-    passes: Vec<PassTime>,
+    pass_ms: Vec<(&'static str, f64)>,
 }
 
 impl Load {
@@ -34,7 +33,19 @@ impl Load {
             ("Meshes and textures", stats.memory.model_bytes),
             ("Targets", stats.memory.target_bytes),
         ]);
-        self.passes.extend(&stats.passes);
+        self.pass_ms.extend(stats.passes.iter().map(|pass| (pass.name, pass.ms)));
+    }
+
+    /// Its props are in the renderer's own figures.
+    #[cfg(feature = "scatter")]
+    pub fn add_scatter(&mut self, stats: &throng_scatter::ScatterStats) {
+        let grass = stats.fields.iter().flat_map(|field| &field.views);
+        self.triangles += grass.map(|view| view.triangles).sum::<u64>();
+        self.upload_bytes += stats.upload_bytes;
+        self.memory_bytes.push(("Scatter", stats.gpu_bytes));
+        // It keeps the figures of passes that have not run for a while.
+        let recent = stats.passes.iter().filter(|pass| pass.frame + 1 >= stats.frame);
+        self.pass_ms.extend(recent.filter_map(|pass| Some((pass.name, pass.ms?))));
     }
 
     #[cfg(feature = "sprite")]
@@ -43,7 +54,7 @@ impl Load {
         self.triangles += 2 * stats.visible_quads as u64;
         self.upload_bytes += stats.upload_bytes;
         self.memory_bytes.push(("2D layer", stats.gpu_bytes));
-        self.passes.extend(&stats.passes);
+        self.pass_ms.extend(stats.passes.iter().map(|pass| (pass.name, pass.ms)));
     }
 }
 
@@ -89,14 +100,13 @@ impl FramePanel {
         row(ui, "Triangles", &count(load.triangles));
         row(ui, "Uploads", &bytes(load.upload_bytes));
 
-        if load.passes.is_empty() {
+        if load.pass_ms.is_empty() {
             row(ui, "GPU", "no timestamps");
         } else {
-            let total_ms: f64 = load.passes.iter().map(|pass| pass.ms).sum();
+            let total_ms: f64 = load.pass_ms.iter().map(|pass| pass.1).sum();
             section(ui, "GPU", &format!("{total_ms:.2} ms"), true, |ui| {
-                for pass in &load.passes {
-                    let ms = format!("{:.2} ms", pass.ms);
-                    bar(ui, pass.name, &ms, share(pass.ms, total_ms), BLUE);
+                for &(name, ms) in &load.pass_ms {
+                    bar(ui, name, &format!("{ms:.2} ms"), share(ms, total_ms), BLUE);
                 }
             });
         }

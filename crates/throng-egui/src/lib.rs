@@ -18,6 +18,8 @@
 mod crowd;
 mod frame;
 mod panels;
+#[cfg(feature = "scatter")]
+mod scatter;
 mod sources;
 #[cfg(feature = "sprite")]
 mod sprites;

@@ -26,6 +26,8 @@ pub enum Panel {
     Switches,
     /// The 2D layer's batches and atlas pages.
     Sprites,
+    /// The chunks of grass and props, and their heat map.
+    Scatter,
 }
 
 impl Panel {
@@ -35,6 +37,7 @@ impl Panel {
             Self::Crowd => "Crowd",
             Self::Switches => "Switches",
             Self::Sprites => "Sprites",
+            Self::Scatter => "Scatter",
         }
     }
 
@@ -44,6 +47,7 @@ impl Panel {
             Self::Crowd => Align2::LEFT_TOP,
             Self::Switches => Align2::RIGHT_BOTTOM,
             Self::Sprites => Align2::LEFT_BOTTOM,
+            Self::Scatter => Align2::CENTER_BOTTOM,
         }
     }
 }
@@ -159,6 +163,8 @@ impl Panels {
         }
         #[cfg(feature = "sprite")]
         self.offered.extend(sources.sprites.map(|_| Panel::Sprites));
+        #[cfg(feature = "scatter")]
+        self.offered.extend(sources.scatter.as_ref().map(|_| Panel::Scatter));
         if self.visible {
             self.show_windows(ui, sources);
         }
@@ -203,6 +209,12 @@ impl Panels {
             self.window(ui, Panel::Sprites, |panels, ui| {
                 panels.sprites.show(ui, &stats, atlas, &sources.draw_lists);
             });
+        }
+        #[cfg(feature = "scatter")]
+        if let Some(scatter) = sources.scatter {
+            let stats = scatter.stats();
+            load.add_scatter(&stats);
+            self.window(ui, Panel::Scatter, |_, ui| crate::scatter::show(ui, scatter, &stats));
         }
         self.window(ui, Panel::Frame, |panels, ui| panels.frame.show(ui, &load));
     }

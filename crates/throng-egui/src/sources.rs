@@ -2,6 +2,8 @@
 
 use throng_crowd::Crowd;
 use throng_render::Renderer;
+#[cfg(feature = "scatter")]
+use throng_scatter::Scatter;
 #[cfg(feature = "sprite")]
 use throng_sprite::{Atlas, DrawList, SpriteRenderer};
 
@@ -10,6 +12,8 @@ use throng_sprite::{Atlas, DrawList, SpriteRenderer};
 #[must_use]
 pub struct Sources<'a> {
     pub(crate) crowd: Option<(&'a mut Crowd, &'a mut Renderer)>,
+    #[cfg(feature = "scatter")]
+    pub(crate) scatter: Option<&'a mut Scatter>,
     #[cfg(feature = "sprite")]
     pub(crate) sprites: Option<(&'a SpriteRenderer, &'a Atlas)>,
     #[cfg(feature = "sprite")]
@@ -31,6 +35,13 @@ impl<'a> Sources<'a> {
     /// A crowd and its renderer. They change only when someone moves a switch.
     pub fn crowd(mut self, crowd: &'a mut Crowd, renderer: &'a mut Renderer) -> Self {
         self.crowd = Some((crowd, renderer));
+        self
+    }
+
+    /// Fields of grass and props. Only their heat map can be changed.
+    #[cfg(feature = "scatter")]
+    pub fn scatter(mut self, scatter: &'a mut Scatter) -> Self {
+        self.scatter = Some(scatter);
         self
     }
 

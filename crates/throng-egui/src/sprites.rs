@@ -67,7 +67,7 @@ impl SpritePanel {
 fn show_batches(ui: &mut Ui, name: &str, list: &DrawList, atlas: &Atlas) {
     let batches = list.batches();
     for (index, batch) in batches.iter().enumerate().take(MAX_BATCH_ROWS) {
-        row(ui, &format!("{name} {index}"), &format!("{} quads", count(batch.quad_count())));
+        row(ui, &format!("Quads in {name} batch {index}"), &count(batch.quad_count()));
         if let Some(reason) = batch.broken_by() {
             ui.small(reason.explain(atlas));
         }

@@ -39,7 +39,7 @@ impl Overlays {
         let world_from_model = crowd.world_transform(unit)?.to_mat4();
         if stage.selected.is_some() {
             let size = model.bounds().size();
-pen.ring(world_from_model, 0.5 * size.x.max(size.z));
+            pen.ring(world_from_model, 0.5 * size.x.max(size.z));
         }
         if self.bounds {
             let bounds = stage.playhead().map_or(model.bounds(), |(clip, _)| clip.bounds());
