@@ -9,7 +9,6 @@ struct AnchorSource {
     stamp: u32,
 }
 
-@group(0) @binding(5) var<storage, read> looks: array<Look>;
 @group(0) @binding(30) var<storage, read_write> anchor_sources: array<AnchorSource>;
 @group(0) @binding(31) var<storage, read_write> anchors: array<Anchor>;
 

@@ -1,7 +1,6 @@
-// Poses the units that fade, then places those that are attached. Other units cost nothing here.
+// Gives each blended unit its rough pose, and places the attached ones. Others cost nothing here.
 
 @group(0) @binding(6) var<storage, read_write> poses: array<vec2<u32>>;
-@group(0) @binding(20) var<storage, read> fades: array<Fade>;
 @group(0) @binding(21) var<storage, read> links: array<Link>;
 
 const GROUP_SIZE = 64u;
@@ -57,22 +56,27 @@ fn mix_clips(model: ModelInfo, clips: vec4<u32>, seconds: vec4<f32>, weights: ve
 }
 
 @compute @workgroup_size(GROUP_SIZE)
-fn blend_fades(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+fn blend_roughly(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let index = group_index(group, groups) * GROUP_SIZE + thread;
     if index >= frame.fade_count {
         return;
     }
-    let fade = fades[index];
-    let clips = (fade.clips.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
-    var pose = mix_clips(load_model_info(model_address_of(fade.slot)), clips, fade.seconds, fade.weights);
+    let blend = blends[index];
+    let model = load_model_info(model_address_of(blend.slot));
+    let rough = rough_pose(blend, model);
+    var pose = mix_clips(model, rough.clips, rough.seconds, rough.weights);
 
-    // The attachments' pass places an attached unit, and wants its pose in model space.
-    if (playbacks[fade.slot].clip_and_flags & IS_ATTACHED) == 0u {
-        pose.placement = unpack_placement(transforms[fade.slot]);
+    // The attachments' passes size and place an attached unit, and want its pose in model space.
+    var size = 0u;
+    if (playbacks[blend.slot].clip_and_flags & IS_ATTACHED) == 0u {
+        pose.placement = unpack_placement(transforms[blend.slot]);
         pose.to_center = place_offset(pose.placement, pose.to_center);
+        size = size_in_errors(blend.slot, pose, model.diagonal * pose.placement.scale, blend.reach * pose.placement.scale);
     }
+    atomicStore(&choice.demands[index].size, size);
+    choice.demands[index].error = rough.error;
     let address = store_blended(index, pose);
-    poses[frame.first_pose + fade.slot] = vec2(POSE_IS_BLENDED | address, address);
+    poses[frame.first_pose + blend.slot] = vec2(POSE_IS_BLENDED | address, address);
 }
 
 fn pose_of(slot: u32) -> Blended {
@@ -85,7 +89,7 @@ fn pose_of(slot: u32) -> Blended {
     return mix_clips(model, vec4(clip), vec4(clip_seconds(playback, load_clip(model, clip))), vec4(1.0, 0.0, 0.0, 0.0));
 }
 
-// Its origin blends as the mesh does. Its rotation and scale blend apart, so a prop never shrinks.
+// In a rough pose, its origin blends as the mesh does. Its rotation and scale blend apart, so a prop never shrinks.
 fn model_from_socket(link: Link) -> Placement {
     let model_address = model_address_of(link.parent_slot);
     let rig = load_rig(model_address);
@@ -93,6 +97,10 @@ fn model_from_socket(link: Link) -> Placement {
     // Multiplied as rows and transposed last: Mesa 22 crashes on a product of two transposes.
     let socket_rows = mat4x4(socket.rows[0], socket.rows[1], socket.rows[2], vec4(0.0, 0.0, 0.0, 1.0));
     var mix = pose_of(link.parent_slot).mix;
+    if mix.weights.x == POSED_WEIGHT {
+        let posed = placement_from_matrix(transpose(socket_rows * (posed_rows(mix.frames.x, socket.bone) * rig.pose_scale)));
+        return Placement(mix.weights.yzw + posed.position, posed.scale, posed.rotation);
+    }
     var sum: Placement;
     for (var i = 0; i < 4; i++) {
         let weight = mix.weights[i];
@@ -109,12 +117,7 @@ fn model_from_socket(link: Link) -> Placement {
 }
 
 // Each attachment walks up its own chain, so one dispatch serves any nesting.
-@compute @workgroup_size(GROUP_SIZE)
-fn place_attachments(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let index = group_index(group, groups) * GROUP_SIZE + thread;
-    if index >= frame.link_count {
-        return;
-    }
+fn place_attachment(index: u32) -> Blended {
     let slot = links[index].slot;
     var link = links[index];
     var carrier_from_model = unpack_placement(transforms[slot]);
@@ -133,5 +136,14 @@ fn place_attachments(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workg
     var pose = pose_of(slot);
     pose.to_center = turned.position + place_offset(turned, pose.to_center);
     pose.placement = Placement(top.position, turned.scale, turned.rotation);
-    poses[frame.first_pose + slot].x = POSE_IS_BLENDED | store_blended(frame.fade_count + index, pose);
+    return pose;
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn place_attachments(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let index = group_index(group, groups) * GROUP_SIZE + thread;
+    if index < frame.link_count {
+        let address = store_blended(frame.fade_count + index, place_attachment(index));
+        poses[frame.first_pose + links[index].slot].x = POSE_IS_BLENDED | address;
+    }
 }

@@ -31,8 +31,17 @@ pub const PREFIX_SUM: &str = wgsl!("shared/grid", "prefix_sum");
 pub const PATCH: &str = wgsl!("patch");
 /// The stored form of a unit's transform, for a simulation that writes it.
 pub const TRANSFORM: &str = wgsl!("shared/transform");
-/// Poses fading units and places attached ones.
-pub const BLEND: &str = crowd_pass!("shared/playback", "shared/bones", "shared/poses", "blend");
+/// Poses blended units and places attached ones.
+pub const BLEND: &str = crowd_pass!(
+    "shared/playback",
+    "shared/bones",
+    "shared/poses",
+    "blend",
+    "pose_steps",
+    "pose_choice",
+    "pose_tracks",
+    "pose"
+);
 /// Places the anchors of units and sockets. It goes after [`BLEND`].
 pub const ANCHORS: &str = wgsl!("shared/anchor", "anchors");
 /// Culls units and chooses their levels.

@@ -17,11 +17,14 @@ fn place_offset(placement: Placement, offset: vec3<f32>) -> vec3<f32> {
     return rotate(placement.rotation, offset * placement.scale);
 }
 
+// Applies `b` first.
+fn compose_rotations(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {
+    return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
 // Applies `inner` first.
 fn compose(outer: Placement, inner: Placement) -> Placement {
-    let a = outer.rotation;
-    let b = inner.rotation;
-    let rotation = vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+    let rotation = compose_rotations(outer.rotation, inner.rotation);
     return Placement(outer.position + place_offset(outer, inner.position), outer.scale * inner.scale, rotation);
 }
 

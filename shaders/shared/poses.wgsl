@@ -1,5 +1,6 @@
 // Reading `poses`, which each pass declares. A frame's part of it holds a pose for each slot; then,
-// while motion is tracked, a history for each slot; then the blended units' records.
+// while motion is tracked, a history for each slot; then the blended units' records; then the
+// matrices of those that the pose pass took.
 
 fn float_pair(address: u32) -> vec2<f32> {
     return bitcast<vec2<f32>>(poses[address]);
@@ -31,4 +32,9 @@ fn blended_weights(address: u32) -> vec4<f32> {
 fn blended_sample(address: u32, index: u32) -> FrameSample {
     let pair = poses[address + 8u + index];
     return FrameSample(pair.x, bitcast<f32>(pair.y));
+}
+
+fn posed_rows(matrices: u32, index: u32) -> mat3x4<f32> {
+    let address = matrices + MATRIX_PAIRS * index;
+    return mat3x4(float_quad(address), float_quad(address + 2u), float_quad(address + 4u));
 }

@@ -118,15 +118,6 @@ struct Look {
     team_color: u32,
 }
 
-struct Fade {
-    seconds: vec4<f32>,
-    weights: vec4<f32>,
-    // Sixteen bits each.
-    clips: vec2<u32>,
-    slot: u32,
-    unused: u32,
-}
-
 struct Link {
     slot: u32,
     parent_slot: u32,
@@ -141,6 +132,10 @@ struct Mix {
     fractions: vec4<f32>,
 }
 
+// As a mix's first weight, it says that the pose pass has written the unit's matrices. The other
+// weights are then the pose's middle in model space, and the first frame is the matrices' address.
+const POSED_WEIGHT = -1.0;
+const MATRIX_PAIRS = 6u;
 const BLENDED_PAIRS = 12u;
 // A slot's transform, then its jumps and generation, then the frame's number.
 const HISTORY_PAIRS = 4u;

@@ -79,12 +79,27 @@ fn skin_sample(rig: Rig, sample: FrameSample, vertex: Vertex) -> mat3x4<f32> {
     return rows;
 }
 
+fn skin_posed(matrices: u32, vertex: Vertex) -> mat3x4<f32> {
+    var weights = unpack4x8unorm(vertex.surface.x);
+    var bones = (vertex.shape.zzww >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
+    var rows = mat3x4<f32>();
+    while weights.x > 0.0 {
+        rows += posed_rows(matrices, bones.x) * weights.x;
+        weights = vec4(weights.yzw, 0.0);
+        bones = bones.yzwx;
+    }
+    return rows;
+}
+
 fn skin_four(rig: Rig, pose: vec2<u32>, vertex: Vertex) -> mat3x4<f32> {
     if pose.x < POSE_IS_BLENDED {
         return skin_sample(rig, FrameSample(pose.x, bitcast<f32>(pose.y)), vertex);
     }
     let address = pose.x - POSE_IS_BLENDED;
     var weights = blended_weights(address);
+    if weights.x == POSED_WEIGHT {
+        return skin_posed(blended_sample(address, 0u).address, vertex);
+    }
     var rows = mat3x4<f32>();
     for (var i = 0u; i < 4u; i++) {
         if weights.x > 0.0 {

@@ -68,6 +68,8 @@ fn motion_is_the_difference_of_two_poses_on_the_cpu() {
             [-2.5, 0.0, 2.5].map(|x| crowd.spawn(card, spawn(x)).unwrap());
         let carried = crowd.spawn_attached(card, carrier, "tip").unwrap();
         crowd.crossfade(fading, "bow", 0.25).unwrap();
+        let nod = throng::Turn::rotate(throng::glam::Quat::from_rotation_z(-0.3)).fade(0.5);
+        crowd.turn_joint(carrier, "post", nod).unwrap();
         let units = [plain, fading, carrier, carried];
         let mut before: Option<(View, [Vec<Vec3>; 4])> = None;
         for frame in 0..5 {

@@ -108,6 +108,21 @@ fn a_caster_behind_the_camera_shades_what_is_in_front() {
 }
 
 #[test]
+fn a_layer_casts_its_shadow_even_from_out_of_view() {
+    let (mut crowd, unit, _) = bowed_post();
+    let mut host = host(Gpu::baseline());
+    // It sees the arm's shadow, far from the post's own feet.
+    crowd.set_transform(unit, Transform::from_xyz(0.0, 9.0, 0.0)).unwrap();
+    let view = Camera::new([0.0, 3.0, -10.0], [0.0, 0.0, -10.0], SIZE).perspective();
+    let by_clip = host.render(&crowd, &[view]);
+    crowd.stop(unit).unwrap();
+    crowd.play_layer(unit, 0, throng::Layer::new(Play::new("bow").start(1.0))).unwrap();
+    let by_layer = host.render(&crowd, &[view]);
+    assert!(is_shaded(&by_layer, &view, -0.8, -10.05) && by_layer.differing(&by_clip, 8) < 0.01);
+    assert_eq!(host.renderer.stats().units.visible, 1);
+}
+
+#[test]
 fn each_switch_turns_the_shadow_off() {
     let (mut crowd, unit, floor) = bowed_post();
     let (mut host, model) = (host(Gpu::baseline()), crowd.model_of(unit).unwrap());

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use throng::bake::{self, BakeOptions};
-use throng::{Clip, Model, builtin};
+use throng::{Clip, Layer, Model, builtin};
 
 use crate::output::{note, one_line};
 use crate::progress::with_bar;
@@ -59,6 +59,11 @@ pub fn positive(text: &str) -> Result<f32, &'static str> {
 
 pub fn not_negative(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|&value| value >= 0.0).ok_or("expected a number of 0 or more")
+}
+
+pub fn share(text: &str) -> Result<f32, &'static str> {
+    let value = finite(text).ok().filter(|value| (0.0..=1.0).contains(value));
+    value.ok_or("expected a number from 0 to 1")
 }
 
 pub fn finite(text: &str) -> Result<f32, &'static str> {
@@ -176,6 +181,11 @@ pub fn find_clip<'a>(model: &'a Model, path: &Path, key: &str) -> Result<Clip<'a
     found.with_context(|| {
         format!("{} has {} clips, counted from 0", path.display(), model.clips().len())
     })
+}
+
+/// A layer through the recipe's mask with this name, or else below the joint with it.
+pub fn masked<'a>(layer: Layer<'a>, model: &Model, name: &'a str) -> Layer<'a> {
+    if model.mask_index(name).is_ok() { layer.mask(name) } else { layer.below(name) }
 }
 
 pub fn check_level(model: &Model, path: &Path, level: usize) -> Result<()> {

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat4};
 use throng_asset::Model;
 
 use crate::changes::Changes;
-use crate::crowd::SlotMap;
+use crate::crowd::{SlotMap, Traits};
 use crate::error::{CrowdError, Result};
 use crate::{Crowd, ModelId, Transform, UnitId};
 
@@ -147,7 +147,7 @@ impl Crowd {
     }
 
     pub(crate) fn unlink(&mut self, slot: usize) {
-        if !std::mem::take(&mut self.flags[slot].attached) {
+        if !self.flags[slot].take(Traits::ATTACHED) {
             return;
         }
         let attachments = &mut self.attachments;
@@ -162,12 +162,13 @@ impl Crowd {
             self.mark_link(moved);
         }
         self.mark_link(slot);
+        self.mark_blend(slot);
         self.note_jump(slot);
         self.mark_looks_below(slot);
     }
 
     fn link(&mut self, slot: usize, link: Link) {
-        self.flags[slot].attached = true;
+        self.flags[slot].traits.insert(Traits::ATTACHED);
         self.attachments.links.insert(slot, link);
         self.attachments.children.entry(link.parent).or_default().push(slot);
         self.mark_link(slot);
@@ -186,7 +187,7 @@ impl Crowd {
     }
 
     fn detach_slot(&mut self, slot: usize) {
-        if self.flags[slot].attached {
+        if self.flags[slot].is(Traits::ATTACHED) {
             self.write_transform(slot, self.world_from_model(slot));
             self.unlink(slot);
         }
@@ -194,7 +195,7 @@ impl Crowd {
 
     #[inline]
     pub(crate) fn link_of(&self, slot: usize) -> Option<Link> {
-        self.flags[slot].attached.then(|| self.attachments.links[&slot])
+        self.flags[slot].is(Traits::ATTACHED).then(|| self.attachments.links[&slot])
     }
 
     pub(crate) fn find_socket(&self, unit: UnitId, name: &str) -> Result<Link> {

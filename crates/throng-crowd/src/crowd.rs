@@ -35,9 +35,12 @@ pub struct Crowd {
     /// Reaches only as far as the last page in which the game has stored any.
     pub(crate) user_data: Vec<[f32; 4]>,
 
-    pub(crate) blends: SlotMap<Blend>,
+    /// Each with its unit's slot.
+    pub(crate) blends: Vec<(usize, Blend)>,
     /// Those of `blends` that hold a fade.
     pub(crate) fading_count: usize,
+    /// Those of `blends` that hold a turned joint.
+    pub(crate) turning_count: usize,
     pub(crate) queues: SlotMap<std::collections::VecDeque<Queued>>,
     pub(crate) rooted: SlotMap<Rooted>,
     pub(crate) attachments: Attachments,
@@ -53,20 +56,61 @@ pub struct Crowd {
     pub(crate) epoch: Epoch,
     pub(crate) transform_changes: Changes,
     pub(crate) playback_changes: Changes,
+    /// Follows the positions in `blends`.
+    pub(crate) blend_changes: Changes,
     pub(crate) look_changes: Changes,
     pub(crate) user_data_changes: Changes,
 }
 
-/// A unit's small state. Some say which of the crowd's slot maps hold it, to spare the lookups.
+bitflags::bitflags! {
+    /// The first two say which of the crowd's slot maps hold a unit, to spare the lookups.
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct Traits: u8 {
+        const QUEUED = 1;
+        const ATTACHED = 1 << 1;
+        const HIDDEN = 1 << 2;
+    }
+}
+
+/// A unit's small state.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct UnitFlags {
-    pub blended: bool,
-    pub queued: bool,
-    pub attached: bool,
-    pub hidden: bool,
+    /// One more than its index in the crowd's blends, or 0.
+    blend: u32,
+    pub traits: Traits,
     pub root_motion: RootMotion,
     /// Counts, wrapping, the moves that must leave no motion vectors. It outlives the unit.
     pub jumps: u8,
+}
+
+impl UnitFlags {
+    /// Those of a slot that has had a unit.
+    pub fn vacated(self) -> Self {
+        Self { jumps: self.jumps, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn is(self, wanted: Traits) -> bool {
+        self.traits.contains(wanted)
+    }
+
+    /// Clears a trait, and says whether it was set.
+    #[inline]
+    pub fn take(&mut self, wanted: Traits) -> bool {
+        let had = self.is(wanted);
+        self.traits.remove(wanted);
+        had
+    }
+
+    #[inline]
+    pub fn blend_index(self) -> Option<usize> {
+        (self.blend as usize).checked_sub(1)
+    }
+
+    #[inline]
+    pub fn set_blend_index(&mut self, index: Option<usize>) {
+        self.blend = index.map_or(0, |index| index as u32 + 1);
+    }
 }
 
 impl Default for Crowd {
@@ -96,8 +140,9 @@ impl Crowd {
             user_data: Vec::new(),
             flags: Vec::new(),
             timers: Timers::default(),
-            blends: SlotMap::default(),
+            blends: Vec::new(),
             fading_count: 0,
+            turning_count: 0,
             queues: SlotMap::default(),
             rooted: SlotMap::default(),
             attachments: Attachments::default(),
@@ -110,6 +155,7 @@ impl Crowd {
             epoch: Epoch::default(),
             transform_changes: Changes::default(),
             playback_changes: Changes::default(),
+            blend_changes: Changes::default(),
             look_changes: Changes::default(),
             user_data_changes: Changes::default(),
         }

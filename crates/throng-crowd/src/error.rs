@@ -139,6 +139,7 @@ pub enum CrowdError {
 pub(crate) type Result<T, E = CrowdError> = std::result::Result<T, E>;
 
 /// Refuses `value` unless it lies in `range`, which `allowed` puts into words.
+#[inline]
 pub(crate) fn check_number(
     what: &'static str,
     value: impl Into<f64>,

@@ -3,6 +3,7 @@
 use throng_asset::Model;
 use throng_asset::data::{linear_from_srgb8, srgb8_from_linear};
 
+use crate::crowd::Traits;
 use crate::error::{Result, check_number};
 use crate::part_sets::{self, PartSet};
 use crate::slots::{PAGE_SLOTS, grow};
@@ -80,12 +81,12 @@ impl Crowd {
 
     /// Whether this unit itself has been hidden.
     pub fn is_hidden(&self, unit: UnitId) -> Result<bool> {
-        Ok(self.flags[self.slots.slot(unit)?].hidden)
+        Ok(self.flags[self.slots.slot(unit)?].is(Traits::HIDDEN))
     }
 
     /// Hides a unit and what it carries from drawing and picking. It plays on and fires events.
     pub fn set_hidden(&mut self, unit: UnitId, hidden: bool) -> Result<()> {
-        self.flags[self.slots.slot(unit)?].hidden = hidden;
+        self.flags[self.slots.slot(unit)?].traits.set(Traits::HIDDEN, hidden);
         self.mark_looks_below(unit.index());
         Ok(())
     }
@@ -182,8 +183,8 @@ impl Crowd {
     /// The layers that a slot is drawn on: none if it is empty, or it or a carrier is hidden.
     #[inline]
     pub(crate) fn shown_layers(&self, slot: usize) -> u32 {
-        let shown =
-            self.slots.is_living(slot) && self.chain_up(slot).all(|slot| !self.flags[slot].hidden);
+        let shown = self.slots.is_living(slot)
+            && self.chain_up(slot).all(|slot| !self.flags[slot].is(Traits::HIDDEN));
         if shown { self.looks[slot].layers } else { 0 }
     }
 

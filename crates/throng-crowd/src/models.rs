@@ -120,6 +120,7 @@ impl Models {
         self.entries[index].as_mut().expect("a model outlives its units")
     }
 
+    #[inline]
     pub fn get(&self, id: ModelId) -> Result<&ModelEntry> {
         let entry = self.entries.get(id.index as usize).and_then(Option::as_ref);
         entry.filter(|entry| entry.id == id).ok_or(CrowdError::StaleModel(id))

@@ -183,7 +183,8 @@ impl Crowd {
             return None;
         }
         let reach = &self.entry(slot).reach;
-        let own = if self.flags[slot].blended { reach.blended } else { reach.baked };
+        let own =
+            if self.flags[slot].blend_index().is_some() { reach.blended } else { reach.baked };
         let (mut top, mut radius) = (slot, own * self.transforms[slot].scale);
         while let Some(link) = self.link_of(top) {
             let socket = self.entry(link.parent).reach.sockets[link.socket];

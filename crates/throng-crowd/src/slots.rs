@@ -26,10 +26,12 @@ impl SlotMask {
         self.0[offset / 64] &= !(1 << (offset % 64));
     }
 
+    #[inline]
     pub fn is_full(&self) -> bool {
         self.0 == [u64::MAX; _]
     }
 
+    #[inline]
     fn first_absent(&self) -> Option<usize> {
         let word = self.0.iter().position(|&word| word != u64::MAX)?;
         Some(word * 64 + self.0[word].trailing_ones() as usize)
@@ -60,6 +62,8 @@ pub(crate) struct Slots {
     pub generations: Vec<u32>,
     /// (model, page) of each page that is in use and has room.
     open_pages: BTreeSet<(u32, u32)>,
+    /// The first of `open_pages` for one model, so that a run of spawns need not search.
+    filling: Option<(u32, u32)>,
     empty_pages: BTreeSet<u32>,
     pub living: usize,
     /// Changes whenever a page changes its model.
@@ -83,9 +87,28 @@ impl Slots {
     }
 
     /// Takes the lowest free slot among the model's pages, or else in an empty page.
+    #[inline]
     pub fn allocate(&mut self, model: u32) -> Option<UnitId> {
+        let page_index = match self.filling {
+            Some((filling_model, page)) if filling_model == model => page,
+            _ => self.find_page(model)?,
+        };
+        let page = &mut self.pages[page_index as usize];
+        let offset = page.living.first_absent().expect("an open page has room");
+        page.living.insert(offset);
+        if page.living.is_full() {
+            self.open_pages.remove(&(model, page_index));
+            self.filling = None;
+        }
+        let slot = page_index as usize * PAGE_SLOTS + offset;
+        self.generations[slot] += 1;
+        self.living += 1;
+        Some(self.id(slot))
+    }
+
+    fn find_page(&mut self, model: u32) -> Option<u32> {
         let open = self.open_pages.range((model, 0)..).next().filter(|open| open.0 == model);
-        let page_index = match open {
+        let page = match open {
             Some(&(_, page)) => page,
             None => {
                 let page = self.empty_pages.pop_first()?;
@@ -95,19 +118,12 @@ impl Slots {
                 page
             }
         };
-        let page = &mut self.pages[page_index as usize];
-        let offset = page.living.first_absent().expect("an open page has room");
-        page.living.insert(offset);
-        if page.living.is_full() {
-            self.open_pages.remove(&(model, page_index));
-        }
-        let slot = page_index as usize * PAGE_SLOTS + offset;
-        self.generations[slot] += 1;
-        self.living += 1;
-        Some(self.id(slot))
+        self.filling = Some((model, page));
+        Some(page)
     }
 
     pub fn free(&mut self, slot: usize) {
+        self.filling = None;
         let key = (self.model_of(slot) as u32, (slot / PAGE_SLOTS) as u32);
         let page = &mut self.pages[slot / PAGE_SLOTS];
         if page.living.is_full() {

@@ -143,10 +143,10 @@ impl Crowd {
         self.take_blend(slot);
         self.clear_queue(slot);
         self.rooted.swap_remove(&slot);
-        self.timers.set(slot, None);
+        self.timers.clear(slot);
         self.playheads[slot] = Playhead::REST;
         self.reset_look(slot);
-        self.flags[slot] = UnitFlags { jumps: self.flags[slot].jumps, ..UnitFlags::default() };
+        self.flags[slot] = self.flags[slot].vacated();
         self.slots.free(slot);
     }
 }

@@ -9,10 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use throng_asset::Model;
 
 use crate::changes::Changes;
+use crate::crowd::Traits;
 pub use crate::part_sets::PartSet;
 pub use crate::playback::looping_formula;
-pub use crate::playback::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, PhaseFormula, REST_CLIP};
-pub use crate::pose::{ClipSample, LayerSample, SlotBlend, TurnGoal, TurnSample};
+pub use crate::playback::{BlendAction, BlendStep, PhaseFormula, REST_CLIP, WeightFormula};
+pub use crate::pose::{TurnGoal, moved_points};
 pub use crate::slots::PAGE_SLOTS;
 use crate::{Color, Crowd, ModelShadows, Transform, UnitId};
 
@@ -84,6 +85,16 @@ pub struct SlotLink {
     pub parent_link: Option<usize>,
 }
 
+/// A unit that does more than play one clip.
+pub struct BlendedUnit {
+    /// The unit.
+    pub slot: usize,
+    /// Index of its model.
+    pub model: usize,
+    /// Distance from the model's origin that holds the posed mesh, in model units.
+    pub reach: f32,
+}
+
 impl<'a> Update<'a> {
     /// Whether the reader has never seen this crowd, so that all versions it holds are void.
     pub fn is_first(&self) -> bool {
@@ -152,9 +163,10 @@ impl<'a> Update<'a> {
     pub fn playback(&self, slot: usize) -> Option<SlotPlayback> {
         let flags = self.crowd.flags[slot];
         self.crowd.slots.is_living(slot).then(|| SlotPlayback {
-            formula: self.crowd.playheads[slot].formula(&self.crowd.entry(slot).timelines),
-            blended: flags.blended,
-            attached: flags.attached,
+            formula: self.crowd.playheads[slot]
+                .formula(&self.crowd.entry(slot).timelines, self.tick()),
+            blended: flags.blend_index().is_some(),
+            attached: flags.is(Traits::ATTACHED),
             jumps: flags.jumps,
             generation: self.crowd.slots.generations[slot],
         })
@@ -214,7 +226,7 @@ impl<'a> Update<'a> {
         let links = &self.crowd.attachments.links;
         let link = links[index];
         let parent_link = self.crowd.flags[link.parent]
-            .attached
+            .is(Traits::ATTACHED)
             .then(|| links.get_index_of(&link.parent))
             .flatten();
         SlotLink {
@@ -235,11 +247,24 @@ impl<'a> Update<'a> {
         self.crowd.blends.len()
     }
 
-    /// One such unit's pose now. [`Crowd::posed_vertices`] gives the vertices that come of it.
+    /// One such unit.
     #[inline]
-    pub fn blend(&self, index: usize) -> SlotBlend {
-        let (crowd, slot) = (self.crowd, self.crowd.blends.keys()[index]);
-        crowd.sample_blend(slot, &crowd.blends[index], || crowd.world_from_model(slot))
+    pub fn blend(&self, index: usize) -> BlendedUnit {
+        let (crowd, &(slot, ref blend)) = (self.crowd, &self.crowd.blends[index]);
+        let reach = crowd.blended_reach(slot, blend);
+        BlendedUnit { slot, model: crowd.slots.model_of(slot), reach }
+    }
+
+    /// The steps of its pose, in order. [`Crowd::posed_vertices`] gives what comes of them.
+    pub fn for_each_blend_step(&self, index: usize, each: impl FnMut(BlendStep)) {
+        self.crowd.for_each_blend_step(index, each);
+    }
+
+    /// Blended units that have changed, or whose steps have. The ranges may overlap.
+    pub fn changed_blends(&self) -> Vec<Range<usize>> {
+        let mut changed = self.changed(&self.crowd.blend_changes, self.blend_count());
+        changed.extend(self.crowd.carried_aims());
+        changed
     }
 
     fn changed(&self, changes: &Changes, len: usize) -> Vec<Range<usize>> {

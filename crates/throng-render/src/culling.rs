@@ -132,6 +132,10 @@ impl Culling {
         Resource::Range(&self.uniforms, 0, UNIFORM_BYTES)
     }
 
+    pub fn views_uniform(&self) -> Resource<'_> {
+        view_range(&self.uniforms, 0, MAX_VIEWS)
+    }
+
     pub fn view_uniform(&self, view: usize) -> Resource<'_> {
         view_range(&self.uniforms, view, 1)
     }

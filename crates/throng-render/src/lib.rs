@@ -19,6 +19,7 @@ mod options;
 mod pass;
 mod pick;
 mod poses;
+mod posing;
 mod programs;
 mod raster;
 mod records;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use throng_gpu::internal::{GrowingBuffer, Recorder};
 
 use crate::error::Result;
-use crate::records::{self, BLENDED_PAIRS, HISTORY_PAIRS, NONE};
+use crate::records::{self, BLENDED_PAIRS, HISTORY_PAIRS, MATRIX_PAIRS, NONE};
 
 const PAIR_BYTES: u64 = 8;
 
@@ -36,6 +36,7 @@ impl Poses {
         &mut self,
         recorder: &mut Recorder<'_>,
         frame: &mut records::Frame,
+        matrix_room: u64,
         tracks_motion: bool,
         store_epoch: u64,
     ) -> Result<()> {
@@ -43,8 +44,9 @@ impl Poses {
             self.previous.take().filter(|part| tracks_motion && part.store_epoch == store_epoch);
         let slots = u64::from(frame.slot_capacity);
         let slot_pairs = slots * u64::from(1 + HISTORY_PAIRS * u32::from(tracks_motion));
-        let pairs =
-            slot_pairs + u64::from(BLENDED_PAIRS) * u64::from(frame.fade_count + frame.link_count);
+        let pairs = slot_pairs
+            + u64::from(BLENDED_PAIRS) * u64::from(frame.fade_count + frame.link_count)
+            + u64::from(MATRIX_PAIRS) * matrix_room;
         // The gap lets the next frame return to the start even if it has grown a little.
         let start = previous
             .as_ref()

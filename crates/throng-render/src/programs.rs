@@ -7,6 +7,7 @@ use throng_gpu::internal::Kind::{
 use throng_gpu::internal::{Bindings, Kernel, PrefixSum, Stream, shader_module};
 
 use crate::options::COMPUTE_RASTER_FEATURES;
+use crate::posing::PosingPrograms;
 use crate::raster::ComputePrograms;
 use crate::{Material, RendererOptions};
 
@@ -14,7 +15,7 @@ pub(crate) struct Programs {
     pub device: wgpu::Device,
     pub options: RendererOptions,
     pub patcher: Kernel,
-    pub blend_fades: Kernel,
+    pub posing: PosingPrograms,
     pub place_attachments: Kernel,
     pub cull: Kernel,
     pub prefix_sum: PrefixSum,
@@ -34,16 +35,8 @@ pub(crate) struct Programs {
 impl Programs {
     pub fn new(device: &wgpu::Device, options: RendererOptions) -> Self {
         let blend = shader_module(device, "blend", throng_shaders::BLEND);
-        let blend_entries = [
-            (0, Uniform),
-            (2, Read),
-            (3, Read),
-            (4, Read),
-            (6, Write),
-            (10, Texels),
-            (20, Read),
-            (21, Read),
-        ];
+        let blend_entries =
+            [(0, Uniform), (2, Read), (3, Read), (4, Read), (6, Write), (10, Texels), (21, Read)];
         let cull_entries = [
             (0, Uniform),
             (1, Uniform),
@@ -79,7 +72,7 @@ impl Programs {
             device: device.clone(),
             options,
             patcher: Stream::patcher(device),
-            blend_fades: Kernel::new(device, &blend, "blend_fades", &blend_entries),
+            posing: PosingPrograms::new(device, &blend),
             place_attachments: Kernel::new(device, &blend, "place_attachments", &blend_entries),
             cull: Kernel::new(
                 device,

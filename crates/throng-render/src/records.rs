@@ -78,6 +78,17 @@ constants! {
     SHOW_UNIT_ID = 4;
     NO_MATERIAL = 0xffff;
 
+    STEP_BASE = 0;
+    STEP_OVERRIDE = 1;
+    STEP_ADD = 2;
+    STEP_ROTATE = 3;
+    STEP_TARGET = 4;
+    STEP_AIM = 5;
+    KEY_DIGITS = 4;
+    DIGIT_VALUES = 256;
+    BATCH_NODES = 32;
+    MATRIX_PAIRS = 6;
+
     FROM_HARDWARE = 1;
     FROM_COMPUTE = 2;
     FROM_HOST = 4;
@@ -159,12 +170,28 @@ records! {
     ThrongTransform { position_xy: [f32; 2], position_z_and_scale: [f32; 2], rotation: [i16; 4] }
     Playback { phase: u32, clip_and_flags: u32, rate: [u32; 2] }
     Look { layers: u32, parts_and_transparency: u32, tint: u32, team_color: u32 }
-    Fade { seconds: [f32; 4], weights: [f32; 4], clips: [u16; 4], slot: u32, unused: u32 }
     AnchorSource { slot: u32, generation: u32, socket: u32, stamp: u32 }
     Link { slot: u32, parent_slot: u32, socket: u32, parent_link: u32 }
     Pick { pixel: [u32; 2], id: u32, generation: u32 }
     LevelList { first_visible: u32, unit_count: u32, compute_count: u32, first_job: u32 }
     Sources { host_origin_px: [u32; 2], flags: u32, unused: u32 }
+
+    Blend { slot: u32, first_step: u32, skeleton_address: u32, matrix_count: u32, reach: f32 }
+    Step {
+        payload: Word,
+        start_tick: [u32; 2],
+        weights: [f32; 2],
+        share_per_tick: f32,
+        kind_and_more: u32,
+        subject: u32,
+        next: u32,
+    }
+    Tally { posed_units: u32, refused_units: u32, used_matrices: u32, room: u32, cutoff: u32, digits_found: u32 }
+    Demand { size: u32, error: f32, job: [u32; 2] }
+    Skeleton { nodes_address: u32, node_count: u32, tracks_address: u32, bone_count: u32 }
+    Node { parent: u32, depth: u32, bones_address: u32, bone_count: u32 }
+    Bone { rows: [[f32; 4]; 3], sphere: [f32; 4], index: u32, unused: [u32; 3] }
+    Tracks { key_addresses: Word, key_counts: Word }
 
     Rig { matrix_bias: u32, bone_count: u32, pose_scale: f32, materials_address: u32 }
     ModelInfo { diagonal: f32, level_count: u32, clips_address: u32, sockets_address: u32, team_color: [f32; 4] }

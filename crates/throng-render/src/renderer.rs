@@ -135,6 +135,20 @@ impl Renderer {
         })
     }
 
+    /// The bytes of joint matrices that the pose pass may write each frame.
+    pub fn pose_budget(&self) -> u64 {
+        self.state.scene.crowd.units.posing.budget_bytes
+    }
+
+    /// Limits the pose pass to this many bytes of joint matrices a frame, at 48 a joint. The
+    /// default is 32 MiB, and only what the blended units need is allocated.
+    ///
+    /// Past it, the smallest units are mixed from the bone texture, without their layers and
+    /// turned joints, and counted in [`Stats::pose_overflow`].
+    pub fn set_pose_budget(&mut self, bytes: u64) {
+        self.state.scene.crowd.units.posing.budget_bytes = bytes;
+    }
+
     /// The largest crowd capacity that the device can hold, for `Crowd::set_capacity_limit`.
     pub fn max_units(&self) -> usize {
         self.state.max_units

@@ -96,7 +96,8 @@ impl Scene {
                 + self.anchors.gpu_bytes()
                 + self.culling.gpu_bytes(),
             model_bytes: self.crowd.store.pools.capacity.bytes()
-                + self.crowd.directory.tables.buffer().size(),
+                + self.crowd.directory.tables.buffer().size()
+                + self.crowd.units.posing.model_bytes(),
             target_bytes: self.compute.as_ref().map_or(0, ComputeRaster::gpu_bytes)
                 + self.occlusion.as_ref().map_or(0, Occlusion::gpu_bytes)
                 + self.shadow_maps.gpu_bytes(),
@@ -155,7 +156,14 @@ impl Scene {
         let records = self.view_records(device, &cameras, &occluders, &settings.costs)?;
         let mut frame = self.frame_record();
         let GpuCrowd { store, directory, units } = &mut self.crowd;
-        units.poses.begin(recorder, &mut frame, programs.options.motion_vectors, store.epoch)?;
+        let matrix_room = units.posing.matrix_room(device);
+        units.poses.begin(
+            recorder,
+            &mut frame,
+            matrix_room,
+            programs.options.motion_vectors,
+            store.epoch,
+        )?;
         self.culling.begin(recorder, frame, &records)?;
         let look = (&settings.lighting, settings.show);
         self.environments.update(recorder, programs, look, &cameras, &self.shadow_maps.array);
@@ -164,7 +172,10 @@ impl Scene {
         }
 
         let (tables, bones) = ((&directory.tables).into(), Resource::Texture(&store.pools.bones));
-        units.blend(recorder, [self.culling.frame_uniform(), tables, bones]);
+        units.blend(
+            recorder,
+            [self.culling.frame_uniform(), self.culling.views_uniform(), tables, bones],
+        );
         self.anchors.place(recorder, units, [self.culling.frame_uniform(), tables, bones]);
         if occluders.iter().any(Occluders::any) {
             let frame = OccludedFrame {
@@ -289,7 +300,7 @@ impl Scene {
     fn frame_record(&self) -> records::Frame {
         records::Frame {
             tick: split(self.tick),
-            fade_count: self.crowd.units.fade_count as u32,
+            fade_count: self.crowd.units.posing.blend_count() as u32,
             link_count: self.crowd.units.link_count as u32,
             job_limit: self.job_limit,
             ..self.crowd.directory.frame

@@ -25,6 +25,10 @@ pub struct Stats {
     pub views: Vec<ViewStats>,
     /// Units in a fade.
     pub fading_units: usize,
+    /// Blended units that the pose pass took.
+    pub posed_units: usize,
+    /// Those that it left to the bone texture for lack of [budget](crate::Renderer::set_pose_budget).
+    pub pose_overflow: usize,
     /// Indirect instanced draws over all views and cascades. They follow the models and their levels, never the
     /// units. The compute rasteriser adds one triangle over each view that uses it.
     pub draws: usize,
@@ -149,6 +153,8 @@ impl StatsReader {
             sources
                 .extend((0..frame.view_count).map(|view| (culling.states.buffer(), state(view))));
         }
+        let has_poses = frame.fade_count > 0;
+        sources.extend(has_poses.then(|| scene.crowd.units.posing.counts()));
         let own_bytes: u64 = sources.iter().map(|(_, range)| range.end - range.start).sum();
         let guests = scene.guests.seated();
         sources
@@ -166,12 +172,10 @@ impl StatsReader {
             let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
             // Frames that finish together may be handed over in any order.
             if latest.as_ref().is_none_or(|latest| latest.known.frame < known.frame) {
-                *latest = Some(Raw {
-                    known,
-                    cameras,
-                    models,
-                    words: bytemuck::pod_collect_to_vec(bytes),
-                });
+                let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
+                let mut pop_count = || words.pop_if(|_| has_poses).unwrap_or(0) as usize;
+                let known = Stats { pose_overflow: pop_count(), posed_units: pop_count(), ..known };
+                *latest = Some(Raw { known, cameras, models, words });
             }
         });
     }

@@ -1,16 +1,17 @@
-//! The units on the GPU: their streams, and the pass that blends fades and places attachments.
+//! The units on the GPU: their streams, and the passes that pose them and place attachments.
 
 use glam::Vec4;
-use throng_crowd::sync::{SlotLook, SlotPlayback, Update};
+use throng_crowd::sync::{PhaseFormula, SlotLook, SlotPlayback, Update};
 use throng_crowd::{Color, PlayMode, Transform};
 use throng_gpu::internal::{Kernel, Recorder, Resource, Stream, dispatch_groups};
 
 use crate::error::Result;
 use crate::poses::Poses;
+use crate::posing::Posing;
 use crate::programs::Programs;
 use crate::records;
 
-const BLEND_GROUP_SIZE: usize = 64;
+pub(crate) const BLEND_GROUP_SIZE: usize = 64;
 
 pub(crate) struct Units {
     pub transforms: Stream<records::ThrongTransform>,
@@ -21,11 +22,9 @@ pub(crate) struct Units {
     pub poses: Poses,
     /// Some unit is not opaque.
     pub has_ghosts: bool,
-    pub fade_count: usize,
+    pub posing: Posing,
     pub link_count: usize,
-    fades: Stream<records::Fade>,
     links: Stream<records::Link>,
-    blend_fades: Kernel,
     place_attachments: Kernel,
 }
 
@@ -38,11 +37,9 @@ impl Units {
             user_data: Stream::new(device, "Units::user_data", &programs.patcher),
             poses: Poses::new(device),
             has_ghosts: false,
-            fade_count: 0,
+            posing: Posing::new(device, &programs.posing, &programs.patcher),
             link_count: 0,
-            fades: Stream::new(device, "Units::fades", &programs.patcher),
             links: Stream::new(device, "Units::links", &programs.patcher),
-            blend_fades: programs.blend_fades.clone(),
             place_attachments: programs.place_attachments.clone(),
         }
     }
@@ -51,7 +48,7 @@ impl Units {
         self.transforms.gpu_bytes()
             + self.playbacks.gpu_bytes()
             + self.looks.gpu_bytes()
-            + self.fades.gpu_bytes()
+            + self.posing.unit_bytes()
             + self.links.gpu_bytes()
             + self.user_data.gpu_bytes()
             + self.poses.buffer.buffer().size()
@@ -59,6 +56,12 @@ impl Units {
 
     /// Uploads what has changed.
     pub fn update(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>) -> Result<()> {
+        // Slots that a crowd gains later count as empty, so none may keep an earlier crowd's unit.
+        if update.is_first() {
+            for records in [self.looks.records(), self.user_data.records()] {
+                recorder.encoder.clear_buffer(records.buffer(), 0, None);
+            }
+        }
         let transforms = update.transforms();
         let slots = transforms.len();
         self.transforms.update(recorder, slots, &update.changed_transforms(), |slot| {
@@ -72,16 +75,13 @@ impl Units {
             look_record(update.look(slot), roots)
         })?;
         self.has_ghosts = update.any_translucent();
-        if update.is_first() {
-            recorder.encoder.clear_buffer(self.user_data.records().buffer(), 0, None);
-        }
         if update.any_user_data() {
             self.user_data.update(recorder, slots, &update.changed_user_data(), |slot| {
                 update.user_data(slot)
             })?;
         }
 
-        (self.fade_count, self.link_count) = (update.blend_count(), update.link_count());
+        self.link_count = update.link_count();
         self.links.update(recorder, self.link_count, &update.changed_links(), |index| {
             let link = update.link(index);
             let parent_link = link.parent_link.map_or(records::NONE, |parent| parent as u32);
@@ -92,55 +92,32 @@ impl Units {
                 parent_link,
             }
         })?;
-        // Every weight changes every frame.
-        self.fades.update(
-            recorder,
-            self.fade_count,
-            std::slice::from_ref(&(0..self.fade_count)),
-            |index| {
-                let throng_crowd::sync::SlotBlend { slot, base, .. } = update.blend(index);
-                let mut fade = records::Fade { slot: slot as u32, ..Default::default() };
-                for (place, sample) in base.iter().enumerate() {
-                    (fade.clips[place], fade.seconds[place], fade.weights[place]) =
-                        (clip_record(sample.clip), sample.seconds, sample.weight);
-                }
-                fade
-            },
-        )?;
-        Ok(())
+        self.posing.update(recorder, update)
     }
 
-    /// Poses the fading units and places the attached ones, given the frame, tables and bones.
+    /// Poses the blended units and places the attached ones.
     pub fn blend(
         &mut self,
         recorder: &mut Recorder<'_>,
-        [frame, tables, bones]: [Resource<'_>; 3],
+        [frame, views, tables, bones]: [Resource<'_>; 4],
     ) {
-        let device = recorder.device;
-        let resources = [
-            frame,
-            tables,
-            self.transforms.records().into(),
-            self.playbacks.records().into(),
-            (&self.poses.buffer).into(),
-            bones,
-            self.fades.records().into(),
-            self.links.records().into(),
-        ];
-        let mut pass =
-            (self.fade_count + self.link_count > 0).then(|| recorder.compute_pass("blend"));
-        for (kernel, count) in [
-            (&mut self.blend_fades, self.fade_count),
-            (&mut self.place_attachments, self.link_count),
-        ] {
-            match pass.as_mut().filter(|_| count > 0) {
-                Some(pass) => {
-                    kernel.set(device, pass, &resources);
-                    dispatch_groups(pass, count.div_ceil(BLEND_GROUP_SIZE));
-                }
-                None => kernel.release(),
-            }
+        let [transforms, playbacks, looks, poses, links] = [
+            self.transforms.records(),
+            self.playbacks.records(),
+            self.looks.records(),
+            &self.poses.buffer,
+            self.links.records(),
+        ]
+        .map(Resource::from);
+        let shared = [frame, views, tables, transforms, playbacks, looks, poses, bones, links];
+        self.posing.run(recorder, &shared, self.link_count);
+        if self.link_count == 0 {
+            return self.place_attachments.release();
         }
+        let (device, mut pass) = (recorder.device, recorder.compute_pass("attach"));
+        let resources = [frame, tables, transforms, playbacks, poses, bones, links];
+        self.place_attachments.set(device, &mut pass, &resources);
+        dispatch_groups(&mut pass, self.link_count.div_ceil(BLEND_GROUP_SIZE));
     }
 }
 
@@ -156,30 +133,33 @@ fn transform_record(transform: &Transform) -> records::ThrongTransform {
 }
 
 /// The tables hold the rest pose first, which is where its index wraps to.
-fn clip_record(clip: u16) -> u16 {
+pub(crate) fn clip_record(clip: u16) -> u16 {
     clip.wrapping_add(1)
 }
 
 #[inline]
-fn playback_record(
-    SlotPlayback { formula, blended: fading, attached, jumps, generation, .. }: SlotPlayback,
-) -> records::Playback {
+pub(crate) fn formula_record(formula: PhaseFormula) -> records::Playback {
     let mode = match formula.mode {
         PlayMode::Loop => 0,
         PlayMode::PingPong => records::PLAYS_BACK,
         // Turning back keeps a rounding error at either end from wrapping to the other.
         _ => records::PLAYS_BACK | records::PLAYS_FROM_ZERO,
     };
-    let flags = mode
-        | (records::IS_FADING * u32::from(fading))
-        | (records::IS_ATTACHED * u32::from(attached))
-        | u32::from(jumps % 16) << records::JUMPS_SHIFT
-        | generation << records::GENERATION_SHIFT;
     records::Playback {
         phase: formula.phase,
-        clip_and_flags: u32::from(clip_record(formula.clip)) | flags,
+        clip_and_flags: u32::from(clip_record(formula.clip)) | mode,
         rate: split(formula.rate),
     }
+}
+
+#[inline]
+fn playback_record(playback: SlotPlayback) -> records::Playback {
+    let mut record = formula_record(playback.formula);
+    record.clip_and_flags |= (records::IS_FADING * u32::from(playback.blended))
+        | (records::IS_ATTACHED * u32::from(playback.attached))
+        | u32::from(playback.jumps % 16) << records::JUMPS_SHIFT
+        | playback.generation << records::GENERATION_SHIFT;
+    record
 }
 
 /// Low word, then high.

@@ -13,7 +13,7 @@ use throng::{
 
 use crate::gpu::Gpu;
 use crate::output::{Report, number, write_file};
-use crate::source::{Source, check_level, find_clip, finite};
+use crate::source::{Source, check_level, find_clip, finite, masked, share};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,13 +49,6 @@ pub struct Args {
     /// Write the mesh to this file, in the source's space and units
     #[arg(long, value_name = "OUT")]
     obj: Option<PathBuf>,
-}
-
-fn share(text: &str) -> Result<f32, &'static str> {
-    finite(text)
-        .ok()
-        .filter(|value| (0.0..=1.0).contains(value))
-        .ok_or("expected a number from 0 to 1")
 }
 
 /// A clip and a time within it.
@@ -161,12 +154,7 @@ fn pose_unit(
     match (second, &args.mask) {
         (Some(second), Some(name)) => {
             let layer = Layer::new(hold(second)).weight(args.weight);
-            let is_mask = model.masks().any(|mask| mask == name);
-            crowd.play_layer(
-                unit,
-                0,
-                if is_mask { layer.mask(name) } else { layer.below(name) },
-            )?;
+            crowd.play_layer(unit, 0, masked(layer, model, name))?;
             crowd.seek_layer(unit, 0, second.seconds)?;
         }
         (Some(second), None) => {
@@ -193,7 +181,9 @@ fn skin_on_gpu(args: &Args, crowd: &Crowd, unit: UnitId) -> Result<Vec<Vec3>> {
         &gpu.queue,
         &mut encoder,
         crowd,
-        &[View::new(ViewId(0), Mat4::IDENTITY, Mat4::IDENTITY, [1, 1])],
+        &[View::new(ViewId(0), Mat4::IDENTITY, Mat4::IDENTITY, [1, 1])
+            .culling(false)
+            .max_error(0.0)],
     )?;
     let capture =
         renderer.capture_mesh(&gpu.device, &gpu.queue, &mut encoder, crowd, unit, args.lod)?;

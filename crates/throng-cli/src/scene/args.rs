@@ -6,7 +6,7 @@ use clap::{ValueEnum, value_parser};
 use throng::glam::Vec3;
 use throng::{Raster, Show};
 
-use crate::source::{Source, finite, not_negative, positive};
+use crate::source::{Source, finite, not_negative, positive, share};
 
 #[derive(clap::Args, Clone)]
 pub struct SceneArgs {
@@ -28,6 +28,12 @@ pub struct SceneArgs {
     /// Have every unit play this clip, by name or index, instead of each clip in turn
     #[arg(long, help_heading = "Crowd")]
     pub clip: Option<String>,
+    /// Have every unit blend its clip with the model's next one, which gets this weight
+    #[arg(long, value_name = "W", value_parser = share, help_heading = "Crowd")]
+    pub blend_weight: Option<f32>,
+    /// Play that second clip as a layer, on this joint and those below it or through the recipe's mask of this name
+    #[arg(long, value_name = "NODE", requires = "blend_weight", help_heading = "Crowd")]
+    pub mask: Option<String>,
     /// Set every unit's transform each frame, sliding it round its cell
     #[arg(long, help_heading = "Crowd")]
     pub moving: bool,
@@ -75,6 +81,9 @@ pub struct SceneArgs {
     /// Which rasteriser draws the units
     #[arg(long, value_enum, default_value_t = RasterChoice::Auto, help_heading = "Drawing")]
     pub raster: RasterChoice,
+    /// The MiB of joint matrices that the pose pass may write each frame [default: 32]
+    #[arg(long, value_name = "MIB", help_heading = "Drawing")]
+    pub pose_budget: Option<u32>,
     /// Draw even the units that cannot be seen
     #[arg(long, help_heading = "Drawing")]
     pub no_cull: bool,

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use throng::glam::{Vec2, Vec3};
 use throng::{
-    ClipId, Color, Crowd, Model, ModelId, Play, PlayMode, RootMotion, Spawn, Transform, UnitId,
+    BlendClip, ClipId, Color, Crowd, Layer, Model, ModelId, Play, PlayMode, RootMotion, Spawn,
+    Transform, UnitId,
 };
 
 use super::SceneArgs;
-use crate::source::{Source, check_level, find_clip};
+use crate::source::{Source, check_level, find_clip, masked};
 
 const TEAM_COLORS: [Color; 6] = [
     Color::from_srgb(235, 60, 50),
@@ -143,6 +144,10 @@ impl Grid {
         };
 
         grid.equip(args, cast, &units)?;
+        if let Some(weight) = args.blend_weight {
+            let blend = |&unit: &UnitId| grid.blend(unit, weight, args.mask.as_deref());
+            units.iter().try_for_each(blend)?;
+        }
         if args.moving {
             grid.orbits.resize(grid.crowd.capacity(), None);
             for (index, unit) in units.iter().enumerate() {
@@ -163,6 +168,22 @@ impl Grid {
         grid.units = units;
         grid.advance(args.time)?;
         Ok(grid)
+    }
+
+    /// Blends a unit's clip, if it has one, with its model's next.
+    fn blend(&mut self, unit: UnitId, weight: f32, mask: Option<&str>) -> Result<()> {
+        let crowd = &mut self.crowd;
+        let now = crowd.playback(unit)?;
+        let Some(own) = now.clip else { return Ok(()) };
+        let next = crowd.clips(own.model())?.skip_while(|&clip| clip != own).nth(1);
+        let next = next.or(crowd.clips(own.model())?.next()).unwrap_or(own);
+        if let Some(mask) = mask {
+            let layer = Layer::new(Play::new(next).mode(PlayMode::Loop).start(now.share));
+            let layer = masked(layer.weight(weight), crowd.model(own.model())?, mask);
+            return Ok(crowd.play_layer(unit, 0, layer)?);
+        }
+        let clips = [BlendClip::new(own).weight(1.0 - weight), BlendClip::new(next).weight(weight)];
+        Ok(crowd.play(unit, Play::blend(&clips).start(now.share))?)
     }
 
     /// Hands out attachments and team colours.

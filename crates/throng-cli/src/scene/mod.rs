@@ -47,6 +47,9 @@ impl Scene {
         let mut renderer = Renderer::new(&gpu.device, options)?;
         renderer.set_raster(args.raster.or(auto));
         renderer.set_lighting(Lighting::default().shadows(args.shadows.then(Shadows::default)))?;
+        if let Some(mebibytes) = args.pose_budget {
+            renderer.set_pose_budget(u64::from(mebibytes) << 20);
+        }
         renderer.set_show(args.show.map(Into::into).unwrap_or_default());
         if renderer.raster() == Raster::Compute && !renderer.has_compute_raster() {
             crate::output::note(
@@ -122,7 +125,7 @@ impl Scene {
 
     /// What the last finished frame drew.
     pub fn report(&self) -> Report {
-        let Stats { units, views, draws, .. } = self.renderer.stats();
+        let Stats { units, views, draws, posed_units, pose_overflow, .. } = self.renderer.stats();
         let sum = |of_view: fn(&ViewStats) -> u64| views.iter().map(of_view).sum::<u64>();
         let (triangles, compute_units) =
             (sum(|view| view.triangles), sum(|view| view.compute_units as u64));
@@ -131,7 +134,7 @@ impl Scene {
             json!({"visible": units.visible, "culled": units.culled, "too_far": units.too_far, "lod_units": units.levels})
         });
         let text = format!(
-            "{}\n{} units: {} visible, {} culled ({} occluded), {} too far\nby level: {:?}\n{triangles} triangles in {draws} draws; {compute_units} units by compute\n",
+            "{}\n{} units: {} visible, {} culled ({} occluded), {} too far\nby level: {:?}\n{triangles} triangles in {draws} draws; {compute_units} units by compute; {posed_units} on the pose pass\n",
             self.gpu.adapter_name,
             units.total,
             units.visible,
@@ -152,6 +155,8 @@ impl Scene {
             "vertices": sum(|view| view.vertices),
             "draws": draws,
             "compute_units": compute_units,
+            "posed_units": posed_units,
+            "pose_overflow": pose_overflow,
             "compute_overflow": sum(|view| view.compute_overflow as u64),
             "shadow_casters": sum(|view| view.shadow_casters as u64),
             "shadow_compute_units": sum(|view| view.shadow_compute_units as u64),

@@ -1,8 +1,12 @@
 //! Moving the crowd through time.
 
 use super::playhead::{State, Stop};
+use super::timers::NEVER;
 use crate::Crowd;
+use crate::crowd::Traits;
 use crate::error::Result;
+
+const PREFETCH_UNITS: usize = 64;
 
 impl Crowd {
     /// Lets `seconds` pass, times the time scale, and gathers that step's [events](Self::events).
@@ -11,22 +15,44 @@ impl Crowd {
     pub fn advance(&mut self, seconds: impl Into<f64>) -> Result<()> {
         self.clock.advance(seconds.into())?;
         let now = self.clock.tick;
-        self.events.clear();
-        for (slot, mut tick) in self.timers.take_due(now) {
-            loop {
-                match self.run_due(slot, tick) {
-                    Some(next) if next <= now => tick = next,
-                    next => break self.timers.set(slot, next),
+        let due = self.timers.find_due(now);
+        for batch in due.chunks(PREFETCH_UNITS) {
+            self.prefetch(batch);
+            for &slot in batch {
+                let slot = slot as usize;
+                let mut tick = self.timers.get(slot);
+                while tick <= now {
+                    tick = self.run_due(slot, tick);
                 }
+                self.timers.set(slot, tick);
             }
         }
-        self.events.sort();
+        self.timers.settle(due);
+        self.events.publish(&self.models);
         self.move_all_roots();
         Ok(())
     }
 
+    /// Reads a little of each of these units, so that their cache misses overlap. Otherwise,
+    /// waiting for memory one unit at a time is most of a busy step.
+    fn prefetch(&self, slots: &[u32]) {
+        let (mut blends, mut count, mut sum) = ([0; PREFETCH_UNITS], 0, 0);
+        for &slot in slots {
+            let (slot, index) = (slot as usize, self.flags[slot as usize].blend_index());
+            sum ^= self.playheads[slot].touch() ^ u64::from(self.slots.generations[slot]);
+            blends[count] = index.unwrap_or(0);
+            count += usize::from(index.is_some());
+        }
+        for &index in &blends[..count] {
+            let (slot, blend) = &self.blends[index];
+            sum ^= *slot as u64 ^ blend.touch();
+        }
+        std::hint::black_box(sum);
+    }
+
     /// Does all that is due for one unit at `tick`, and returns when it is next needed.
-    fn run_due(&mut self, slot: usize, tick: u64) -> Option<u64> {
+    #[inline]
+    fn run_due(&mut self, slot: usize, tick: u64) -> u64 {
         self.move_root(slot, tick);
         if self.playheads[slot].lead_in_end().is_some_and(|end| end <= tick) {
             self.playheads[slot].state.remove(State::LEAD_IN);
@@ -38,13 +64,14 @@ impl Crowd {
                 stop => break stop,
             }
         };
-        if self.flags[slot].blended {
-            self.run_layers(slot, tick);
+        if let Some(index) = self.flags[slot].blend_index() {
+            self.run_layers(index, tick);
             self.edit_blend(slot, |blend, _| blend.settle(tick));
         }
         self.next_tick(slot, stop, tick)
     }
 
+    #[inline]
     fn pass(&mut self, slot: usize, stop: &Stop) {
         let (entry, unit) = (self.models.at(self.slots.model_of(slot)), self.slots.id(slot));
         let playhead = &mut self.playheads[slot];
@@ -63,6 +90,7 @@ impl Crowd {
     pub(super) fn reschedule(&mut self, slot: usize, tick: u64) {
         self.timers.set(slot, self.next_tick(slot, self.next_stop(slot, tick), tick));
         self.follow_root(slot, tick);
+        self.mark_blend(slot);
     }
 
     #[inline]
@@ -70,18 +98,17 @@ impl Crowd {
         let playhead = &self.playheads[slot];
         playhead.next_stop(
             playhead.timeline(&self.entry(slot).timelines),
-            self.flags[slot].queued,
+            self.flags[slot].is(Traits::QUEUED),
             tick,
         )
     }
 
     #[inline]
-    fn next_tick(&self, slot: usize, stop: Option<Stop>, tick: u64) -> Option<u64> {
-        let earlier = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).min();
-        let own = earlier(stop.map(|stop| stop.tick), self.playheads[slot].lead_in_end());
-        if !self.flags[slot].blended {
-            return own;
-        }
-        earlier(own, self.blend_of(slot).next_tick(&self.entry(slot).timelines, tick))
+    fn next_tick(&self, slot: usize, stop: Option<Stop>, tick: u64) -> u64 {
+        let lead_in_end = self.playheads[slot].lead_in_end().unwrap_or(NEVER);
+        let own = stop.map_or(NEVER, |stop| stop.tick).min(lead_in_end);
+        self.flags[slot].blend_index().map_or(own, |index| {
+            own.min(self.blends[index].1.next_tick(&self.entry(slot).timelines, tick))
+        })
     }
 }

@@ -5,14 +5,15 @@ use arrayvec::ArrayVec;
 use super::fade::Fade;
 use super::layers::LayerClip;
 use super::space::Space;
-use super::timeline::Timeline;
+use super::timeline::{RATE_BITS, Timeline};
+use super::timers::NEVER;
 use super::turn::JointTurn;
-use super::{Playhead, Timelines};
+use super::{PhaseFormula, Playhead, Timelines};
 use crate::models::ModelEntry;
 use crate::pose::{ClipSample, SlotBlend};
 use crate::{Crowd, Transform};
 
-/// Most clips in a blend space, and in a unit's pose below its layers.
+/// Most clips in a blend space, and in a fade between single clips.
 pub const MAX_BLENDED_CLIPS: usize = 4;
 
 #[derive(Clone, Default)]
@@ -59,6 +60,13 @@ impl<'a> Strand<'a> {
         ClipSample { clip: self.clip, seconds, weight: self.weight }
     }
 
+    #[inline]
+    pub fn formula(&self, timelines: &Timelines, tick: u64) -> PhaseFormula {
+        let lead = self.playhead.formula(timelines, tick);
+        let phase = lead.phase.wrapping_add((self.shift >> (32 - RATE_BITS)) as u32);
+        PhaseFormula { clip: self.clip, phase, ..lead }
+    }
+
     /// A playhead that goes on from `tick` as this strand would.
     pub fn to_playhead(self, timelines: &Timelines, tick: u64) -> Playhead {
         if self.clip == self.playhead.clip && self.shift == 0 {
@@ -71,8 +79,8 @@ impl<'a> Strand<'a> {
     }
 }
 
-/// Room for a blend space that fades in over as many clips as a fade can hold.
-pub(super) type Strands<'a> = ArrayVec<Strand<'a>, { 2 * MAX_BLENDED_CLIPS - 1 }>;
+/// Room for a fade from one blend space to another.
+pub(super) type Strands<'a> = ArrayVec<Strand<'a>, { 2 * MAX_BLENDED_CLIPS }>;
 
 /// Leaves out strands of no weight and the lightest past `most`, and shares out their weight.
 #[inline]
@@ -96,14 +104,22 @@ impl Blend {
     pub(super) fn strands<'a>(&'a self, current: &'a Playhead, tick: u64) -> Strands<'a> {
         let (mut strands, progress) = (Strands::new(), self.fade_progress(tick));
         if let Some(fade) = &self.fade {
-            let leaving = fade.leaving.iter();
+            let leaving = fade.leaving();
             strands.extend(leaving.map(|(old, share)| Strand::new(old, share * (1.0 - progress))));
         }
-        match &self.space {
-            Some(space) => strands.extend(space.strands(current, progress)),
-            None => strands.push(Strand::new(current, progress)),
-        }
+        self.own_strands(current, progress).for_each(|strand| strands.push(strand));
         strands
+    }
+
+    /// The clips that the unit plays or fades to, sharing `total` between them.
+    #[inline]
+    pub(super) fn own_strands<'a>(
+        &'a self,
+        current: &'a Playhead,
+        total: f32,
+    ) -> impl Iterator<Item = Strand<'a>> {
+        let alone = self.space.is_none().then(|| Strand::new(current, total));
+        self.space.iter().flat_map(move |space| space.strands(current, total)).chain(alone)
     }
 
     /// The weight of what the unit plays or fades to.
@@ -129,11 +145,22 @@ impl Blend {
 
     /// When it next needs attention.
     #[inline]
-    pub(super) fn next_tick(&self, timelines: &Timelines, now: u64) -> Option<u64> {
-        let stops =
-            self.layers.iter().filter_map(|clip| Some(clip.next_stop(timelines, now)?.tick));
-        let turns = self.turns.iter().filter_map(|turn| turn.weight.end_tick());
-        stops.chain(turns).chain(self.next_arrival()).min()
+    pub(super) fn next_tick(&self, timelines: &Timelines, now: u64) -> u64 {
+        let mut next = NEVER;
+        let mut note = |tick: Option<u64>| next = next.min(tick.unwrap_or(NEVER));
+        // Clips that fade away fire nothing, but a renderer must learn when they stop.
+        let halt = |playhead: &Playhead| playhead.formula_end(timelines, now);
+        if let Some(fade) = &self.fade {
+            note(fade.progress.end_tick());
+            fade.leaving().for_each(|(old, _)| note(halt(old)));
+        }
+        for clip in &self.layers {
+            note(clip.next_stop(timelines, now).map(|stop| stop.tick));
+            note(clip.weight.end_tick());
+            note(halt(&clip.playhead));
+        }
+        self.turns.iter().for_each(|turn| note(turn.weight.end_tick()));
+        next
     }
 
     pub(super) fn set_paused(&mut self, timelines: &Timelines, paused: bool, tick: u64) {
@@ -142,7 +169,7 @@ impl Blend {
         };
         if let Some(fade) = &mut self.fade {
             fade.progress.set_paused(paused, tick);
-            fade.leaving.iter_mut().for_each(|(playhead, _)| pause(playhead));
+            fade.playheads_mut().for_each(pause);
         }
         for clip in &mut self.layers {
             clip.weight.set_paused(paused, tick);
@@ -150,6 +177,14 @@ impl Blend {
         }
     }
 
+    /// Reads fields that lie in each of its cache lines.
+    #[inline]
+    pub(super) fn touch(&self) -> u64 {
+        let fade = self.fade.as_ref().map_or(0, Fade::touch);
+        fade ^ (self.layers.len() + self.turns.len()) as u64
+    }
+
+    #[inline]
     fn is_empty(&self) -> bool {
         self.fade.is_none()
             && self.space.is_none()
@@ -159,15 +194,14 @@ impl Blend {
 }
 
 impl Crowd {
-    /// Number of units that fade, play a blend space, or have a layer or a turned joint. Only
-    /// these cost the CPU anything each frame.
+    /// Number of units that fade, play a blend space, or have a layer or a turned joint.
     pub fn blended_count(&self) -> usize {
         self.blends.len()
     }
 
     #[inline]
     pub(super) fn blend_of(&self, slot: usize) -> &Blend {
-        if self.flags[slot].blended { &self.blends[&slot] } else { &NO_BLEND }
+        self.flags[slot].blend_index().map_or(&NO_BLEND, |index| &self.blends[index].1)
     }
 
     /// Changes a unit's blend, which is stored only while it holds anything.
@@ -177,17 +211,25 @@ impl Crowd {
         slot: usize,
         edit: impl FnOnce(&mut Blend, &ModelEntry) -> T,
     ) -> T {
-        let place = self.blends.entry(slot);
-        let index = place.index();
-        let blend = place.or_default();
+        let index = self.flags[slot].blend_index().unwrap_or_else(|| {
+            self.flags[slot].set_blend_index(Some(self.blends.len()));
+            self.playback_changes.mark(slot, &self.epoch);
+            self.blends.push((slot, Blend::default()));
+            self.blends.len() - 1
+        });
+        let blend = &mut self.blends[index].1;
         self.fading_count -= usize::from(blend.fade.is_some());
+        self.turning_count -= usize::from(!blend.turns.is_empty());
         let result = edit(blend, self.models.at(self.slots.model_of(slot)));
         self.fading_count += usize::from(blend.fade.is_some());
-        let blended = !blend.is_empty();
-        if !blended {
-            self.blends.swap_remove_index(index);
-        }
-        if std::mem::replace(&mut self.flags[slot].blended, blended) != blended {
+        self.turning_count += usize::from(!blend.turns.is_empty());
+        self.blend_changes.mark(index, &self.epoch);
+        if blend.is_empty() {
+            self.blends.swap_remove(index);
+            if let Some(&(moved, _)) = self.blends.get(index) {
+                self.flags[moved].set_blend_index(Some(index));
+            }
+            self.flags[slot].set_blend_index(None);
             self.playback_changes.mark(slot, &self.epoch);
         }
         result
@@ -195,7 +237,7 @@ impl Crowd {
 
     /// Leaves a unit with its one playhead, and returns the rest.
     pub(crate) fn take_blend(&mut self, slot: usize) -> Blend {
-        if !self.flags[slot].blended {
+        if self.flags[slot].blend_index().is_none() {
             return Blend::default();
         }
         self.edit_blend(slot, |blend, _| std::mem::take(blend))
@@ -206,31 +248,25 @@ impl Crowd {
         self.blend_of(slot).layers.iter().any(|clip| clip.reference_clip.is_some())
     }
 
+    /// Distance from the model's origin that holds a unit however it is blended, in model units.
+    pub(crate) fn blended_reach(&self, slot: usize, blend: &Blend) -> f32 {
+        let added: f32 = blend.layers.iter().map(|clip| clip.added_reach).sum();
+        self.entry(slot).reach.blended + added
+    }
+
     /// All that is in a unit's pose now. Only an aim needs its place in the world.
     pub(crate) fn slot_blend(
         &self,
         slot: usize,
         world_from_model: impl Fn() -> Transform,
     ) -> SlotBlend {
-        self.sample_blend(slot, self.blend_of(slot), world_from_model)
-    }
-
-    #[inline]
-    pub(crate) fn sample_blend(
-        &self,
-        slot: usize,
-        blend: &Blend,
-        world_from_model: impl Fn() -> Transform,
-    ) -> SlotBlend {
-        let (entry, tick) = (self.entry(slot), self.clock.tick);
-        let mut strands = blend.strands(&self.playheads[slot], tick);
-        keep_heaviest(&mut strands, MAX_BLENDED_CLIPS);
+        let (blend, entry, tick) = (self.blend_of(slot), self.entry(slot), self.clock.tick);
+        let strands = blend.strands(&self.playheads[slot], tick);
+        let base = strands.iter().map(|strand| strand.sample(&entry.timelines, tick));
         let layers = blend.layers.iter().map(|clip| clip.sample(&entry.timelines, tick));
-        let added_reach = blend.layers.iter().map(|clip| clip.added_reach);
         SlotBlend {
-            slot,
-            reach: entry.reach.blended + added_reach.sum::<f32>(),
-            base: strands.iter().map(|strand| strand.sample(&entry.timelines, tick)).collect(),
+            reach: self.blended_reach(slot, blend),
+            base: base.filter(|clip| clip.weight > 0.0).collect(),
             layers: layers.filter(|layer| layer.sample.weight > 0.0).collect(),
             turns: (blend.turns.iter())
                 .filter_map(|turn| turn.sample(&world_from_model, tick))

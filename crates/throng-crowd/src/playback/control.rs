@@ -5,6 +5,7 @@ use super::play::check_speed;
 use super::playhead::State;
 use super::timeline::Timeline;
 use super::{Play, PlayMode, Playhead, Queued, REST_CLIP};
+use crate::crowd::Traits;
 use crate::error::{Result, check_number};
 use crate::models::ModelEntry;
 use crate::{ClipId, Crowd, UnitId};
@@ -93,7 +94,7 @@ impl Crowd {
             self.start_clip(slot, next, self.clock.tick);
             self.set_paused(slot, paused);
         } else {
-            self.flags[slot].queued = true;
+            self.flags[slot].traits.insert(Traits::QUEUED);
             self.queues.entry(slot).or_default().push_back(next);
             self.steer(slot, Playhead::catch_up);
         }
@@ -179,7 +180,7 @@ impl Crowd {
         let new = start.playhead(self.entry(slot), tick);
         let old = std::mem::replace(&mut self.playheads[slot], new);
         let ticks = self.fade_ticks(start.settings.fade_seconds);
-        if ticks > 0 || start.space.is_some() || self.flags[slot].blended {
+        if ticks > 0 || start.space.is_some() || self.flags[slot].blend_index().is_some() {
             self.edit_blend(slot, |blend, entry| {
                 blend.fade =
                     (ticks > 0).then(|| Fade::new(blend, &old, &entry.timelines, ticks, tick));
@@ -191,7 +192,7 @@ impl Crowd {
     }
 
     pub(crate) fn clear_queue(&mut self, slot: usize) {
-        if std::mem::take(&mut self.flags[slot].queued) {
+        if self.flags[slot].take(Traits::QUEUED) {
             self.queues.swap_remove(&slot);
         }
     }

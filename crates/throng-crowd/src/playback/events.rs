@@ -8,13 +8,19 @@ use super::clock::TICKS_PER_SECOND;
 use super::playhead::Stop;
 use super::{PlayMode, Playhead, Timelines};
 use crate::error::Result;
-use crate::models::ModelEntry;
+use crate::models::{ModelEntry, Models};
 use crate::{ClipId, Crowd, ModelId, UnitId};
 
 /// A unit crossed one of its clip's events, or finished the clip.
 #[derive(Clone)]
 pub struct Event {
     model: Model,
+    fired: Fired,
+}
+
+/// An event without its model, which would cost an atomic count to copy.
+#[derive(Clone, Copy)]
+struct Fired {
     tick: u64,
     unit: UnitId,
     clip: ClipId,
@@ -27,54 +33,63 @@ pub struct Event {
 
 impl Event {
     /// The unit. The game may have despawned it since.
+    #[inline]
     pub fn unit(&self) -> UnitId {
-        self.unit
+        self.fired.unit
     }
 
     /// The clip that it was playing.
+    #[inline]
     pub fn clip(&self) -> ClipId {
-        self.clip
+        self.fired.clip
     }
 
     /// The [layer](Crowd::play_layer) that the clip was on, if any.
+    #[inline]
     pub fn layer(&self) -> Option<usize> {
-        self.layer.map(usize::from)
+        self.fired.layer.map(usize::from)
     }
 
     /// Whether this says that a clip played once has reached its end.
+    #[inline]
     pub fn is_finished(&self) -> bool {
-        self.event.is_none()
+        self.fired.event.is_none()
     }
 
     /// The baked event's name; empty for a finished clip.
+    #[inline]
     pub fn name(&self) -> &str {
         self.baked().map_or("", |event| event.name())
     }
 
     /// The baked event's values; zero and empty for a finished clip.
+    #[inline]
     pub fn payload(&self) -> Payload<'_> {
         self.baked().map(|event| event.payload()).unwrap_or_default()
     }
 
     /// When it happened, on the clock of [`Crowd::time`].
+    #[inline]
     pub fn time(&self) -> f64 {
-        self.tick as f64 / TICKS_PER_SECOND
+        self.fired.tick as f64 / TICKS_PER_SECOND
     }
 
     /// Where in the clip it happened, in seconds.
+    #[inline]
     pub fn clip_time(&self) -> f32 {
-        self.clip_seconds
+        self.fired.clip_seconds
     }
 
+    #[inline]
     fn baked(&self) -> Option<ClipEvent<'_>> {
-        self.model.clip_at(self.clip_index.into())?.event_at(self.event? as usize)
+        self.model.clip_at(self.fired.clip_index.into())?.event_at(self.fired.event? as usize)
     }
 }
 
 impl std::fmt::Debug for Event {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Event")
-            .field("unit", &self.unit)
+            .field("unit", &self.fired.unit)
             .field("name", &self.name())
             .field("finished", &self.is_finished())
             .field("time", &self.time())
@@ -84,26 +99,22 @@ impl std::fmt::Debug for Event {
 
 #[derive(Clone, Default)]
 struct Step {
-    events: Vec<Event>,
-    /// (tick, index into `events`), sorted. It is cheaper to sort than the events are.
-    order: Vec<(u64, usize)>,
+    events: Vec<Fired>,
+    /// By index, as they were at `models_version`.
+    models: Vec<Option<Model>>,
+    models_version: u64,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct EventLog {
-    gathering: Vec<Event>,
+    gathering: Vec<Fired>,
     last_step: Arc<Step>,
 }
 
 impl EventLog {
+    /// Drops the last step's events, and lets go of their models.
     pub fn clear(&mut self) {
-        match Arc::get_mut(&mut self.last_step) {
-            Some(step) => {
-                step.events.clear();
-                step.order.clear();
-            }
-            None => self.last_step = Arc::default(),
-        }
+        self.last_step = Arc::default();
     }
 
     /// Notes what a playhead has just passed.
@@ -120,17 +131,8 @@ impl EventLog {
         let clip = entry.clip_id(playhead.clip).expect("the rest pose has no events");
         let clip_seconds = timeline.seconds_at(stop.position) as f32;
         let mut push = |event: Option<u32>| {
-            let (model, tick, clip_index) = (entry.model.clone(), stop.tick, playhead.clip);
-            self.gathering.push(Event {
-                model,
-                tick,
-                unit,
-                clip,
-                clip_index,
-                layer,
-                event,
-                clip_seconds,
-            });
+            let (tick, clip_index) = (stop.tick, playhead.clip);
+            self.gathering.push(Fired { tick, unit, clip, clip_index, layer, event, clip_seconds });
         };
         if stop.has_events {
             timeline.marks_at(stop.position).for_each(|mark| push(Some(mark.event)));
@@ -140,12 +142,23 @@ impl EventLog {
         }
     }
 
-    /// Publishes what has been pushed since the log was cleared.
-    pub(super) fn sort(&mut self) {
+    /// Replaces the last step's events by those pushed since.
+    pub(super) fn publish(&mut self, models: &Models) {
+        if Arc::get_mut(&mut self.last_step).is_none() {
+            self.clear();
+        }
         let step = Arc::make_mut(&mut self.last_step);
-        std::mem::swap(&mut step.events, &mut self.gathering);
-        step.order.extend(step.events.iter().enumerate().map(|(index, event)| (event.tick, index)));
-        step.order.sort_unstable();
+        if std::mem::replace(&mut step.models_version, models.version) != models.version {
+            let model = |entry: &Option<ModelEntry>| Some(entry.as_ref()?.model.clone());
+            step.models = models.entries.iter().map(model).collect();
+        }
+        // The keys are cheaper to move than the events are, and the sort is stable.
+        let ticks = self.gathering.iter().map(|event| event.tick);
+        let mut order: Vec<(u64, usize)> = ticks.zip(0..).collect();
+        radsort::sort_by_key(&mut order, |&(tick, _)| tick);
+        step.events.clear();
+        step.events.extend(order.iter().map(|&(_, index)| self.gathering[index]));
+        self.gathering.clear();
     }
 }
 
@@ -159,8 +172,11 @@ pub struct Events {
 impl Iterator for Events {
     type Item = Event;
 
+    #[inline]
     fn next(&mut self) -> Option<Event> {
-        self.unread.next().map(|place| self.step.events[self.step.order[place].1].clone())
+        let fired = self.step.events[self.unread.next()?];
+        let model = self.step.models[fired.clip.model.index as usize].clone();
+        Some(Event { model: model.expect("a step keeps the models of its events"), fired })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -177,7 +193,7 @@ impl Crowd {
     /// the clip being faded to fires its events, from the fade's start.
     pub fn events(&self) -> Events {
         let step = Arc::clone(&self.events.last_step);
-        Events { unread: 0..step.order.len(), step }
+        Events { unread: 0..step.events.len(), step }
     }
 
     /// Lets a model's events of this name fire, as all do at first.
@@ -207,10 +223,10 @@ impl Crowd {
             for slot in self.slots.iter(Some(model.index)).collect::<Vec<usize>>() {
                 let (timelines, tick) =
                     (&self.models.at(model.index as usize).timelines, self.clock.tick);
-                for clip in
-                    self.blends.get_mut(&slot).into_iter().flat_map(|blend| &mut blend.layers)
-                {
-                    clip.playhead.catch_up(clip.playhead.timeline(timelines), tick);
+                if let Some(index) = self.flags[slot].blend_index() {
+                    for clip in &mut self.blends[index].1.layers {
+                        clip.playhead.catch_up(clip.playhead.timeline(timelines), tick);
+                    }
                 }
                 self.steer(slot, Playhead::catch_up);
             }

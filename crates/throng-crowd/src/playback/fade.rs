@@ -1,7 +1,5 @@
 //! Crossfades: the clips that a unit is leaving, and their weights.
 
-use arrayvec::ArrayVec;
-
 use super::Playhead;
 use super::blend::{Blend, MAX_BLENDED_CLIPS, keep_heaviest};
 use super::clock::ticks_from_seconds;
@@ -12,8 +10,10 @@ use crate::error::{Result, check_number};
 
 #[derive(Clone)]
 pub(super) struct Fade {
-    /// Each with its share of what the new clip leaves.
-    pub leaving: ArrayVec<(Playhead, f32), { MAX_BLENDED_CLIPS - 1 }>,
+    /// The clips that leave, each with its share of what the new clip does not take. Few fades
+    /// have more than one, so the others lie apart.
+    oldest: (Playhead, f32),
+    others: Box<[(Playhead, f32)]>,
     /// The new clip's weight.
     pub progress: Ramp,
 }
@@ -28,13 +28,35 @@ impl Fade {
         ticks: u64,
         tick: u64,
     ) -> Self {
+        let progress = Ramp::ZERO.towards(1.0, ticks, tick);
+        if blend.fade.is_none() && blend.space.is_none() {
+            return Self { oldest: (*current, 1.0), others: Box::default(), progress };
+        }
         let mut present = blend.strands(current, tick);
-        keep_heaviest(&mut present, MAX_BLENDED_CLIPS - 1);
-        let leaving = present.iter().map(|old| (old.to_playhead(timelines, tick), old.weight));
-        Self { leaving: leaving.collect(), progress: Ramp::ZERO.towards(1.0, ticks, tick) }
+        // A blend space leaves whole.
+        keep_heaviest(&mut present, MAX_BLENDED_CLIPS - usize::from(blend.space.is_none()));
+        let mut leaving = present.iter().map(|old| (old.to_playhead(timelines, tick), old.weight));
+        let oldest = leaving.next().expect("the weights sum to 1");
+        Self { oldest, others: leaving.collect(), progress }
+    }
+
+    #[inline]
+    pub fn leaving(&self) -> impl Iterator<Item = &(Playhead, f32)> {
+        std::iter::once(&self.oldest).chain(&self.others)
+    }
+
+    /// See [`Blend::touch`].
+    #[inline]
+    pub fn touch(&self) -> u64 {
+        self.oldest.0.touch() ^ self.progress.end_tick().unwrap_or(0)
+    }
+
+    pub fn playheads_mut(&mut self) -> impl Iterator<Item = &mut Playhead> {
+        std::iter::once(&mut self.oldest).chain(&mut self.others).map(|(playhead, _)| playhead)
     }
 }
 
+#[inline]
 pub(super) fn check_fade(seconds: f32) -> Result<()> {
     check_number("a fade", seconds, 0.0..=f32::MAX.into(), "0 or more seconds")
 }
@@ -57,7 +79,7 @@ impl Crowd {
             return;
         }
         let tick = self.clock.tick;
-        for slot in self.blends.keys().copied().collect::<Vec<usize>>() {
+        for slot in self.blends.iter().map(|&(slot, _)| slot).collect::<Vec<usize>>() {
             self.edit_blend(slot, |blend, _| {
                 blend.fade = None;
                 blend.layers.iter_mut().for_each(|clip| clip.weight.cut());

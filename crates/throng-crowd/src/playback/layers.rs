@@ -18,13 +18,13 @@ pub const MAX_LAYERS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct LayerClip {
-    layer: u8,
+    pub layer: u8,
     pub playhead: Playhead,
     pub weight: Ramp,
     /// It is fading away, and fires no events.
     pub is_leaving: bool,
     fade_out_seconds: Option<f32>,
-    mask: u32,
+    pub mask: u32,
     pub reference_clip: Option<u16>,
     /// The mask's weight on the node that carries the whole body, and so on root motion.
     pub body_weight: f32,
@@ -191,7 +191,10 @@ impl Crowd {
     ) -> Result<()> {
         let (slot, tick) = (self.slots.slot(unit)?, self.clock.tick);
         check_layer(layer)?;
-        let clips = self.blends.get_mut(&slot).into_iter().flat_map(|blend| &mut blend.layers);
+        let clips = self.flags[slot]
+            .blend_index()
+            .map_or(&mut [][..], |index| &mut self.blends[index].1.layers)
+            .iter_mut();
         let clip =
             { clips }.find(|clip| clip.plays_on(layer)).ok_or(CrowdError::EmptyLayer { layer })?;
         let timeline = clip.playhead.timeline(&self.models.at(self.slots.model_of(slot)).timelines);
@@ -215,9 +218,11 @@ impl Crowd {
     }
 
     /// Fires what is due on a unit's layers at `tick`.
-    pub(super) fn run_layers(&mut self, slot: usize, tick: u64) {
-        for index in 0..self.blend_of(slot).layers.len() {
-            let mut clip = self.blends[&slot].layers[index];
+    #[inline]
+    pub(super) fn run_layers(&mut self, blend_index: usize, tick: u64) {
+        let slot = self.blends[blend_index].0;
+        for index in 0..self.blends[blend_index].1.layers.len() {
+            let mut clip = self.blends[blend_index].1.layers[index];
             let (entry, unit) = (self.models.at(self.slots.model_of(slot)), self.slots.id(slot));
             while let Some(stop) =
                 clip.next_stop(&entry.timelines, tick).filter(|stop| stop.tick <= tick)
@@ -228,7 +233,7 @@ impl Crowd {
                     clip.leave(self.fade_ticks(seconds), tick);
                 }
             }
-            self.blends[&slot].layers[index] = clip;
+            self.blends[blend_index].1.layers[index] = clip;
         }
     }
 

@@ -108,6 +108,7 @@ impl<'a> Play<'a> {
     }
 
     /// Starts at this share of the duration, from 0 to 1. The default is 0, or 1 at a negative speed.
+    #[inline]
     #[must_use]
     pub fn start(mut self, share: f32) -> Self {
         self.settings.start_share = Some(share);
@@ -115,6 +116,7 @@ impl<'a> Play<'a> {
     }
 
     /// Plays this many times as fast; backwards if negative.
+    #[inline]
     #[must_use]
     pub fn speed(mut self, speed: f32) -> Self {
         self.settings.speed = speed;
@@ -122,6 +124,7 @@ impl<'a> Play<'a> {
     }
 
     /// Overrides the baked loop flag. A clip of no length always plays once.
+    #[inline]
     #[must_use]
     pub fn mode(mut self, mode: PlayMode) -> Self {
         self.settings.mode = Some(mode);
@@ -129,6 +132,7 @@ impl<'a> Play<'a> {
     }
 
     /// Fades from the unit's present pose over this many seconds.
+    #[inline]
     #[must_use]
     pub fn fade(mut self, seconds: f32) -> Self {
         self.settings.fade_seconds = seconds;
@@ -163,18 +167,21 @@ impl<'a> Play<'a> {
     }
 }
 
+#[inline]
 pub(super) fn check_speed(speed: f32) -> Result<()> {
     let most = f64::from(MAX_SPEED);
     check_number("a speed", speed, -most..=most, "at most a million in either direction")
 }
 
 impl From<ClipId> for Play<'_> {
+    #[inline]
     fn from(clip: ClipId) -> Self {
         Self { clip: ClipChoice::Id(clip), settings: Settings::DEFAULT }
     }
 }
 
 impl<'a> From<&'a str> for Play<'a> {
+    #[inline]
     fn from(name: &'a str) -> Self {
         Self { clip: ClipChoice::Name(name), settings: Settings::DEFAULT }
     }

@@ -79,6 +79,12 @@ impl Playhead {
         timelines.get(self.clip, self.mode)
     }
 
+    /// Reads both its ends, which may lie in different cache lines.
+    #[inline]
+    pub(super) fn touch(&self) -> u64 {
+        self.anchor as u64 ^ u64::from(self.state.bits())
+    }
+
     #[inline]
     fn direction(&self) -> i64 {
         if self.state.contains(State::BACKWARDS) { -1 } else { 1 }
@@ -249,17 +255,38 @@ impl Playhead {
         self.state.contains(State::LEAD_IN).then_some(self.anchor_tick)
     }
 
+    /// The next tick at which [`Self::formula`] changes by itself: where it starts or stops.
     #[inline]
-    pub fn formula(&self, timelines: &Timelines) -> PhaseFormula {
-        let rate = if self.state.contains(State::LEAD_IN) {
-            0
+    pub(super) fn formula_end(&self, timelines: &Timelines, now: u64) -> Option<u64> {
+        if self.anchor_tick > now {
+            return Some(self.anchor_tick);
+        }
+        let rate = (self.mode == PlayMode::Once).then(|| self.rate(self.timeline(timelines)));
+        let rate = rate.filter(|&rate| rate != 0)?;
+        let distance = if rate > 0 { LAP - 1 - self.anchor } else { self.anchor };
+        let ticks = ((distance.max(0) as u64) << RATE_BITS).div_ceil(rate.unsigned_abs());
+        self.anchor_tick.checked_add(ticks).filter(|&end| end > now)
+    }
+
+    #[inline]
+    pub fn formula(&self, timelines: &Timelines, now: u64) -> PhaseFormula {
+        let timeline = self.timeline(timelines);
+        let end = if self.direction() > 0 { LAP - 1 } else { 0 };
+        let (anchor, rate) = if self.anchor_tick > now {
+            (self.anchor, 0)
+        } else if self.mode == PlayMode::Once && self.position(timeline, now) == end {
+            (end, 0)
         } else {
-            self.rate(self.timeline(timelines))
+            (self.anchor, self.rate(timeline))
         };
-        let at_zero = ((self.anchor as u64) << RATE_BITS)
+        let at_zero = ((anchor as u64) << RATE_BITS)
             .wrapping_sub((rate as u64).wrapping_mul(self.anchor_tick));
-        // The GPU drops the carry of the low words, which must not wrap a lap's start to its end.
-        let phase = ((at_zero >> 32) as u32).wrapping_add(u32::from(rate > 0));
+        // The GPU drops the carry of the low words, which must not take it across a lap's edge.
+        let rounds_up = match anchor & (LAP - 1) {
+            0 => rate != 0,
+            offset => rate > 0 && offset != LAP - 1,
+        };
+        let phase = ((at_zero >> 32) as u32).wrapping_add(rounds_up.into());
         PhaseFormula { clip: self.clip, mode: self.mode, phase, rate: rate as u64 }
     }
 }

@@ -1,5 +1,27 @@
 //! A weight that moves evenly to a goal.
 
+/// A weight for the GPU: it goes evenly from `from` to `goal` over `ticks`, and stays there.
+#[derive(Clone, Copy, Debug)]
+pub struct WeightFormula {
+    /// At `start_tick`.
+    pub from: f32,
+    /// At the end.
+    pub goal: f32,
+    /// Never in the future.
+    pub start_tick: u64,
+    /// At least 1.
+    pub ticks: u64,
+}
+
+impl WeightFormula {
+    pub(super) const ONE: Self = Self { from: 1.0, goal: 1.0, start_tick: 0, ticks: 1 };
+
+    /// Through a linear function.
+    pub(super) fn map(self, function: impl Fn(f32) -> f32) -> Self {
+        Self { from: function(self.from), goal: function(self.goal), ..self }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Ramp {
     from: f32,
@@ -36,6 +58,14 @@ impl Ramp {
             return self.goal;
         }
         self.from + (self.goal - self.from) * (elapsed as f32 / self.ticks as f32)
+    }
+
+    pub fn formula(&self) -> WeightFormula {
+        let Self { from, goal, start_tick, ticks, .. } = *self;
+        match self.end_tick() {
+            Some(_) => WeightFormula { from, goal, start_tick, ticks },
+            None => WeightFormula::ONE.map(|_| self.value(start_tick)),
+        }
     }
 
     fn ticks_left(&self, tick: u64) -> u64 {

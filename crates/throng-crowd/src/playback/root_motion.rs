@@ -5,6 +5,7 @@ use throng_asset::data::{ClipData, ModelData};
 
 use super::PlayMode;
 use super::blend::Strand;
+use crate::crowd::Traits;
 use crate::error::Result;
 use crate::models::ModelEntry;
 use crate::{Crowd, Transform, UnitId};
@@ -212,7 +213,7 @@ impl Crowd {
         rooted.moved_to_tick = tick;
         if flags.root_motion == RootMotion::Manual {
             rooted.untaken = rooted.untaken.then(motion);
-        } else if !flags.attached && motion != Motion::default() {
+        } else if !flags.is(Traits::ATTACHED) && motion != Motion::default() {
             let moved = rooted.apply(motion, self.transforms[slot]);
             self.write_transform(slot, moved);
         }

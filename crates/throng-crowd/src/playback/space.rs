@@ -255,7 +255,8 @@ impl Crowd {
         slot: usize,
         change: impl FnOnce(&mut Space, &Timelines),
     ) -> bool {
-        let Some(space) = self.blends.get_mut(&slot).and_then(|blend| blend.space.as_mut()) else {
+        let index = self.flags[slot].blend_index();
+        let Some(space) = index.and_then(|index| self.blends[index].1.space.as_mut()) else {
             return false;
         };
         let timelines = &self.models.at(self.slots.model_of(slot)).timelines;

@@ -6,24 +6,34 @@
 use crate::slots::grow;
 
 const FAN_OUT: usize = 8;
-const NEVER: u64 = u64::MAX;
+/// Later than the clock can go.
+pub(super) const NEVER: u64 = u64::MAX;
+
+#[derive(Clone, Default)]
+struct Level {
+    /// A whole number of families of [`FAN_OUT`].
+    ticks: Vec<u64>,
+    /// The nodes that the last search found due.
+    due: Vec<u32>,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Timers {
     /// Level 0 has each slot's tick. A node above is at most the lowest of its children.
-    levels: Vec<Vec<u64>>,
+    levels: Vec<Level>,
 }
 
 impl Timers {
     pub fn grow(&mut self, slots: usize) {
-        let mut len = slots;
+        let mut len = slots.max(1);
         for depth in 0.. {
             if depth == self.levels.len() {
                 // A new top starts as due, and the next search corrects it.
-                self.levels.push(vec![if depth == 0 { NEVER } else { 0 }]);
+                let ticks = vec![if depth == 0 { NEVER } else { 0 }];
+                self.levels.push(Level { ticks, due: Vec::new() });
             }
-            grow(&mut self.levels[depth], len.max(1), NEVER);
-            if len <= 1 {
+            grow(&mut self.levels[depth].ticks, len.next_multiple_of(FAN_OUT), NEVER);
+            if len <= FAN_OUT {
                 break;
             }
             len = len.div_ceil(FAN_OUT);
@@ -31,42 +41,59 @@ impl Timers {
     }
 
     #[inline]
-    pub fn set(&mut self, slot: usize, tick: Option<u64>) {
-        let tick = tick.unwrap_or(NEVER);
-        self.levels[0][slot] = tick;
+    pub(super) fn get(&self, slot: usize) -> u64 {
+        self.levels[0].ticks[slot]
+    }
+
+    pub fn clear(&mut self, slot: usize) {
+        self.levels[0].ticks[slot] = NEVER;
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, slot: usize, tick: u64) {
+        self.levels[0].ticks[slot] = tick;
         let mut index = slot;
         for level in &mut self.levels[1..] {
             index /= FAN_OUT;
-            if level[index] <= tick {
+            if level.ticks[index] <= tick {
                 break;
             }
-            level[index] = tick;
+            level.ticks[index] = tick;
         }
     }
 
-    /// Clears the timers that are due by `now`, and returns their (slot, tick) in order of slot.
-    pub(super) fn take_due(&mut self, now: u64) -> Vec<(usize, u64)> {
-        let mut due = Vec::new();
-        if self.levels.last().is_some_and(|top| top[0] <= now) {
-            take_below(&mut self.levels, 0, now, &mut due);
+    /// The slots that are due by `now`, in order. Set their timers, and then call [`Self::settle`].
+    pub(super) fn find_due(&mut self, now: u64) -> Vec<u32> {
+        let mut families: &[u32] = &[0];
+        for Level { ticks, due } in self.levels.iter_mut().rev() {
+            due.clear();
+            for &family in families {
+                // Which are due is as good as random, so this keeps them without a branch.
+                let (mut found, mut count) = ([0; FAN_OUT], 0);
+                for (place, &tick) in
+                    ticks.as_chunks::<FAN_OUT>().0[family as usize].iter().enumerate()
+                {
+                    found[count % FAN_OUT] = family * FAN_OUT as u32 + place as u32;
+                    count += usize::from(tick <= now);
+                }
+                due.extend_from_slice(&found);
+                due.truncate(due.len() - FAN_OUT + count);
+            }
+            families = due;
         }
-        due
+        self.levels.first_mut().map(|slots| std::mem::take(&mut slots.due)).unwrap_or_default()
     }
-}
 
-/// Visits a due node in the last of `levels`, and leaves it exact.
-fn take_below(levels: &mut [Vec<u64>], index: usize, now: u64, due: &mut Vec<(usize, u64)>) {
-    let (level, below) = levels.split_last_mut().expect("the tree has a level");
-    let Some(width) = below.last().map(Vec::len) else {
-        due.push((index, std::mem::replace(&mut level[index], NEVER)));
-        return;
-    };
-    let (depth, mut earliest) = (below.len() - 1, NEVER);
-    for child in index * FAN_OUT..width.min((index + 1) * FAN_OUT) {
-        if below[depth][child] <= now {
-            take_below(below, child, now, due);
+    /// Makes the nodes above the slots that were due exact, and takes their list back to reuse.
+    pub(super) fn settle(&mut self, due: Vec<u32>) {
+        let Some((slots, above)) = self.levels.split_first_mut() else { return };
+        slots.due = due;
+        let mut families = slots.ticks.as_chunks::<FAN_OUT>().0;
+        for Level { ticks, due } in above {
+            for &node in &*due {
+                ticks[node as usize] = families[node as usize].into_iter().fold(NEVER, u64::min);
+            }
+            families = ticks.as_chunks().0;
         }
-        earliest = earliest.min(below[depth][child]);
     }
-    level[index] = earliest;
 }

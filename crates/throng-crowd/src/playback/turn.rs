@@ -109,11 +109,11 @@ fn on_joint(goal: TurnGoal, name: &str, entry: &ModelEntry) -> Result<(u32, Turn
 
 #[derive(Clone, Copy)]
 pub(super) struct JointTurn {
-    node: u32,
+    pub node: u32,
     /// In the model's axes, for a model that replaces this one.
     asked: TurnGoal,
     /// In the joint's axes, with its target in the world.
-    local: TurnGoal,
+    pub local: TurnGoal,
     pub weight: Ramp,
     /// It is fading away.
     pub is_released: bool,
@@ -127,13 +127,19 @@ impl JointTurn {
         world_from_model: impl Fn() -> Transform,
         tick: u64,
     ) -> Option<TurnSample> {
-        let (mut goal, weight) = (self.local, self.weight.value(tick));
+        let (goal, weight) = (self.goal_in_model(world_from_model)?, self.weight.value(tick));
+        (weight > 0.0).then_some(TurnSample { node: self.node, weight, goal })
+    }
+
+    /// With any target in model space. A unit of no size has none.
+    pub fn goal_in_model(&self, world_from_model: impl Fn() -> Transform) -> Option<TurnGoal> {
+        let mut goal = self.local;
         if let TurnGoal::Aim { target, .. } = &mut goal {
             let Transform { position, rotation, scale } = world_from_model();
             let in_model = rotation.conjugate() * (*target - position) / scale;
             *target = Some(in_model).filter(|target| target.is_finite())?;
         }
-        (weight > 0.0).then_some(TurnSample { node: self.node, weight, goal })
+        Some(goal)
     }
 
     /// The same turn on a model that replaces `old`, if that has the joint.

@@ -12,13 +12,11 @@ use crate::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS};
 
 /// All that goes into one unit's pose at one moment.
 #[derive(Clone, Debug)]
-pub struct SlotBlend {
-    /// The unit.
-    pub slot: usize,
+pub(crate) struct SlotBlend {
     /// Distance from the model's origin that holds the posed mesh, in model units.
     pub reach: f32,
     /// At least one. Each weight is above 0, and they sum to 1.
-    pub base: ArrayVec<ClipSample, MAX_BLENDED_CLIPS>,
+    pub base: ArrayVec<ClipSample, { 2 * MAX_BLENDED_CLIPS }>,
     /// In the order that they apply. Each weight is above 0.
     pub layers: ArrayVec<LayerSample, MAX_LAYERS>,
     /// At most one for a node. Each weight is above 0.
@@ -27,7 +25,7 @@ pub struct SlotBlend {
 
 /// One clip's share of a pose.
 #[derive(Clone, Copy, Debug)]
-pub struct ClipSample {
+pub(crate) struct ClipSample {
     /// Index of the clip, or [`REST_CLIP`](crate::sync::REST_CLIP).
     pub clip: u16,
     /// Clip time.
@@ -38,7 +36,7 @@ pub struct ClipSample {
 
 /// One clip over the base.
 #[derive(Clone, Copy, Debug)]
-pub struct LayerSample {
+pub(crate) struct LayerSample {
     /// The clip and its weight, which the mask multiplies.
     pub sample: ClipSample,
     /// Its weight on a node is element `mask * nodes.len() + node` of the model's masks.
@@ -51,7 +49,7 @@ pub struct LayerSample {
 
 /// One joint that the game turns.
 #[derive(Clone, Copy, Debug)]
-pub struct TurnSample {
+pub(crate) struct TurnSample {
     /// Index into the model's nodes.
     pub node: u32,
     /// From 0 to 1.
@@ -69,7 +67,7 @@ pub enum TurnGoal {
     Aim {
         /// Of unit length, in the frame that the node's rotation sets up.
         axis: Vec3,
-        /// In model space.
+        /// In model space, unless what holds it says otherwise.
         target: Vec3,
         /// From 0 to pi.
         max_radians: f32,

@@ -5,10 +5,12 @@ mod masks;
 mod reach;
 mod rig;
 
-pub use evaluate::{ClipSample, LayerSample, SlotBlend, TurnGoal, TurnSample};
+pub use evaluate::TurnGoal;
+pub(crate) use evaluate::{ClipSample, LayerSample, SlotBlend, TurnSample};
 use glam::{Affine3A, Vec3};
 pub(crate) use masks::{MaskKey, Masks};
 pub(crate) use reach::Reach;
+pub use reach::moved_points;
 pub(crate) use rig::{Joint, Rig};
 use throng_asset::Bounds;
 use throng_asset::data::{FrameSample, ModelData};
@@ -33,7 +35,7 @@ impl<'a> Posed<'a> {
     pub fn new(crowd: &'a Crowd, slot: usize) -> Self {
         let (data, transform) = (crowd.entry(slot).model.data(), crowd.world_from_model(slot));
         let blend = crowd.slot_blend(slot, || transform);
-        let (frames, center, radius) = if crowd.flags[slot].blended {
+        let (frames, center, radius) = if crowd.flags[slot].blend_index().is_some() {
             (None, Vec3::ZERO, blend.reach)
         } else {
             let clip = data.meta.clips.get(usize::from(blend.base[0].clip));
@@ -58,8 +60,8 @@ impl<'a> Posed<'a> {
     fn vertices(&self, level: usize, origin: Vec3) -> Vec<Vec3> {
         let model_from_bind = self.model_from_bind();
         let transform = Transform { position: self.transform.position - origin, ..self.transform };
-        let vertices = self.data.level_vertices(&self.data.meta.levels[level]).iter();
-        vertices.map(|vertex| transform.transform_point(vertex.skin(&model_from_bind))).collect()
+        let points = self.data.skin_level(level, &model_from_bind).unwrap_or_default();
+        points.into_iter().map(|point| transform.transform_point(point)).collect()
     }
 
     /// The shown triangles of a level with their parts, as offsets in the world from `origin`.

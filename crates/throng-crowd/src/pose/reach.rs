@@ -61,12 +61,9 @@ impl Reach {
             nodes[node].widen(channel, value);
         }
         let mut bone_radii = vec![0.0_f32; meta.bones.len()];
-        for vertex in &data.vertices {
-            for (bone, _) in vertex.influences() {
-                let point =
-                    meta.bones[bone].node_from_bind.transform_point3(vertex.bind_position());
-                bone_radii[bone] = bone_radii[bone].max(point.length());
-            }
+        for (bone, point) in moved_points(data) {
+            let point = meta.bones[bone].node_from_bind.transform_point3(point);
+            bone_radii[bone] = bone_radii[bone].max(point.length());
         }
 
         let from_origin = down_the_hierarchy(data, nodes.clone());
@@ -105,6 +102,17 @@ impl Reach {
             of_mesh(data, &from_origin, &self.bone_radii) - self.blended
         })
     }
+}
+
+/// Each vertex of each level in bind space, once with each bone that moves it.
+pub fn moved_points(data: &ModelData) -> impl Iterator<Item = (usize, Vec3)> {
+    let finest = data.meta.levels.iter().take(1).flat_map(|level| data.level_vertices(level));
+    let extras =
+        finest.zip(&data.extra_weights).map(|(vertex, extra)| (vertex, extra.influences()));
+    let extras = extras.flat_map(|(vertex, bones)| bones.map(move |(bone, _)| (bone, vertex)));
+    let own = data.vertices.iter();
+    let own = own.flat_map(|vertex| vertex.influences().map(move |(bone, _)| (bone, vertex)));
+    own.chain(extras).map(|(bone, vertex)| (bone, vertex.bind_position()))
 }
 
 /// The node, channel and value of each of a clip's translation and scale keys.

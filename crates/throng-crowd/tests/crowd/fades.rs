@@ -58,7 +58,19 @@ fn a_fifth_clip_drops_the_lightest() {
     crowd.crossfade(unit, held(0.3), 1.0).unwrap();
     assert_near(angle(&crowd, unit), (0.25 * 0.6 + 0.5 * 0.9) / 0.975);
     crowd.advance(0.5).unwrap();
-    assert_eq!(Cursor::default().read(&crowd).blend(0).base.len(), 4);
+    assert_near(angle(&crowd, unit), 0.5 * (0.25 * 0.6 + 0.5 * 0.9) / 0.975 + 0.5 * 0.3);
+}
+
+#[test]
+fn a_fade_is_uploaded_again_only_when_one_of_its_clips_stops() {
+    let (mut crowd, unit) = playing(Play::new("bow").start(0.5));
+    crowd.crossfade(unit, "march", 5.0).unwrap();
+    let mut cursor = Cursor::default();
+    let changes = [(); 5].map(|()| {
+        crowd.advance(0.3).unwrap();
+        cursor.read(&crowd).changed_blends().len()
+    });
+    assert_eq!(changes, [1, 0, 0, 1, 0]);
 }
 
 #[test]

@@ -62,6 +62,19 @@ fn root_motion_is_weighted_and_matches_the_speed_asked_for() {
 }
 
 #[test]
+fn a_space_of_four_fades_in_and_out_whole() {
+    let (mut crowd, unit) = playing("still");
+    let clips = ["wave", "bow", "march", "still"].map(|name| blend_clip(&crowd, name));
+    crowd.crossfade(unit, Play::blend(&clips).start(0.25).speed(0.0), 1.0).unwrap();
+    let own = (1.0 + 0.375 + 0.0 + 1.0) / 4.0;
+    crowd.advance(0.5).unwrap();
+    assert_near(angle(&crowd, unit), 0.5 + 0.5 * own);
+    crowd.advance(0.5).unwrap();
+    crowd.crossfade(unit, "march", 1.0).unwrap();
+    assert_near(angle(&crowd, unit), own);
+}
+
+#[test]
 fn fading_out_of_a_space_keeps_its_clips_in_step() {
     let (mut crowd, unit) = playing("still");
     let clips = [blend_clip(&crowd, "wave"), blend_clip(&crowd, "bow")];

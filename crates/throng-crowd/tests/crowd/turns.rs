@@ -1,6 +1,7 @@
 //! Joints that the game turns.
 
 use glam::{Quat, Vec3, vec3};
+use throng_asset::data::{Span, Track};
 use throng_asset::{Model, test_models::post_data};
 use throng_crowd::{Crowd, CrowdError, MAX_TURNS, Transform, Turn};
 
@@ -76,10 +77,10 @@ fn turns_are_few_and_need_a_joint_that_moves_something() {
         data.meta.nodes.push(node);
         data.meta.masks[0].weights.push(0.0);
         if index > 0 {
-            let bone = data.meta.nodes.len() as u32 - 1;
-            let mut track = data.meta.clips[0].tracks[0];
-            track.node = bone;
-            data.meta.clips[0].tracks.push(track);
+            let (tracks, first_key) = (&mut data.meta.clips[0].tracks, data.rotation_keys.len());
+            data.rotation_keys.extend_from_within(tracks[0].keys.range());
+            let keys = Span::new(first_key..data.rotation_keys.len());
+            tracks.push(Track { node: data.meta.nodes.len() as u32 - 1, keys, ..tracks[0] });
         }
     }
     let mut crowd = Crowd::new();

@@ -51,12 +51,13 @@ impl Playing {
     pub fn start(&mut self, head: Head, fade_seconds: f64) {
         let weight = self.weight();
         self.leaving.iter_mut().for_each(|old| old.1 *= 1.0 - weight);
+        let most = if self.head.as_ref().is_some_and(|old| old.clips.len() > 1) { 4 } else { 3 };
         match self.head.replace(head) {
             Some(old) => self.leaving.extend(old.split().map(|(h, own)| (Some(h), own * weight))),
             None => self.leaving.push((None, weight)),
         }
         self.leaving.sort_by(|a, b| b.1.total_cmp(&a.1));
-        self.leaving.truncate(3);
+        self.leaving.truncate(most);
         let total: f64 = self.leaving.iter().map(|old| old.1).sum();
         self.leaving.iter_mut().for_each(|old| old.1 /= total);
         self.fade = Ramp::default();
@@ -96,16 +97,9 @@ impl Playing {
     }
 
     pub fn angle(&self) -> f64 {
-        let mut base = Vec::from_iter(self.leaving.iter().map(|(head, share)| {
-            (head.as_ref().map_or(0.0, Head::angle), share * (1.0 - self.weight()))
-        }));
-        let own = self.head.iter().flat_map(Head::split);
-        base.extend(own.map(|(head, share)| (head.angle(), share * self.weight())));
-        base.sort_by(|a, b| b.1.total_cmp(&a.1));
-        base.truncate(4);
-        let total: f64 = base.iter().map(|clip| clip.1).sum();
-        let mut angle: f64 = base.iter().map(|(angle, weight)| angle * weight / total).sum();
-
+        let angle_of = |head: &Option<Head>| head.as_ref().map_or(0.0, Head::angle);
+        let leaving: f64 = self.leaving.iter().map(|(head, share)| angle_of(head) * share).sum();
+        let mut angle = leaving * (1.0 - self.weight()) + angle_of(&self.head) * self.weight();
         for clips in self.layers.chunk_by(|a, b| a.layer == b.layer) {
             let (mut sum, mut left) = (0.0, 1.0_f64);
             for clip in clips.iter().rev() {

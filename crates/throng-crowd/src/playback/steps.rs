@@ -1,0 +1,100 @@
+//! A blended pose as formulas in the clock, so that a renderer reads it only when it changes.
+
+use std::ops::Range;
+
+use super::PhaseFormula;
+use super::blend::Strand;
+use super::fade::Fade;
+use super::ramp::WeightFormula;
+use crate::Crowd;
+use crate::crowd::Traits;
+use crate::pose::TurnGoal;
+
+/// One step towards a pose. The base comes first, then the layers, then the turns.
+#[derive(Clone, Copy, Debug)]
+pub struct BlendStep {
+    /// What it does.
+    pub action: BlendAction,
+    /// How strongly. The base's weights sum to 1.
+    pub weight: WeightFormula,
+}
+
+/// What a [`BlendStep`] does.
+#[derive(Clone, Copy, Debug)]
+pub enum BlendAction {
+    /// Joins a clip to the weighted mean of those before it.
+    Base(PhaseFormula),
+    /// Plays a clip over that.
+    Layer {
+        /// The clip and its time.
+        formula: PhaseFormula,
+        /// Index into the model's masks.
+        mask: u32,
+        /// If it is additive: the clip, or the rest pose, from whose time 0 its change is measured.
+        reference_clip: Option<u16>,
+        /// The game's number for the layer. Steps that share one are in a crossfade.
+        layer: u8,
+    },
+    /// Turns a joint.
+    Turn {
+        /// Index into the model's nodes.
+        node: u32,
+        /// An aim's target is in the world, or in model space while the unit is attached.
+        goal: TurnGoal,
+    },
+}
+
+impl Crowd {
+    pub(crate) fn for_each_blend_step(&self, index: usize, mut each: impl FnMut(BlendStep)) {
+        let (&(slot, ref blend), tick) = (&self.blends[index], self.clock.tick);
+        let formula = |strand: Strand<'_>| strand.formula(&self.entry(slot).timelines, tick);
+        let progress =
+            blend.fade.as_ref().map_or(WeightFormula::ONE, |fade| fade.progress.formula());
+        for (old, share) in blend.fade.iter().flat_map(Fade::leaving) {
+            let action = BlendAction::Base(formula(Strand::new(old, 1.0)));
+            each(BlendStep { action, weight: progress.map(|new| share * (1.0 - new)) });
+        }
+        for strand in blend.own_strands(&self.playheads[slot], 1.0) {
+            let weight = progress.map(|new| strand.weight * new);
+            each(BlendStep { action: BlendAction::Base(formula(strand)), weight });
+        }
+        for clip in &blend.layers {
+            let action = BlendAction::Layer {
+                formula: formula(Strand::new(&clip.playhead, 1.0)),
+                mask: clip.mask,
+                reference_clip: clip.reference_clip,
+                layer: clip.layer,
+            };
+            each(BlendStep { action, weight: clip.weight.formula() });
+        }
+        for turn in &blend.turns {
+            // The GPU poses before it places attachments, so it cannot tell where one stands.
+            let goal = match self.flags[slot].is(Traits::ATTACHED) {
+                true => turn.goal_in_model(|| self.world_from_model(slot)),
+                false => Some(turn.local),
+            };
+            if let Some(goal) = goal {
+                let action = BlendAction::Turn { node: turn.node, goal };
+                each(BlendStep { action, weight: turn.weight.formula() });
+            }
+        }
+    }
+
+    /// The blends whose steps change as their carriers move: those of attached units that aim.
+    pub(crate) fn carried_aims(&self) -> impl Iterator<Item = Range<usize>> {
+        let any = self.turning_count > 0 && !self.attachments.links.is_empty();
+        let blends = self.blends.iter().enumerate().take_while(move |_| any);
+        blends.filter_map(|(index, &(slot, ref blend))| {
+            let aims = blend.turns.iter().any(|turn| matches!(turn.local, TurnGoal::Aim { .. }));
+            (aims && self.flags[slot].is(Traits::ATTACHED)).then_some(index..index + 1)
+        })
+    }
+
+    /// Notes that a unit's steps, if it has any, may have changed.
+    #[inline]
+    pub(crate) fn mark_blend(&mut self, slot: usize) {
+        if let Some(index) = self.flags[slot].blend_index() {
+            self.blend_changes.mark(index, &self.epoch);
+        }
+    }
+}
