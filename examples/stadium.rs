@@ -43,9 +43,9 @@ fn main() -> common::Result {
     let soldier = crowd.add_model(common::soldier()?);
 
     let bowl = Map::from_fn([401, 321], 0.5, |at| {
-        let depth = depth(at);
-        (0.45 * depth + 0.004 * depth * depth).max(0.0).min(3.0 * (51.0 - depth)).max(0.0)
-            * f32::from(depth > 0.0)
+        let depth = depth(at).max(0.0);
+        let (rake, outer_wall) = (depth * (0.45 + 0.004 * depth), 6.0 * (47.0 - depth));
+        rake.min(outer_wall).max(0.0)
     })?;
     let seats = Map::from_fn([401, 321], 0.5, |at| {
         let in_aisle =

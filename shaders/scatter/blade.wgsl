@@ -7,6 +7,8 @@ struct BladeVertex {
     @location(0) color: vec3<f32>,
 }
 
+const NO_VERTEX = BladeVertex(vec4(2.0, 2.0, 2.0, 1.0), vec3(0.0));
+
 fn pick_row(foot: vec4<f32>, low: vec4<f32>, high: vec4<f32>, tip: vec4<f32>, row: u32) -> vec4<f32> {
     return select(select(foot, low, row == 1u), select(high, tip, row == 3u), row >= 2u);
 }
@@ -37,7 +39,7 @@ fn light_blade(from_eye: vec3<f32>, to_eye: vec3<f32>, ground: vec3<f32>, facing
 
 fn blade_vertex(batch: Batch, blade: u32, row_index: u32, side: f32, is_curved: bool) -> BladeVertex {
     if blade >= batch.count {
-        return BladeVertex(vec4(2.0, 2.0, 2.0, 1.0), vec3(0.0));
+        return NO_VERTEX;
     }
     let item = pool[batch.first + blade];
     let xz = batch.corner + item_steps(item) * batch.step;
@@ -47,6 +49,9 @@ fn blade_vertex(batch: Batch, blade: u32, row_index: u32, side: f32, is_curved: 
 
     // A blade shrinks away before it is thinned out, and those that stay widen to fill the gap.
     let gone = min(batch.reach * inverseSqrt(f32(item_detail(item) + 1u)), view.max_distance);
+    if distance >= gone {
+        return NO_VERTEX;
+    }
     let scale = item_scale(item) * saturate(5.0 - 5.0 * distance / gone);
     var row = select(view.flat_rows[0], view.flat_rows[3], row_index == 3u);
     var bent_share = row.x;

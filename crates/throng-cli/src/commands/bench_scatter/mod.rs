@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["chunks", "meadow"])]
     flight: bool,
     /// The meadow thins from this distance on. Twice the distance shows about three times the blades
-    #[arg(long, value_name = "METRES", default_value_t = 23.0, conflicts_with = "chunks")]
+    #[arg(long, value_name = "METRES", default_value_t = 30.0, conflicts_with = "chunks")]
     thin_from: f32,
     /// Pack each chunk with an atomic counter instead of a prefix sum
     #[arg(long)]
