@@ -1,6 +1,7 @@
 //! The `throng` program. It uses only the library's public API.
 
 mod commands;
+mod demo;
 mod gpu;
 mod output;
 mod progress;
@@ -40,6 +41,8 @@ enum Command {
     Render(commands::render::Args),
     /// Open a model in a window, to check it and to edit its recipe
     View(commands::view::Args),
+    /// Show a battle in a window, or draw it into demo.png where there is no display
+    Demo(commands::demo::Args),
     /// Pack images into an atlas for the 2D layer
     Atlas(commands::atlas::Args),
     /// Say which GPU would be used, and what it can do
@@ -53,6 +56,8 @@ enum Command {
 enum Bench {
     /// Time whole frames of a crowd, until the GPU has finished them
     Crowd(Box<commands::bench_crowd::Args>),
+    /// Time whole frames of the demo's battle, simulation included, with no window
+    Demo(commands::bench_demo::Args),
     /// Time the CPU's ticks of a crowd of the built-in soldier
     Sim(commands::bench_sim::Args),
     /// Time whole frames of sprites, until the GPU has finished them
@@ -71,6 +76,8 @@ fn main() -> ExitCode {
         Command::Pose(args) => commands::pose::run(&args),
         Command::Render(args) => commands::render::run(&args),
         Command::View(args) => commands::view::run(&args),
+        Command::Demo(args) => commands::demo::run(&args),
+        Command::Bench(Bench::Demo(args)) => commands::bench_demo::run(&args),
         Command::Atlas(args) => commands::atlas::run(&args),
         Command::Adapter => commands::adapter::run(),
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),

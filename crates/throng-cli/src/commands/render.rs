@@ -22,7 +22,7 @@ pub fn run(args: &Args) -> Result<Report> {
     let frame = scene.submit_frame()?;
     scene.gpu.wait(frame)?;
     scene.targets.save(&scene.gpu, &args.output)?;
-    let mut report = scene.report();
+    let mut report = scene.add_to(crate::scene::report(&scene.gpu, &scene.renderer));
     report.text += &format!("wrote {}\n", args.output.display());
     Ok(report)
 }

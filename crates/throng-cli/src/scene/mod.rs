@@ -5,13 +5,12 @@ mod backdrop;
 mod cameras;
 mod grid;
 mod health_bars;
+mod report;
 mod targets;
 
 use anyhow::Result;
 use serde_json::json;
-use throng::{
-    Lighting, PassTimer, Raster, Renderer, RendererOptions, Shadows, Stats, ViewStats, wgpu,
-};
+use throng::{Lighting, PassTimer, Raster, Renderer, RendererOptions, Shadows, wgpu};
 
 use crate::gpu::Gpu;
 use crate::output::Report;
@@ -21,6 +20,7 @@ use cameras::Column;
 pub use cameras::{chosen_camera, configure};
 pub use grid::{Cast, Grid, Layout};
 use health_bars::HealthBars;
+pub use report::report;
 pub use targets::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, PLAIN_COLOR_FORMAT, Targets};
 
 pub struct Scene {
@@ -123,50 +123,12 @@ impl Scene {
         self.gpu.submit(encoder)
     }
 
-    /// What the last finished frame drew.
-    pub fn report(&self) -> Report {
-        let Stats { units, views, draws, posed_units, pose_overflow, .. } = self.renderer.stats();
-        let sum = |of_view: fn(&ViewStats) -> u64| views.iter().map(of_view).sum::<u64>();
-        let (triangles, compute_units) =
-            (sum(|view| view.triangles), sum(|view| view.compute_units as u64));
-        let per_view = views.iter().map(|view| {
-            let units = &view.units;
-            json!({"visible": units.visible, "culled": units.culled, "too_far": units.too_far, "lod_units": units.levels})
+    /// Adds to a report what only a scene has.
+    pub fn add_to(&self, report: Report) -> Report {
+        let health_bars = self.health_bars.as_ref().map(|bars| {
+            let stats = bars.renderer.stats();
+            json!({"visible": stats.visible_quads, "draws": stats.draws, "upload_bytes": stats.upload_bytes})
         });
-        let text = format!(
-            "{}\n{} units: {} visible, {} culled ({} occluded), {} too far\nby level: {:?}\n{triangles} triangles in {draws} draws; {compute_units} units by compute; {posed_units} on the pose pass\n",
-            self.gpu.adapter_name,
-            units.total,
-            units.visible,
-            units.culled,
-            units.occluded,
-            units.too_far,
-            units.levels
-        );
-        let json = json!({
-            "adapter": self.gpu.adapter_name,
-            "units": units.total,
-            "visible": units.visible,
-            "culled": units.culled,
-            "occluded": units.occluded,
-            "too_far": units.too_far,
-            "lod_units": units.levels,
-            "triangles": triangles,
-            "vertices": sum(|view| view.vertices),
-            "draws": draws,
-            "compute_units": compute_units,
-            "posed_units": posed_units,
-            "pose_overflow": pose_overflow,
-            "compute_overflow": sum(|view| view.compute_overflow as u64),
-            "shadow_casters": sum(|view| view.shadow_casters as u64),
-            "shadow_compute_units": sum(|view| view.shadow_compute_units as u64),
-            "shadow_triangles": sum(|view| view.shadow_triangles),
-            "health_bars": self.health_bars.as_ref().map(|bars| {
-                let stats = bars.renderer.stats();
-                json!({"visible": stats.visible_quads, "draws": stats.draws, "upload_bytes": stats.upload_bytes})
-            }),
-            "views": per_view.collect::<Vec<_>>(),
-        });
-        Report { text, json }
+        report.with_fields(json!({"health_bars": health_bars}))
     }
 }

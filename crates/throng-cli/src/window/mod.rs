@@ -83,7 +83,6 @@ impl std::fmt::Display for NoDisplay {
 impl std::error::Error for NoDisplay {}
 
 /// As [`Display::run`] with no window and no input, for `--frames` frames or else one.
-#[allow(dead_code, reason = "the viewer points to `render` instead")]
 pub fn run_offscreen<A: App>(
     options: &Options,
     start: impl FnOnce(&Gpu) -> Result<A>,
