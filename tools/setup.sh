@@ -15,8 +15,11 @@ install() {
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-# Builds the program, and makes sure that it finds something to draw with.
+# set_up PROFILE_FOLDER CARGO_ARGUMENT...
+# Builds the program as $throng, and makes sure that it finds something to draw with.
 set_up() {
+    profile=$1
+    shift
     if ! command -v cargo >/dev/null; then
         echo "Missing: Rust 1.95 or newer. Install it from https://rustup.rs, then run this again." >&2
         exit 1
@@ -25,11 +28,13 @@ set_up() {
 
     # Mesa complains without one.
     export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}"
-    cargo build --locked --bin throng
-    if ! throng adapter >/dev/null 2>&1; then
+    cargo --locked "$@"
+    target=$(cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
+    throng=$target/$profile/throng
+    if ! "$throng" adapter >/dev/null 2>&1; then
         install "a GPU adapter, so Mesa's software driver will stand in" mesa-vulkan-drivers libvulkan1
     fi
-    throng adapter
+    "$throng" adapter
 }
 
 # The tests open a real window, on a screen of their own.
@@ -49,8 +54,4 @@ set_up_window_libraries() {
             install "$library, to open a window" libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
         fi
     done
-}
-
-throng() {
-    cargo run --quiet --locked --bin throng -- "$@"
 }

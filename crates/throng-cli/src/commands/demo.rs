@@ -11,7 +11,7 @@ use crate::window::{Display, Options, WindowArgs, run_offscreen};
 /// Where there is no window to watch in, the picture is of the armies' clash.
 const PICTURE_SECONDS: f32 = 21.0;
 /// Enough for the grass to stream in.
-const PICTURE_FRAMES: u64 = 8;
+const PICTURE_FRAMES: u64 = 12;
 
 /// What `demo` and `bench demo` share.
 #[derive(clap::Args)]

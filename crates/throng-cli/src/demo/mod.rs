@@ -4,6 +4,7 @@ mod battle;
 mod controls;
 mod hud;
 mod land;
+mod meadow;
 mod stage;
 
 use anyhow::{Result, ensure};
@@ -57,7 +58,7 @@ impl Demo {
         let mut camera = Camera::looking_at(eye + 8.5 * Vec3::Y, target + Vec3::Y);
         camera.orbit_button = egui::PointerButton::Secondary;
         let mut panels = Panels::new().adapter(&gpu.adapter.get_info());
-        for panel in [Panel::Crowd, Panel::Sprites, Panel::Switches] {
+        for panel in [Panel::Crowd, Panel::Sprites, Panel::Scatter, Panel::Switches] {
             panels.set_open(panel, false);
         }
         Ok(Self {
@@ -90,13 +91,12 @@ impl App for Demo {
         }
         self.hud.scale_factor = ui.pixels_per_point();
         let sources = Sources::new().crowd(&mut self.battle.crowd, &mut self.stage.renderer);
-        self.panels.show(ui, self.hud.add_to(sources));
-        egui::Area::new(egui::Id::unique("menu")).anchor(egui::Align2::RIGHT_BOTTOM, [-12.0, -12.0]).show(
-            ui.ctx(),
-            |ui| {
+        self.panels.show(ui, self.hud.add_to(sources.scatter(&mut self.stage.scatter)));
+        egui::Area::new(egui::Id::unique("menu"))
+            .anchor(egui::Align2::RIGHT_BOTTOM, [-12.0, -12.0])
+            .show(ui.ctx(), |ui| {
                 ui.menu_button("Panels (F1)", |ui| self.panels.menu(ui));
-            },
-        );
+            });
         Ok(())
     }
 

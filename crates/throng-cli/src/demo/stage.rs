@@ -10,22 +10,24 @@ use super::hud::MAP_PX;
 use super::land::Land;
 use crate::gpu::Gpu;
 use crate::scene::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Targets};
+use throng::scatter::Scatter;
 
 /// How much the demo asks of a device.
 pub struct Quality {
     pub count: usize,
     pub msaa: u32,
     pub shadow_texels: u32,
+    pub grass_distance: f32,
 }
 
 impl Quality {
     pub fn suiting(adapter: &wgpu::AdapterInfo) -> Self {
-        let (count, shadow_texels) = match adapter.device_type {
-            wgpu::DeviceType::DiscreteGpu => (100_000, 2048),
-            wgpu::DeviceType::Cpu => (2_000, 1024),
-            _ => (15_000, 1024),
+        let (count, shadow_texels, grass_distance) = match adapter.device_type {
+            wgpu::DeviceType::DiscreteGpu => (100_000, 2048, 180.0),
+            wgpu::DeviceType::Cpu => (2_000, 1024, 90.0),
+            _ => (15_000, 1024, 120.0),
         };
-        Self { count, msaa: 1, shadow_texels }
+        Self { count, msaa: 1, shadow_texels, grass_distance }
     }
 }
 
@@ -50,6 +52,7 @@ pub fn renderer(gpu: &Gpu, quality: &Quality) -> Result<Renderer> {
 
 pub struct Stage {
     pub renderer: Renderer,
+    pub scatter: Scatter,
     /// What the second camera sees.
     pub map: Targets,
     land: Land,
@@ -59,6 +62,7 @@ impl Stage {
     pub fn new(gpu: &Gpu, renderer: Renderer, quality: &Quality, half_size: Vec2) -> Result<Self> {
         Ok(Self {
             land: Land::new(&gpu.device, &renderer, half_size, quality.msaa),
+            scatter: super::meadow::sow(gpu, half_size, quality.grass_distance)?,
             map: Targets::for_window(&gpu.device, [MAP_PX; 2], quality.msaa)?,
             renderer,
         })
@@ -70,8 +74,16 @@ impl Stage {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         crowd: &Crowd,
-        views @ [_, map]: [View; 2],
+        views @ [main, map]: [View; 2],
     ) -> Result<()> {
+        self.scatter.prepare(
+            &gpu.device,
+            &gpu.queue,
+            encoder,
+            &mut self.renderer,
+            crowd,
+            &[main],
+        )?;
         self.renderer.prepare(&gpu.device, &gpu.queue, encoder, crowd, &views)?;
         let timer = self.renderer.time_pass("map");
         let mut pass =
@@ -92,6 +104,7 @@ impl Stage {
         let mut pass =
             targets.begin_pass(encoder, timer.as_ref().map(PassTimer::render_writes), false);
         self.renderer.draw(&mut pass, view.id())?;
+        self.scatter.draw(&mut pass, &self.renderer, view.id())?;
         self.land.draw(&gpu.queue, &mut pass, &self.renderer, view)?;
         Ok(pass)
     }
