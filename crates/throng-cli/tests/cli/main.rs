@@ -4,9 +4,11 @@ mod bad_input;
 mod bake;
 #[path = "../../../throng-bake/tests/bake/corpus.rs"]
 mod corpus;
+mod demo;
 mod far_crowds;
 mod many_files;
 mod poses;
+mod render;
 mod scatter;
 mod sprites;
 mod support;

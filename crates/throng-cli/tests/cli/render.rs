@@ -1,0 +1,49 @@
+//! `render` and `bench crowd`.
+
+use crate::support::*;
+
+fn folder_with_soldier() -> Folder {
+    let folder = Folder::new();
+    folder.json("bake builtin:soldier -o soldier.throng");
+    folder
+}
+
+#[test]
+fn culling_and_default_limits_change_no_pixel_and_the_counts_add_up() {
+    let folder = folder_with_soldier();
+    let scene = "render soldier.throng --count 2500 --camera ground --size 240x136 --time 0.4 -o out.png";
+    let picture = |flags: &str| (folder.json(&format!("{scene} {flags}")), folder.read("out.png"));
+    for raster in ["auto", "compute", "hardware"] {
+        let (report, culled) = picture(&format!("--raster {raster}"));
+        let (all, unculled) = picture(&format!("--raster {raster} --no-cull"));
+        assert!(culled == unculled && all["visible"] == 2500, "{raster}");
+        assert!(report["culled"].as_u64().unwrap() > 100);
+        if raster == "hardware" {
+            assert!(picture("--baseline").1 == culled);
+        }
+    }
+
+    let (report, _) = picture("--draw-distance 60 --views 2 --shadows --floor --show level");
+    let [visible, culled, too_far] = ["visible", "culled", "too_far"].map(|key| report[key].as_u64().unwrap());
+    let by_level = report["lod_units"].as_array().unwrap().iter().map(|units| units.as_u64().unwrap());
+    assert_eq!((visible + culled + too_far, by_level.sum()), (2500, visible));
+    assert!(visible > 0 && report["shadow_casters"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn draws_and_uploads_do_not_grow_with_the_units() {
+    let folder = folder_with_soldier();
+    let [few, many] = [9, 5000].map(|count| {
+        folder.json(&format!(
+            "bench crowd soldier.throng --count {count} --attach AP_hand_r=builtin:sword --views 2 \
+             --lod 6 --raster hardware --size 64x64 --frames 2"
+        ))
+    });
+    assert_eq!(many["units"], 10_000);
+    for key in ["draws", "upload_bytes_per_frame"] {
+        assert!(few[key] == many[key] && few[key].as_u64().unwrap() > 0, "{key}");
+    }
+    for key in ["frame_ms_median", "frame_ms_p99", "cpu_ms_median", "gpu_bytes"] {
+        assert!(many[key].is_number(), "{key}");
+    }
+}
