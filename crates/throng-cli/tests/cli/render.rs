@@ -11,7 +11,8 @@ fn folder_with_soldier() -> Folder {
 #[test]
 fn culling_and_default_limits_change_no_pixel_and_the_counts_add_up() {
     let folder = folder_with_soldier();
-    let scene = "render soldier.throng --count 2500 --camera ground --size 240x136 --time 0.4 -o out.png";
+    let scene =
+        "render soldier.throng --count 2500 --camera ground --size 240x136 --time 0.4 -o out.png";
     let picture = |flags: &str| (folder.json(&format!("{scene} {flags}")), folder.read("out.png"));
     for raster in ["auto", "compute", "hardware"] {
         let (report, culled) = picture(&format!("--raster {raster}"));
@@ -24,8 +25,10 @@ fn culling_and_default_limits_change_no_pixel_and_the_counts_add_up() {
     }
 
     let (report, _) = picture("--draw-distance 60 --views 2 --shadows --floor --show level");
-    let [visible, culled, too_far] = ["visible", "culled", "too_far"].map(|key| report[key].as_u64().unwrap());
-    let by_level = report["lod_units"].as_array().unwrap().iter().map(|units| units.as_u64().unwrap());
+    let [visible, culled, too_far] =
+        ["visible", "culled", "too_far"].map(|key| report[key].as_u64().unwrap());
+    let by_level =
+        report["lod_units"].as_array().unwrap().iter().map(|units| units.as_u64().unwrap());
     assert_eq!((visible + culled + too_far, by_level.sum()), (2500, visible));
     assert!(visible > 0 && report["shadow_casters"].as_u64().unwrap() > 0);
 }
