@@ -50,12 +50,12 @@ fn main() -> common::Result {
         crowd
             .spawn(soldier, Spawn::new(Transform::from_xyz(x, y, z).with_yaw(1.37)).play("walk"))?;
     }
-    let view = common::camera(above(0.0, 0.0, 1.9), above(0.0, -14.0, 2.3));
+    let view = common::camera(above(0.0, 1.5, 2.3), above(0.0, -14.0, 2.3));
 
     let mut renderer = canvas.renderer()?;
     renderer.set_lighting(
         Lighting::default()
-            .sun_direction(Vec3::new(-0.6, 0.4, -0.7))
+            .sun_direction(Vec3::new(-0.3, 0.42, -0.85))
             .sun_color(Vec3::new(1.9, 1.55, 1.05))
             .sky_and_ground(Vec3::new(0.42, 0.52, 0.68), Vec3::new(0.16, 0.18, 0.1))
             .fog(Fog::new(Vec3::new(0.45, 0.55, 0.7), 330.0).start(15.0))

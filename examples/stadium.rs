@@ -1,4 +1,4 @@
-//! A stadium of about 35,000 spectators that nobody spawns, round a mown pitch.
+//! A stadium of about 32,000 spectators that nobody spawns, round a mown pitch.
 
 mod common;
 
