@@ -9,7 +9,7 @@ use crate::source::not_negative;
 use crate::window::{Display, Options, WindowArgs, run_offscreen};
 
 /// Where there is no window to watch in, the picture is of the armies' clash.
-const PICTURE_SECONDS: f32 = 21.0;
+const PICTURE_SECONDS: f32 = 42.0;
 /// Enough for the grass to stream in.
 const PICTURE_FRAMES: u64 = 12;
 

@@ -25,7 +25,8 @@ pub struct Controls {
 impl Controls {
     /// Says whether the selection has changed.
     pub fn follow(&mut self, ui: &mut egui::Ui, camera: &mut Camera, battle: &mut Battle) -> bool {
-        let response = ui.allocate_rect(ui.max_rect(), Sense::click_and_drag());
+        let response =
+            ui.interact(ui.max_rect(), egui::Id::unique("field"), Sense::click_and_drag());
         camera.follow_mouse(&response);
         camera.follow_keys(ui.ctx());
         let eye = camera.eye();

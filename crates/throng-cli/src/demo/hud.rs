@@ -20,7 +20,7 @@ use crate::window::Camera;
 pub const MAP_PX: u32 = 384;
 const MAP_POINTS: f32 = 192.0;
 /// The map shows this many metres a side, round the camera's target.
-const MAP_METERS: f32 = 220.0;
+const MAP_METERS: f32 = 160.0;
 const MARGIN: f32 = 14.0;
 const BAR_DISTANCE: f32 = 42.0;
 
@@ -176,7 +176,7 @@ impl Hud {
 
     fn draw_score(&mut self, battle: &Battle, top: Vec2) -> Result<()> {
         let panel = Shape::rect(Rect::new(top - vec2(200.0, 0.0), [400.0, 62.0])).radius(10.0);
-        self.canvas.draw(panel.color(INK.alpha(0.85)).border(1.0, GOLD.alpha(0.5)));
+        self.canvas.draw(panel.color(INK.alpha(0.95)).border(1.0, GOLD.alpha(0.5)));
         self.write(
             &format!("{} soldiers", grouped(battle.soldiers.len())),
             22.0,

@@ -54,8 +54,8 @@ impl Demo {
         let stage = Stage::new(gpu, renderer, quality, battle.half_size())?;
 
         let (eye, target) =
-            (land::on_ground(Vec2::new(-26.0, 9.0)), land::on_ground(Vec2::new(4.0, -1.0)));
-        let mut camera = Camera::looking_at(eye + 8.5 * Vec3::Y, target + Vec3::Y);
+            (land::on_ground(Vec2::new(-21.0, 2.0)), land::on_ground(Vec2::new(4.0, -2.5)));
+        let mut camera = Camera::looking_at(eye + 6.2 * Vec3::Y, target + 1.6 * Vec3::Y);
         camera.orbit_button = egui::PointerButton::Secondary;
         let mut panels = Panels::new().adapter(&gpu.adapter.get_info());
         for panel in [Panel::Crowd, Panel::Sprites, Panel::Scatter, Panel::Switches] {

@@ -39,9 +39,9 @@ pub fn renderer(gpu: &Gpu, quality: &Quality) -> Result<Renderer> {
     renderer.set_lighting(
         Lighting::default()
             .sun_direction(Vec3::new(-0.35, 0.33, 0.9))
-            .sun_color(Vec3::new(2.3, 1.75, 1.1))
-            .sky_and_ground(Vec3::new(0.36, 0.46, 0.68), Vec3::new(0.16, 0.17, 0.08))
-            .fog(Fog::new(Vec3::new(0.66, 0.63, 0.6), 900.0).start(80.0))
+            .sun_color(Vec3::new(1.75, 1.35, 0.85))
+            .sky_and_ground(Vec3::new(0.24, 0.31, 0.46), Vec3::new(0.09, 0.1, 0.05))
+            .fog(Fog::new(Vec3::new(0.66, 0.63, 0.6), 1300.0).start(120.0))
             .tone_mapping(ToneMapping::Soft)
             .shadows(
                 Shadows::default().distance(240.0).cascades(3).resolution(quality.shadow_texels),

@@ -72,8 +72,9 @@ impl Layout {
     }
 
     pub fn transform(&self, index: usize) -> Transform {
-        let offset = |place: usize| (place as f32 - (self.side - 1) as f32 / 2.0) * self.spacing;
-        Transform::from_xyz(offset(index % self.side), 0.0, offset(index / self.side))
+        let (row, column) = (index as u32 / self.side as u32, index as u32 % self.side as u32);
+        let offset = |place: u32| (place as f32 - (self.side - 1) as f32 / 2.0) * self.spacing;
+        Transform::from_xyz(offset(column), 0.0, offset(row))
             .with_yaw(Self::yaw(index))
             .with_scale(self.scale)
     }
@@ -81,7 +82,7 @@ impl Layout {
 
 fn fraction(index: usize, step: f64) -> f32 {
     let product = index as f64 * step;
-    (product - product as u64 as f64) as f32
+    (product - product as i64 as f64) as f32
 }
 
 /// The circle that a moving unit slides round.
@@ -266,7 +267,7 @@ impl Grid {
 
 fn looping(clips: &[ClipId], index: usize) -> Option<Play<'static>> {
     Some(
-        Play::new(clips[index.checked_rem(clips.len())?])
+        Play::new(clips[(index as u32).checked_rem(clips.len() as u32)? as usize])
             .mode(PlayMode::Loop)
             .start(Layout::phase(index)),
     )
