@@ -17,8 +17,13 @@ use crate::progress::{Reporter, Stage};
 const PAINTED_ERROR: f32 = 1.0 / 160.0;
 /// Parts share triangles only from this error on: a diagonal of 32 pixels.
 const MERGED_ERROR: f32 = 1.0 / 32.0;
-/// Drift of area or colour up to this does not count against a candidate.
-const GOOD_DRIFT: f32 = 0.05;
+/// Drift of area or colour up to this does not count against a painted candidate. It is the worst
+/// of many outlooks and suns, highlights included, and so well above the typical.
+const GOOD_DRIFT: f32 = 0.07;
+/// What drift at the horizon counts for, since it is measured on few pixels.
+const HORIZON_SHARE: f32 = 0.7;
+/// Plain simplification ends at this drift.
+const PLAIN_DRIFT: f32 = 0.05;
 /// A candidate that drifts more than this is never used.
 const WORST_DRIFT: f32 = 0.14;
 /// How error falls with the cost of a level, roughly: the power that makes them comparable.
@@ -113,7 +118,8 @@ fn paint_best(surveys: &Surveys, mut shapes: Vec<&Shape>, cost_power: f32) -> Op
     let cost = |mesh: &Mesh| ((mesh.triangles.len() + mesh.vertices.len()) as f32).powf(cost_power);
     shapes.sort_by(|a, b| (a.error * cost(&a.mesh)).total_cmp(&(b.error * cost(&b.mesh))));
     let demerit = |Level { mesh, measurement }: &Level| {
-        measurement.error * cost(mesh) * (measurement.drift / GOOD_DRIFT).max(1.0).powi(2)
+        let drift = measurement.drift.max(HORIZON_SHARE * measurement.horizon_drift);
+        measurement.error * cost(mesh) * (drift / GOOD_DRIFT).max(1.0).powi(2)
     };
 
     let mut best: Option<Level> = None;
@@ -154,7 +160,7 @@ fn simplified(surveys: &Surveys, targets: &[usize]) -> Vec<Level> {
             simplify::drop_weights(survey, &mut mesh, error * WEIGHT_SHARE);
         }
         let measurement = surveys.judging.measure(&mesh);
-        if measurement.drift > GOOD_DRIFT {
+        if measurement.drift > PLAIN_DRIFT {
             break;
         }
         levels.push(Level { mesh, measurement });

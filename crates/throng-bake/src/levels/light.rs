@@ -3,21 +3,24 @@
 //! Averaged normals face the camera more than real ones do, and averaged colours lose their tie
 //! to the light. Each alone would put a band across a far crowd.
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::least_change::{Condition, least_change};
-use super::measure::{SUNLIGHT, SUNS, Totals, color_scale, cosines, lights, perceived_light, suns};
+use super::measure::{Totals, color_scale};
 use super::mesh::{Mesh, interpolate};
 use super::raster::Fragment;
+use super::shading::{SUNS, Suns};
 use super::surface::{perceptual, set_color};
-use super::survey::{ABOVE, Survey};
+use super::survey::{OUTLOOKS, Outlook, Survey};
 
 /// The relative miss of every quantity at which to stop.
 const TOLERANCE: f32 = 0.012;
 /// The search looks at only every so many pixels.
-const PIXEL_STRIDE: usize = 7;
+const PIXEL_STRIDE: f32 = 7.0;
 const MOST_STEPS: usize = 8;
+/// The turn of a normal, in radians, that the light's slope is measured over.
+const LEAN: f32 = 0.05;
 /// The damping of the first step, and the least of any.
 const SLACK: [f32; 2] = [0.03, 0.002];
 
@@ -40,8 +43,9 @@ const UNLIT: usize = UNDER_SUN + SUNS;
 const TEAM: usize = UNLIT + 1;
 const QUANTITIES: usize = TEAM + 1;
 
-/// One band of views of the level.
+/// The views of the level in one outlook.
 struct Band {
+    /// Of the survey's pictures.
     index: usize,
     /// A sample of the pixels of each pose.
     fragments: Vec<Vec<Fragment>>,
@@ -60,7 +64,7 @@ struct Slope {
 /// Levenberg-Marquardt on the relative misses of all quantities in all bands.
 pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
     let bands: Vec<Band> =
-        ABOVE.into_par_iter().map(|band| Band::new(survey, mesh, band)).collect();
+        (0..OUTLOOKS).into_par_iter().map(|outlook| Band::new(survey, mesh, outlook)).collect();
     let shortfalls = |mesh: &Mesh| -> Vec<f32> {
         bands.par_iter().flat_map_iter(|band| band.shortfalls(survey, mesh)).collect()
     };
@@ -165,17 +169,19 @@ fn freedom(survey: &Survey, mesh: &Mesh, by_pixels: &[f32], conditions: &[Condit
 }
 
 impl Band {
-    fn new(survey: &Survey, mesh: &Mesh, index: usize) -> Self {
-        let mut whole = Totals::default();
+    fn new(survey: &Survey, mesh: &Mesh, which: usize) -> Self {
+        let (outlook, mut whole) = (Outlook::ALL[which], Totals::default());
+        let (index, stride) = (outlook.band, (PIXEL_STRIDE * outlook.top_share).ceil() as usize);
         let samples = survey.poses.iter().map(|pose| {
             let view = &pose.pictures[index].view;
             let fragments = survey.draw(view, mesh, &mesh.positions(&pose.bones));
             let at_vertices = survey.materials.vertex_surfaces(mesh, &pose.bones);
-            whole = whole.plus(survey.shade(view, mesh, &at_vertices, &fragments));
-            fragments.into_iter().step_by(PIXEL_STRIDE).collect()
+            let seen = outlook.seen(&fragments);
+            whole = whole.plus(survey.shade(view, mesh, &at_vertices, seen));
+            seen.iter().copied().step_by(stride).collect()
         });
         let fragments = samples.collect();
-        let mut band = Self { index, fragments, goals: quantities(survey.totals_of_full[index]) };
+        let mut band = Self { index, fragments, goals: quantities(survey.totals_of_full[which]) };
         // The goals absorb the amount by which the sample differs from all the pixels.
         let (sampled, whole) = (quantities(band.totals(survey, mesh)), quantities(whole));
         for (quantity, goal) in band.goals.iter_mut().enumerate() {
@@ -204,7 +210,8 @@ impl Band {
         let mut area = f32::MIN_POSITIVE;
         for (pose, fragments) in survey.poses.iter().zip(&self.fragments) {
             let view = &pose.pictures[self.index].view;
-            let (suns, bind_from_posed) = (suns(view), mesh.bind_from_posed_turns(&pose.bones));
+            let (suns, bind_from_posed) =
+                (Suns::new(view), mesh.bind_from_posed_turns(&pose.bones));
             let at_vertices = materials.vertex_surfaces(mesh, &pose.bones);
             area += view.pixel.powi(2) * fragments.len() as f32;
             for fragment in fragments {
@@ -213,37 +220,49 @@ impl Band {
                 let tint = materials.tint(surface.team_weight);
                 let albedo = surface.color * tint;
                 let per_team = surface.color * (materials.tint(1.0) - 1.0);
-                let cosines = cosines(surface.normal, &suns);
-                let lights = lights(cosines);
-                let mean_light = lights.element_sum() / SUNS as f32;
+                let finish = materials.finish(mesh, &surface);
+                let response = suns.response(surface.normal, finish);
+                let (lights, lit) = (response.gain, response.lit(albedo));
                 // The slope of the square root, held finite at black.
-                let perceiving = 0.5 / perceptual(albedo).max(Vec3A::splat(0.03));
-                let perceived_light = perceived_light(lights);
+                let perceiving = lit.map(|lit| 0.5 / perceptual(lit).max(Vec3A::splat(0.03)));
                 let blended = interpolate(corners.map(|v| at_vertices[v].normal), fragment.shares);
-                let leverage = SUNLIGHT * fragment.side / blended.length().max(0.2);
-                let turns: [Vec3A; SUNS] = std::array::from_fn(|sun| {
-                    let is_lit = f32::from(cosines[sun] > 0.0);
-                    (suns[sun] - surface.normal * cosines[sun]) * (leverage * is_lit)
+                let leverage = fragment.side / blended.length().max(0.2);
+                let axes: [Vec3A; 2] =
+                    surface.normal.normalize_or(Vec3A::Y).any_orthonormal_pair().into();
+                let leaning = axes.map(|axis| {
+                    let leant = suns
+                        .response((surface.normal + axis * LEAN).normalize(), finish)
+                        .lit(albedo);
+                    std::array::from_fn::<_, SUNS, _>(|sun| {
+                        (leant[sun] - lit[sun]) * (leverage / LEAN)
+                    })
                 });
+
+                // How each quantity changes with each channel of the albedo, and along each axis.
+                let mut rates = [(Vec3A::ZERO, Vec2::ZERO); TEAM];
+                for sun in 0..SUNS {
+                    let mut add = |quantity: usize, channels: Vec3A| {
+                        rates[quantity].0 += channels * lights[sun];
+                        rates[quantity].1 +=
+                            Vec2::from(leaning.map(|lean| lean[sun].dot(channels)));
+                    };
+                    for (axis, channel) in Vec3A::AXES.into_iter().enumerate() {
+                        add(LIT + axis, channel / SUNS as f32);
+                        add(PERCEIVED + axis, channel * perceiving[sun] / SUNS as f32);
+                    }
+                    add(UNDER_SUN + sun, Vec3A::ONE);
+                }
+                rates[UNLIT].0 = Vec3A::ONE;
 
                 for (vertex, share) in corners.into_iter().zip(fragment.shares) {
                     let share = share * view.pixel.powi(2);
-                    let turns = turns.map(|turn| bind_from_posed[vertex] * turn);
-                    let mean_turn = turns.iter().sum::<Vec3A>() / SUNS as f32;
+                    let axes = axes.map(|axis| bind_from_posed[vertex] * axis * share);
                     let (slopes, color) = (&mut slopes[vertex], at_vertices[vertex].color);
-                    let mut add = |quantity: usize, channels: Vec3A, light: f32, turn: Vec3A| {
-                        let slope = &mut slopes[quantity];
-                        slope.color += channels * color * tint * (light * share);
-                        slope.normal += turn * (channels.dot(albedo) * share);
-                        slope.team_weight += channels.dot(per_team) * light * share;
-                    };
-                    for (axis, channel) in Vec3A::AXES.into_iter().enumerate() {
-                        add(LIT + axis, channel, mean_light, mean_turn);
-                        let turn = mean_turn / perceived_light;
-                        add(PERCEIVED + axis, channel * perceiving, perceived_light, turn);
+                    for (slope, (channels, leans)) in slopes.iter_mut().zip(rates) {
+                        slope.color += channels * color * tint * share;
+                        slope.normal += axes[0] * leans.x + axes[1] * leans.y;
+                        slope.team_weight += channels.dot(per_team) * share;
                     }
-                    (0..SUNS).for_each(|i| add(UNDER_SUN + i, Vec3A::ONE, lights[i], turns[i]));
-                    add(UNLIT, Vec3A::ONE, 1.0, Vec3A::ZERO);
                     let team = &mut slopes[TEAM];
                     team.color += color * (surface.team_weight * share);
                     team.team_weight += surface.color.element_sum() * share;

@@ -1,13 +1,14 @@
 //! How far a level is from full detail: in distance, area and colour.
 
-use glam::{Vec3A, Vec4};
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::mesh::Mesh;
 use super::pairs::{Pair, Pairing, Parts};
 use super::raster::{Fragment, View};
+use super::shading::{SUNS, Suns};
 use super::surface::{Materials, Surface, perceptual};
-use super::survey::{ABOVE, BANDS, Survey};
+use super::survey::{ABOVE, OUTLOOKS, Outlook, Survey};
 
 /// (share of the visible surface, multiple of the error that it lies within).
 ///
@@ -16,12 +17,6 @@ const ERROR_QUANTILES: [(f32, f32); 2] = [(0.98, 1.0), (0.999, 3.0)];
 
 /// Points on each surface that a recorded error is measured from.
 pub(super) const ERROR_POINTS: usize = 3000;
-
-pub(super) const SUNS: usize = 4;
-/// The renderer's default light.
-const AMBIENT: f32 = 0.25;
-pub(super) const SUNLIGHT: f32 = 0.8;
-const SUN_ELEVATION_DEGREES: f32 = 54.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Measurement {
@@ -32,6 +27,8 @@ pub(super) struct Measurement {
     pub color: [f32; 3],
     /// The largest relative change of area or lit colour at any elevation and under any sun.
     pub drift: f32,
+    /// The same for the tops, which are all that shows of a crowd near the horizon.
+    pub horizon_drift: f32,
 }
 
 /// Integrals over silhouettes.
@@ -47,18 +44,23 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub fn of(view: &View, materials: &Materials, surfaces: impl Iterator<Item = Surface>) -> Self {
-        let (suns, area) = (suns(view), view.pixel.powi(2));
+    pub fn of(
+        view: &View,
+        materials: &Materials,
+        mesh: &Mesh,
+        surfaces: impl Iterator<Item = Surface>,
+    ) -> Self {
+        let (suns, area) = (Suns::new(view), view.pixel.powi(2));
         let mut totals = Self::default();
         for surface in surfaces {
             let albedo = materials.albedo(&surface);
-            let lights = lights(cosines(surface.normal, &suns));
+            let response = suns.response(surface.normal, materials.finish(mesh, &surface));
             totals.area += area;
             totals.albedo += albedo * area;
             totals.team += surface.color.element_sum() * surface.team_weight * area;
-            totals.perceived += perceptual(albedo) * (perceived_light(lights) * area);
-            for (lit, light) in totals.lit.iter_mut().zip(lights.to_array()) {
-                *lit += albedo * (light * area);
+            for (sum, lit) in totals.lit.iter_mut().zip(response.lit(albedo)) {
+                *sum += lit * area;
+                totals.perceived += perceptual(lit) * (area / SUNS as f32);
             }
         }
         totals
@@ -88,28 +90,8 @@ impl Totals {
 }
 
 /// What a change of each channel is relative to. A channel that is nearly black hardly shows.
-pub(super) fn color_scale(color: Vec3A) -> Vec3A {
+pub(crate) fn color_scale(color: Vec3A) -> Vec3A {
     color.max(Vec3A::splat((0.2 * color.max_element()).max(0.005)))
-}
-
-/// The sun behind the camera, to its right, ahead of it and to its left.
-pub(super) fn suns(view: &View) -> [Vec3A; SUNS] {
-    let (high, wide) = SUN_ELEVATION_DEGREES.to_radians().sin_cos();
-    let behind = view.right.cross(Vec3A::Y);
-    [behind, view.right, -behind, -view.right].map(|side| side * wide + Vec3A::Y * high)
-}
-
-pub(super) fn cosines(normal: Vec3A, suns: &[Vec3A; SUNS]) -> Vec4 {
-    Vec4::from(suns.map(|sun| normal.dot(sun))).max(Vec4::ZERO)
-}
-
-pub(super) fn lights(cosines: Vec4) -> Vec4 {
-    AMBIENT + SUNLIGHT * cosines
-}
-
-/// The mean of the lights on the perceptual scale.
-pub(super) fn perceived_light(lights: Vec4) -> f32 {
-    lights.sqrt().element_sum() / SUNS as f32
 }
 
 /// The error that these distances, from points spread over a surface, amount to.
@@ -141,31 +123,35 @@ impl Survey<'_> {
         pixels: &[Fragment],
     ) -> Totals {
         let surfaces = pixels.iter().map(|pixel| self.materials.surface(level, looks, pixel));
-        Totals::of(view, &self.materials, surfaces)
+        Totals::of(view, &self.materials, level, surfaces)
     }
 
-    /// A level's totals in each band above the horizon.
-    fn totals(&self, level: &Mesh) -> [Totals; BANDS] {
+    /// A level's totals in each outlook.
+    fn totals(&self, level: &Mesh) -> [Totals; OUTLOOKS] {
         let poses = self.poses.par_iter().map(|pose| {
             let positions = level.positions(&pose.bones);
             let at_vertices = self.materials.vertex_surfaces(level, &pose.bones);
-            let mut totals = [Totals::default(); BANDS];
+            let mut totals = [Totals::default(); OUTLOOKS];
             for band in ABOVE {
                 let view = &pose.pictures[band].view;
                 let fragments = self.draw(view, level, &positions);
-                totals[band] = self.shade(view, level, &at_vertices, &fragments);
+                for (sum, outlook) in
+                    totals.iter_mut().zip(Outlook::ALL).filter(|(_, o)| o.band == band)
+                {
+                    *sum = self.shade(view, level, &at_vertices, outlook.seen(&fragments));
+                }
             }
             totals
         });
-        let poses: Vec<[Totals; BANDS]> = poses.collect();
-        std::array::from_fn(|band| {
-            poses.iter().map(|pose| pose[band]).fold(Totals::default(), Totals::plus)
+        let poses: Vec<[Totals; OUTLOOKS]> = poses.collect();
+        std::array::from_fn(|outlook| {
+            poses.iter().map(|pose| pose[outlook]).fold(Totals::default(), Totals::plus)
         })
     }
 
     pub fn measure_full(&self) -> Measurement {
-        let color = above_horizon(&self.totals_of_full).means().albedo.into();
-        Measurement { error: 0.0, area: 1.0, color, drift: 0.0 }
+        let color = of_whole_units(&self.totals_of_full).means().albedo.into();
+        Measurement { error: 0.0, area: 1.0, color, drift: 0.0, horizon_drift: 0.0 }
     }
 
     pub fn measure(&self, level: &Mesh) -> Measurement {
@@ -175,11 +161,12 @@ impl Survey<'_> {
     /// Measures a level whose error is known.
     pub fn measure_look(&self, level: &Mesh, error: f32) -> Measurement {
         let (full, own) = (self.totals_of_full, self.totals(level));
-        let (all_full, all_own) = (above_horizon(&full), above_horizon(&own));
-        let drifts = ABOVE.map(|band| {
-            let (full, own) = (full[band], own[band]);
+        let (all_full, all_own) = (of_whole_units(&full), of_whole_units(&own));
+        let [whole @ .., horizon_drift]: [f32; OUTLOOKS] = std::array::from_fn(|outlook| {
+            let (full, own) = (full[outlook], own[outlook]);
             // A flat model seen edge on has next to no area to keep, and no colour.
-            let area_scale = full.area.max(all_full.area * 0.05).max(f32::MIN_POSITIVE);
+            let least_area = all_full.area * 0.05 * Outlook::ALL[outlook].top_share;
+            let area_scale = full.area.max(least_area).max(f32::MIN_POSITIVE);
             let colors = std::iter::zip(full.means().lit, own.means().lit)
                 .map(|(full, own)| ((own - full).abs() / color_scale(full)).max_element());
             let color = colors.fold(0.0, f32::max) * full.area / area_scale;
@@ -189,12 +176,12 @@ impl Survey<'_> {
             error,
             area: Some(all_own.area / all_full.area).filter(|a| a.is_finite()).unwrap_or(1.0),
             color: all_own.means().albedo.into(),
-            drift: drifts.fold(0.0, f32::max),
+            drift: whole.into_iter().fold(0.0, f32::max),
+            horizon_drift,
         }
     }
 }
 
-fn above_horizon(bands: &[Totals; BANDS]) -> Totals {
-    let above = ABOVE.map(|band| bands[band]);
-    above.fold(Totals::default(), Totals::plus)
+fn of_whole_units([whole @ .., _]: &[Totals; OUTLOOKS]) -> Totals {
+    whole.iter().copied().fold(Totals::default(), Totals::plus)
 }

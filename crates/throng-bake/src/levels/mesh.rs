@@ -1,10 +1,10 @@
 //! One level's geometry, apart from the model that it belongs to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 
 use glam::{Affine3A, Mat3A, Vec3A};
-use throng_asset::data::{Facing, LevelData, ModelData, Vertex};
+use throng_asset::data::{Facing, LevelData, MaterialMean, ModelData, Vertex};
 
 pub(super) use crate::mesh::place;
 
@@ -15,6 +15,8 @@ pub(super) struct Mesh {
     /// One for each triangle.
     pub facings: Vec<Facing>,
     pub textured: bool,
+    /// What replaces a material's mean where its triangles stand for other materials too.
+    pub finishes: BTreeMap<u16, MaterialMean>,
 }
 
 impl Mesh {
@@ -29,6 +31,7 @@ impl Mesh {
             triangles: data.level_triangles(level).collect(),
             facings: facings.collect(),
             textured: true,
+            ..Self::default()
         }
     }
 
@@ -40,7 +43,12 @@ impl Mesh {
             .filter(|&[a, b, c]| a != b && b != c && c != a && seen.insert(sorted([a, b, c])))
             .collect();
         let vertices = keep_used(vertices, &mut triangles);
-        Self { vertices, facings: vec![Facing::Both; triangles.len()], triangles, textured: false }
+        Self {
+            vertices,
+            facings: vec![Facing::Both; triangles.len()],
+            triangles,
+            ..Self::default()
+        }
     }
 
     /// The shape that is left when each part is joined across its hard edges and seams.

@@ -21,6 +21,7 @@ mod pairs;
 mod radius;
 mod raster;
 mod seeds;
+mod shading;
 mod simplify;
 mod surface;
 mod survey;
@@ -31,6 +32,7 @@ use rayon::prelude::*;
 use throng_asset::data::{LevelData, MAX_LEVELS, ModelData};
 
 use self::chain::{Level, Surveys};
+pub(crate) use self::measure::color_scale;
 use self::mesh::Mesh;
 use self::survey::{Purpose, Survey};
 use crate::mesh::set_extra_weights;

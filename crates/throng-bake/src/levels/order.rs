@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use throng_asset::data::{DrawRange, Facing, LevelData, ModelData, Span};
+use throng_asset::data::{
+    DrawRange, Facing, LevelData, MAX_MATERIALS, MaterialData, ModelData, Span,
+};
 
 use super::mesh::{Mesh, first_alike, keep_used, place};
 
@@ -34,6 +36,14 @@ pub(super) fn optimize(mesh: &mut Mesh) {
 pub(super) fn append(data: &mut ModelData, mesh: &Mesh) -> LevelData {
     let first_vertex = data.vertices.len();
     data.vertices.extend_from_slice(&mesh.vertices);
+    let materials = &mut data.meta.materials;
+    for (&material, &mean) in mesh.finishes.iter().take(MAX_MATERIALS - materials.len()) {
+        let users = data.vertices[first_vertex..].iter_mut();
+        users
+            .filter(|v| v.material() == usize::from(material))
+            .for_each(|v| v.set_material(materials.len()));
+        materials.push(MaterialData { mean, ..materials[usize::from(material)].clone() });
+    }
     let mut next_index = data.indices.len();
     data.indices.extend_from_slice(mesh.triangles.as_flattened());
     let draws = mesh.facings.chunk_by(|a, b| a == b).map(|run| {

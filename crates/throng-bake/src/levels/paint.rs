@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3A;
 use rayon::prelude::*;
-use throng_asset::data::Vertex;
+use throng_asset::data::{MaterialMean, Vertex};
 
 use super::mesh::{Mesh, area_normal};
 use super::pairs::{Pairing, Parts};
@@ -100,7 +100,8 @@ pub(super) fn paint(survey: &Survey, shape: &Mesh, parts: &[u8], spare_vertices:
     let unnoticed = UNNOTICED * pixels / swatches.len() as f32;
     let limit = costs.get(spare_vertices).map_or(unnoticed, |cost| cost.max(unnoticed));
 
-    let mut painted = Mesh { vertices: Vec::new(), ..shape.clone() };
+    let finishes = finishes(survey, &votes, &materials);
+    let mut painted = Mesh { vertices: Vec::new(), finishes, ..shape.clone() };
     for (vertex, round) in shape.vertices.iter().zip(&mut wedges) {
         merge(round, limit);
         for wedge in round {
@@ -149,6 +150,21 @@ fn elect_materials(shape: &Mesh, votes: &MaterialVotes, groups: &[usize]) -> Vec
     }
     let winner = |group| tallies[group].iter().max_by_key(|(_, pixels)| **pixels).map(|(m, _)| *m);
     groups.iter().map(|group| winner(group).unwrap_or_default()).collect()
+}
+
+/// For each elected material that stands for others too, the blend of all their finishes.
+fn finishes(
+    survey: &Survey,
+    votes: &MaterialVotes,
+    elected: &[u16],
+) -> BTreeMap<u16, MaterialMean> {
+    let mut tallies: BTreeMap<u16, BTreeMap<u16, u32>> = BTreeMap::new();
+    for (votes, &winner) in votes.iter().zip(elected) {
+        let tally = tallies.entry(winner).or_default();
+        votes.iter().for_each(|&(material, pixels)| *tally.entry(material).or_default() += pixels);
+    }
+    let blend = |(winner, tally)| Some((winner, survey.materials.blended_finish(winner, &tally)?));
+    tallies.into_iter().filter_map(blend).collect()
 }
 
 /// A swatch for every corner, none of them empty.
@@ -229,9 +245,9 @@ fn gather_pose(
                 swatches[3 * fragment.triangle + corner].add(&swatch, share);
             }
             let votes = &mut votes[fragment.triangle];
-            match votes.iter_mut().find(|(material, _)| *material == pixel.material) {
+            match votes.iter_mut().find(|(material, _)| *material == surface.material) {
                 Some((_, pixels)) => *pixels += 1,
-                None => votes.push((pixel.material, 1)),
+                None => votes.push((surface.material, 1)),
             }
         }
     }

@@ -72,7 +72,7 @@ pub(super) fn full_detail(survey: &Survey, triangles: usize, seams: Seams) -> Me
     kept.retain(|triangle| triangle.iter().all(|vertex| owner(vertex) == owner(&triangle[0])));
     let facings = kept.iter().map(|triangle| vertex_facings[triangle[0] as usize]).collect();
     let vertices = keep_used(&mesh.vertices, &mut kept);
-    Mesh { vertices, triangles: kept, facings, textured: mesh.textured }
+    Mesh { vertices, triangles: kept, facings, textured: mesh.textured, ..Mesh::default() }
 }
 
 /// At most `triangles` of a bare shape. It may come out empty.

@@ -1,12 +1,16 @@
 //! What a surface looks like: colour, team weight and normal, as the renderer finds them.
 
-use glam::{Affine3A, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, IVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
 use throng_asset::data::{
-    AlphaMode, Facing, MaterialData, ModelData, Vertex, Wrap, linear_from_srgb8, srgb8_from_linear,
+    AlphaMode, Facing, MaterialData, MaterialMean, ModelData, Vertex, linear_from_srgb8,
+    srgb8_from_linear,
 };
 
 use super::mesh::{Mesh, interpolate, skin_matrix};
 use super::raster::Fragment;
+use crate::texture::{Encoding, Sampler};
 
 /// Textures are read at this side or the next that their material allows, to keep noise down.
 const TEXTURE_SIDE: u32 = 256;
@@ -24,6 +28,7 @@ pub(super) struct Surface {
     /// Of unit length, and on the side that is seen.
     pub normal: Vec3A,
     pub team_weight: f32,
+    pub material: u16,
 }
 
 impl<'a> Materials<'a> {
@@ -38,6 +43,37 @@ impl<'a> Materials<'a> {
 
     pub fn albedo(&self, surface: &Surface) -> Vec3A {
         surface.color * self.tint(surface.team_weight)
+    }
+
+    /// What a point of a mesh is shaded with, unless it is unlit.
+    #[inline]
+    pub fn finish<'m>(&'m self, mesh: &'m Mesh, surface: &Surface) -> Option<&'m MaterialMean> {
+        let material = &self.data.meta.materials[usize::from(surface.material)];
+        (!material.unlit).then(|| mesh.finishes.get(&surface.material).unwrap_or(&material.mean))
+    }
+
+    /// The one finish that stands for these pixels of each material, on a surface of `material`.
+    pub fn blended_finish(
+        &self,
+        material: u16,
+        pixels: &BTreeMap<u16, u32>,
+    ) -> Option<MaterialMean> {
+        let materials = &self.data.meta.materials;
+        let seen = || {
+            pixels.iter().map(|(&own, &count)| (&materials[usize::from(own)].mean, count as f32))
+        };
+        let total: f32 = seen().map(|(_, count)| count).sum();
+        let mean = |value: &dyn Fn(&MaterialMean) -> f32| {
+            seen().map(|(own, count)| value(own) * count).sum::<f32>() / total
+        };
+        let own = &materials[usize::from(material)].mean;
+        seen().any(|(other, count)| count > 0.0 && other != own).then(|| MaterialMean {
+            metallic: mean(&|own| own.metallic).min(1.0),
+            roughness: mean(&|own| own.roughness).min(1.0),
+            occlusion: mean(&|own| own.occlusion).min(1.0),
+            // A lamp is no brighter on the screen for being brighter than white.
+            emissive: [0, 1, 2].map(|channel| mean(&|own| own.emissive[channel].min(1.0))),
+        })
     }
 
     pub fn is_textured(&self, vertex: &Vertex) -> bool {
@@ -71,6 +107,7 @@ impl<'a> Materials<'a> {
             normal: (skin_matrix(vertex, bones).matrix3 * Vec3A::from(vertex.normal()))
                 .normalize_or_zero(),
             team_weight: f32::from(vertex.team_weight) / 255.0,
+            material: vertex.material() as u16,
         };
         mesh.vertices.iter().map(surface).collect()
     }
@@ -85,6 +122,7 @@ impl<'a> Materials<'a> {
             normal: interpolate(corners.map(|corner| corner.normal), shares).normalize_or_zero()
                 * side,
             team_weight: interpolate(corners.map(|corner| corner.team_weight), shares),
+            material: corners[0].material,
         }
     }
 
@@ -124,19 +162,17 @@ impl<'a> Materials<'a> {
         let Some(used) = material.base_color_texture else { return Vec4::ONE };
         let texture = &self.data.meta.textures[used.texture as usize];
         let mip = (texture.side / TEXTURE_SIDE).max(1).ilog2().min(used.max_mip.into());
-        let side = i64::from(texture.side >> mip);
+        let side = (texture.side >> mip) as i32;
         let stored = mesh.corners(triangle).map(|v| Vec2::from(mesh.vertices[v].uv.map(f32::from)));
         let uv = Vec2::from(material.uv_min)
             + Vec2::from(material.uv_extent) * interpolate(stored, shares) / 65535.0;
-        let [x, y] = [0, 1].map(|axis| {
-            let texel = (uv[axis] * side as f32).floor() as i64;
-            match used.wrap[axis] {
-                Wrap::Repeat => texel & (side - 1),
-                Wrap::Clamp => texel.clamp(0, side - 1),
-                Wrap::Mirror => (if texel & side == 0 { texel } else { !texel }) & (side - 1),
-            }
-        });
-        self.decode(self.data.texels[texture.mip_range(mip).start + (y * side + x) as usize])
+        // A palette's UVs often lie between texels, so filtering decides its colours.
+        let uv = match used.nearest && mip == 0 {
+            true => ((uv * side as f32).floor() + 0.5) / side as f32,
+            false => uv,
+        };
+        let (texels, size) = (&self.data.texels[texture.mip_range(mip)], IVec2::splat(side));
+        Sampler { texels, size, wrap: used.wrap, encoding: Encoding::Srgb }.bilinear(uv)
     }
 }
 

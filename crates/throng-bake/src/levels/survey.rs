@@ -20,6 +20,37 @@ pub(super) const BANDS: usize = 5;
 pub(super) const BELOW: usize = 0;
 pub(super) const ABOVE: std::ops::Range<usize> = BELOW + 1..BANDS;
 
+pub(super) const OUTLOOKS: usize = 5;
+
+/// A way in which a crowd is seen, and in which a level has to keep its colour.
+#[derive(Clone, Copy)]
+pub(super) struct Outlook {
+    pub band: usize,
+    /// The share of each unit's pixels that shows, from its top down.
+    pub top_share: f32,
+}
+
+impl Outlook {
+    /// Whole units from each band above; then a crowd near the horizon, where each rank hides all
+    /// but the heads of the next.
+    pub const ALL: [Self; OUTLOOKS] = [
+        Self::new(1, 1.0),
+        Self::new(2, 1.0),
+        Self::new(3, 1.0),
+        Self::new(4, 1.0),
+        Self::new(1, 0.12),
+    ];
+
+    const fn new(band: usize, top_share: f32) -> Self {
+        Self { band, top_share }
+    }
+
+    /// Those that show of a picture's pixels, which run from the bottom up.
+    pub fn seen<T>(self, pixels: &[T]) -> &[T] {
+        &pixels[(pixels.len() as f32 * (1.0 - self.top_share)) as usize..]
+    }
+}
+
 /// Posed triangles that a survey holds, which sets how many poses a large mesh gets.
 const POSED_TRIANGLES: usize = 1_000_000;
 const POSES: std::ops::RangeInclusive<usize> = 12..=48;
@@ -43,8 +74,8 @@ pub(super) struct Survey<'a> {
     pub tree: Tree,
     pub rest: Vec<Affine3A>,
     pub poses: Vec<Pose>,
-    /// For each band.
-    pub totals_of_full: [Totals; BANDS],
+    /// For each outlook.
+    pub totals_of_full: [Totals; OUTLOOKS],
 }
 
 pub(super) struct Pose {
@@ -66,7 +97,6 @@ pub(super) struct Picture {
 
 pub(super) struct Pixel {
     pub index: u32,
-    pub material: u16,
     pub surface: Surface,
 }
 
@@ -108,10 +138,11 @@ impl<'a> Survey<'a> {
             pose
         });
         survey.poses = poses.collect();
-        survey.totals_of_full = std::array::from_fn(|band| {
+        survey.totals_of_full = Outlook::ALL.map(|outlook| {
             let totals = survey.poses.iter().map(|pose| {
-                let Picture { view, pixels } = &pose.pictures[band];
-                Totals::of(view, &survey.materials, pixels.iter().map(|pixel| pixel.surface))
+                let Picture { view, pixels } = &pose.pictures[outlook.band];
+                let surfaces = outlook.seen(pixels).iter().map(|pixel| pixel.surface);
+                Totals::of(view, &survey.materials, full, surfaces)
             });
             totals.fold(Totals::default(), Totals::plus)
         });
@@ -176,8 +207,7 @@ impl<'a> Survey<'a> {
             let pixels = whole.iter().map(|fragment| {
                 let surface = materials.surface(mesh, &at_vertices, fragment);
                 points.push(point(fragment, &surface, false));
-                let material = mesh.vertices[mesh.corners(fragment.triangle)[0]].material();
-                Pixel { index: fragment.pixel, material: material as u16, surface }
+                Pixel { index: fragment.pixel, surface }
             });
             let pixels = pixels.collect();
 

@@ -141,6 +141,25 @@ fn a_given_level_is_kept_and_its_distance_measured() {
 }
 
 #[test]
+fn a_far_level_keeps_the_glow_of_a_material_that_it_has_no_triangle_for() {
+    let mut data = prop(&ball(16, 0.6), Facing::Front);
+    let plain = data.meta.materials[0].clone();
+    data.meta.materials.push(plain);
+    data.meta.materials[1].mean.emissive = [1.0, 0.0, 0.0];
+    // One stripe in eight, from pole to pole.
+    let stripes = data.vertices.chunks_mut(16 * 6).step_by(8);
+    stripes.flatten().for_each(|vertex| vertex.set_material(1));
+    build(&mut data, &LevelSettings::default());
+    let last = data.meta.levels.last().unwrap();
+    assert!(last.triangle_count() <= 16, "{last:?}");
+    let vertices = data.level_vertices(last);
+    let glow =
+        vertices.iter().map(|vertex| data.meta.materials[vertex.material()].mean.emissive[0]);
+    let glow = glow.sum::<f32>() / vertices.len() as f32;
+    assert!((glow - 0.125).abs() < 0.04, "{glow}");
+}
+
+#[test]
 fn the_settings_limit_the_chain() {
     let chain = |settings| counts(&levels(prop(&ball(16, 0.6), Facing::Front), &settings));
     let few = chain(LevelSettings { max_levels: 2, ratio: 0.25, ..LevelSettings::default() });

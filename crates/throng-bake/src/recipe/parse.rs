@@ -96,7 +96,7 @@ fn seconds(value: Value<'_>) -> Parsed<Located<f32>> {
 
 fn facing(value: Value<'_>) -> Parsed<f64> {
     let axes = [("+z", 0.0), ("z", 0.0), ("+x", 90.0), ("x", 90.0), ("-z", 180.0), ("-x", -90.0)];
-    let degrees = if value.is_string() { value.choice(&axes) } else { value.number() };
+    let degrees = value.choice(&axes).or_else(|_| value.number());
     degrees.map_err(|_| value.expected(r#""+z", "-z", "+x", "-x" or a number of degrees"#))
 }
 

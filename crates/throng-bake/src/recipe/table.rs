@@ -139,7 +139,7 @@ impl<'a> Value<'a> {
     pub fn integer(self) -> Parsed<i64> {
         let parsed = match self.value.get_ref() {
             DeValue::Integer(digits) => i64::from_str_radix(digits.as_str(), digits.radix()).ok(),
-            DeValue::Float(_) => {
+            DeValue::Float(_) | DeValue::String(_) => {
                 self.number().ok().filter(|x| x.fract() == 0.0 && x.abs() < 1e15).map(|x| x as i64)
             }
             _ => None,
@@ -147,11 +147,12 @@ impl<'a> Value<'a> {
         parsed.ok_or_else(|| self.expected("a whole number"))
     }
 
-    /// A number that is finite in single precision too.
+    /// A number, in quotes or not, that is finite in single precision too.
     pub fn number(self) -> Parsed<f64> {
         let parsed = match self.value.get_ref() {
             DeValue::Float(digits) => digits.as_str().parse().ok(),
             DeValue::Integer(_) => self.integer().ok().map(|x| x as f64),
+            DeValue::String(digits) => digits.trim().parse().ok(),
             _ => None,
         };
         parsed.filter(|&x: &f64| (x as f32).is_finite()).ok_or_else(|| self.expected("a number"))

@@ -13,7 +13,7 @@ use throng_asset::data::{AlphaMode, Map, ModelData, TEXTURE_SIDES, TextureData, 
 
 pub(crate) use decode::{decode, pixel_count};
 pub(crate) use survey::survey_materials;
-pub(crate) use texel::Encoding;
+pub(crate) use texel::{Encoding, Sampler};
 
 use crate::error::{Checked, ensure};
 use crate::limits::MAX_TEXELS;

@@ -1,11 +1,12 @@
 //! Looks at each material's maps where its surface reads them: for their mean, and for the mip
 //! level past which an atlas bleeds.
 
-use glam::{IVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use throng_asset::data::{Map, MaterialData, ModelData, TextureRef, Vertex};
 
 use super::texel::{Encoding, Sampler};
+use crate::levels::color_scale;
 
 /// Points sampled on one material, shared out by area.
 const POINT_COUNT: f32 = 8192.0;
@@ -13,9 +14,9 @@ const POINT_COUNT: f32 = 8192.0;
 const LEAST_POINTS: usize = 24;
 /// Triangles sampled on one material.
 const MOST_TRIANGLES: f32 = 512.0;
-/// How far the whole surface's colour may drift, on a perceptual scale from 0 to 1.
-const SURFACE_DRIFT: f32 = 0.025;
-/// How far one triangle's colour may drift.
+/// The share by which the whole surface's colour may drift. A far crowd shows nothing else.
+const SURFACE_DRIFT: f32 = 0.02;
+/// How far one triangle's colour may drift, on a perceptual scale from 0 to 1.
 const TRIANGLE_DRIFT: f32 = 0.12;
 /// The share of the area whose triangles may drift further.
 const STRAY_AREA_SHARE: f32 = 0.15;
@@ -91,7 +92,7 @@ fn survey_map(data: &ModelData, map: Map, used: TextureRef, patches: &[Patch]) -
         let colors = colors_at(mip);
         let strays = (0..patches.len()).filter(|&i| drift(finest[i], colors[i]) > TRIANGLE_DRIFT);
         strays.map(|i| patches[i].area_share).sum::<f32>() <= STRAY_AREA_SHARE
-            && drift(overall(&finest), overall(&colors)) <= SURFACE_DRIFT
+            && relative_drift(overall(&finest), overall(&colors)) <= SURFACE_DRIFT
     };
     (overall(&finest).saturate(), (1..texture.mip_count()).take_while(is_true).count() as u8)
 }
@@ -100,6 +101,12 @@ fn survey_map(data: &ModelData, map: Map, used: TextureRef, patches: &[Patch]) -
 fn drift(a: Vec4, b: Vec4) -> f32 {
     let seen = |color: Vec4| -> Vec3 { (color.truncate() / color.w.max(1e-3)).map(f32::sqrt) };
     (seen(a) - seen(b)).abs().max_element() * a.w.min(1.0).sqrt()
+}
+
+/// The largest relative change of any channel that is not nearly black.
+fn relative_drift(from: Vec4, to: Vec4) -> f32 {
+    let [from, to] = [from, to].map(|color| Vec3A::from(color.truncate() / color.w.max(1e-3)));
+    ((to - from).abs() / color_scale(from)).max_element()
 }
 
 /// The mean over a triangle, premultiplied by alpha.

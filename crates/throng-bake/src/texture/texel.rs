@@ -42,7 +42,7 @@ impl Encoding {
 
 /// An image, or one mip level, and how to read it.
 #[derive(Clone, Copy)]
-pub(super) struct Sampler<'a> {
+pub(crate) struct Sampler<'a> {
     pub texels: &'a [[u8; 4]],
     pub size: IVec2,
     pub wrap: [Wrap; 2],

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use throng_asset::Model;
-use throng_asset::data::{Facing, FrameSample, LevelData, ModelData, Vertex, linear_from_srgb8};
+use throng_asset::data::{
+    Facing, FrameSample, LevelData, MaterialMean, ModelData, Vertex, linear_from_srgb8,
+};
 use throng_bake::{BakeOptions, bake_bytes};
 
 use crate::corpus::{CHARACTERS, corpus};
@@ -38,8 +40,29 @@ fn texel(data: &ModelData, vertex: &Vertex, stored_uv: Vec2) -> Vec3 {
     let Some(used) = material.base_color_texture else { return Vec3::ONE };
     let texture = &data.meta.textures[used.texture as usize];
     let uv = Vec2::from(material.uv_min) + Vec2::from(material.uv_extent) * stored_uv / 65535.0;
-    let at = ((uv - uv.floor()) * texture.side as f32).as_uvec2() % texture.side;
-    linear(data.texels[texture.mip_range(0).start + (at.y * texture.side + at.x) as usize])
+    let (side, at) = (texture.side as i32, uv * texture.side as f32 - 0.5);
+    let shares = if used.nearest { (at - at.floor()).round() } else { at - at.floor() };
+    let read = |x: i32, y: i32| {
+        let [x, y] = [at.x.floor() as i32 + x, at.y.floor() as i32 + y].map(|i| i.rem_euclid(side));
+        linear(data.texels[texture.mip_range(0).start + (y * side + x) as usize])
+    };
+    let row = |y| read(0, y).lerp(read(1, y), shares.x);
+    row(0).lerp(row(1), shares.y)
+}
+
+/// The renderer's default light on one point, seen from +Z, with none of the baker's short cuts.
+fn lit(albedo: Vec3, finish: &MaterialMean, normal: Vec3, sun: Vec3) -> Vec3 {
+    let head_on = Vec3::splat(0.04).lerp(albedo, finish.metallic);
+    let fresnel = |grazing: Vec3, cosine: f32| head_on.lerp(grazing, (1.0 - cosine).powi(5));
+    let over =
+        |gloss: f32, share: Vec3| albedo * (1.0 - finish.metallic) * (1.0 - share) + gloss * share;
+    let (to_eye, to_sun) = (normal.z.abs().max(1e-3), normal.dot(sun).max(0.0));
+    let (halfway, spread) = ((sun + Vec3::Z).normalize(), finish.roughness.powi(2).max(0.02));
+    let peak = spread / (1.0 + normal.dot(halfway).max(0.0).powi(2) * (spread * spread - 1.0));
+    let masking = 2.0 * to_sun * to_eye * (1.0 - spread) + (to_sun + to_eye) * spread;
+    let ambient = over(1.0, fresnel(head_on.max(Vec3::splat(1.0 - finish.roughness)), to_eye));
+    let sunlit = over(0.5 * peak * peak / masking, fresnel(Vec3::ONE, halfway.z)) * to_sun;
+    (Vec3::from(finish.emissive) + 0.25 * finish.occlusion * ambient + 0.8 * sunlit).min(Vec3::ONE)
 }
 
 /// The lit linear colour of each pixel of one unit, with only the parts that `shows` accepts.
@@ -90,8 +113,9 @@ fn picture(
                         albedo *= texel(data, first, uv_and_team.xy());
                     }
                     let normal = mix(corners.map(|corner| corner.2)).normalize_or_zero();
-                    let light = 0.25 + 0.8 * (normal.dot(sun) * area.signum()).max(0.0);
-                    pixels[y * SIDE + x] = (depth, Some(albedo * light));
+                    let finish = &data.meta.materials[first.material()].mean;
+                    let color = lit(albedo, finish, normal * area.signum(), sun);
+                    pixels[y * SIDE + x] = (depth, Some(color));
                 }
             }
         }

@@ -78,7 +78,7 @@ fn one_take_is_cut_into_several_with_their_events() {
 fn scale_facing_and_left_out_parts_shape_model_space() {
     let mut gltf = dressed();
     gltf.json["nodes"][0]["translation"] = json!([1, 0, 0]);
-    let model = gltf.bake_recipe("scale = 2\nfacing = '+X'\nleave_out = 'hat'");
+    let model = gltf.bake_recipe("scale = '2'\nfacing = '+X'\nleave_out = 'hat'");
     assert_eq!(Vec::from_iter(model.parts()), ["body"]);
     assert_near(model.data().meta.rest_bounds[0].into(), [0.0, 0.0, 1.5], 1e-5);
     assert_near(model.data().meta.rest_bounds[1].into(), [0.0, 4.0, 2.5], 1e-5);

@@ -22,7 +22,7 @@ fn look(folder: &Folder, size: Vec3, (height_px, count): (f32, usize), level: &s
     let extent = ((count as f32).sqrt() + 2.0) * spacing;
     let side_px = (extent / size.y * height_px).ceil();
     let distance = side_px / height_px * size.y / 2.0 / (FOV_DEGREES / 2.0).to_radians().tan();
-    let (mut covered, mut sum) = (0.0, Vec3::ZERO);
+    let mut pixels = Vec::new();
     for (seconds, elevation) in ELEVATION_DEGREES.into_iter().enumerate() {
         let Vec3 { x, y, z } = Vec3::Z.rotate_x(-elevation.to_radians()).rotate_y(0.02) * distance;
         let report = folder.json(&format!(
@@ -31,13 +31,25 @@ fn look(folder: &Folder, size: Vec3, (height_px, count): (f32, usize), level: &s
         ));
         assert_eq!(report["visible"], count);
         assert_eq!(report["lod_units"][0] == 0, level == "auto", "{report}");
-        let picture = image::open(folder.path("crowd.png")).unwrap().into_rgba8();
-        for [red, green, blue, _] in picture.pixels().map(|pixel| pixel.0).filter(|p| p[3] > 0) {
-            covered += 1.0;
-            sum += Vec3::from(Color::from_srgb(red, green, blue).to_linear());
-        }
+        pixels.extend(drawn_pixels(folder));
     }
-    (covered, sum / covered)
+    (pixels.len() as f32, mean(&pixels))
+}
+
+/// The linear colour of each covered pixel of `crowd.png`.
+fn drawn_pixels(folder: &Folder) -> Vec<Vec3> {
+    let picture = image::open(folder.path("crowd.png")).unwrap().into_rgba8();
+    let covered = picture.pixels().filter(|pixel| pixel[3] > 0);
+    covered.map(|pixel| Color::from_srgb(pixel[0], pixel[1], pixel[2]).to_linear().into()).collect()
+}
+
+fn mean(pixels: &[Vec3]) -> Vec3 {
+    pixels.iter().sum::<Vec3>() / pixels.len() as f32
+}
+
+/// The largest relative change of any channel. One that is nearly black beside the others hardly shows.
+fn color_change(from: Vec3, to: Vec3) -> f32 {
+    ((to - from).abs() / from.max(Vec3::splat(0.2 * from.max_element()))).max_element()
 }
 
 /// Prints a row of a table: the change of coverage and of colour at each size.
@@ -48,9 +60,7 @@ fn assert_keeps_the_crowd(source: impl AsRef<OsStr>) {
     let changes = SIZES.map(|size| {
         let [(full, full_color), (own, color)] =
             ["0", "auto"].map(|level| look(&folder, corner("max") - corner("min"), size, level));
-        // A channel that is nearly black beside the others hardly shows.
-        let scale = full_color.max(Vec3::splat(0.2 * full_color.max_element()));
-        [own / full - 1.0, ((color - full_color).abs() / scale).max_element()]
+        [own / full - 1.0, color_change(full_color, color)]
     });
     let cells =
         changes.map(|[area, color]| format!("{:+.1}% | {:.1}%", 100.0 * area, 100.0 * color));
@@ -62,6 +72,25 @@ fn assert_keeps_the_crowd(source: impl AsRef<OsStr>) {
 #[test]
 fn the_soldier_keeps_its_crowd() {
     assert_keeps_the_crowd("builtin:soldier");
+}
+
+/// Near the horizon only the heads show, so a level with the right mean colour can still be a band.
+#[test]
+fn a_dense_crowd_of_soldiers_keeps_its_brightness_at_the_horizon() {
+    let folder = Folder::new();
+    let levels = folder.json("bake builtin:soldier")["lods"].as_array().unwrap().len();
+    let brightness = |level: usize| {
+        folder.json(&format!(
+            "render soldier.throng -o crowd.png --count 10000 --spacing 1.7 --lod {level} \
+             --eye 110,14,330 --target 0,0.3,0 --fov 0.6 --size 160x80"
+        ));
+        mean(&drawn_pixels(&folder)).element_sum()
+    };
+    let full = brightness(0);
+    for level in levels - 3..levels {
+        let change = brightness(level) / full - 1.0;
+        assert!(change.abs() <= MOST_CHANGE, "level {level} is {change:+} off");
+    }
 }
 
 #[test]
