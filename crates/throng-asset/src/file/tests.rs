@@ -1,3 +1,7 @@
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
+
 use super::container::{self, Section};
 use crate::data::{ExtraWeights, ModelData, Vertex};
 use crate::test_models::{post, post_data};
@@ -106,5 +110,37 @@ fn packed_vertices_keep_their_normal_material_and_weight_sum() {
         assert_eq!(vertex.material(), 4095 - step);
         assert_eq!(vertex.weights.map(u32::from).iter().sum::<u32>(), 255);
         assert!(vertex.weights.is_sorted_by(|a, b| a >= b));
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_changed_section_with_valid_checksums_is_refused_or_can_be_posed(
+        section: Index,
+        changes in prop::collection::vec(any::<(Index, u8)>(), 1..4),
+    ) {
+        let file = post().to_bytes();
+        let mut sections = container::read(&file).unwrap();
+        // The metadata is the smallest part of the file, but holds most of what can go wrong.
+        let chosen = section.index(2 * sections.len()).saturating_sub(sections.len());
+        let mut bytes = sections[chosen].bytes.to_vec();
+        for (at, byte) in changes {
+            let at = at.index(bytes.len() + 1);
+            bytes.resize(bytes.len().max(at + 1), 0);
+            bytes[at] = byte;
+        }
+        sections[chosen].bytes = &bytes;
+        match Model::from_bytes(&container::write(&sections)) {
+            Err(error) => prop_assert!(matches!(error.kind(), LoadErrorKind::Invalid(_))),
+            Ok(model) => {
+                for pose in model.clips().map(|clip| clip.pose(0.6)) {
+                    let blended = pose.blend(model.rest_pose(), 0.5).unwrap();
+                    prop_assert!(blended.positions(0).and(pose.positions(model.levels().len() - 1)).is_some());
+                    prop_assert_eq!(pose.socket(0).is_some(), model.sockets().len() > 0);
+                }
+            }
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! Editing a recipe from a program.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use throng_asset::Model;
 use throng_bake::{BakeOptions, RecipeEditor, RecipeEvent, bake};
 
@@ -107,7 +106,7 @@ impl Settings {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn any_edits_do_what_they_say_and_keep_every_comment(

@@ -13,6 +13,7 @@ mod limits;
 mod maps;
 mod masks;
 mod materials;
+mod mutations;
 mod progress;
 mod recipe;
 mod root_motion;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use base64::Engine;
 use glam::{Mat4, Quat, Vec3};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use throng_asset::{Model, Pose};
@@ -295,4 +296,9 @@ pub fn assert_says(message: impl ToString, parts: &[&str]) {
 #[track_caller]
 pub fn assert_warns(model: &Model, parts: &[&str]) {
     assert_says(Vec::from_iter(model.warnings()).join(" | "), parts);
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

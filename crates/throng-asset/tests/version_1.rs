@@ -1,0 +1,60 @@
+//! A file that the first release wrote, which every later one must open.
+
+use glam::Vec3;
+use throng_asset::Model;
+
+const FILE: &[u8] = include_bytes!("v1/soldier.throng");
+
+#[test]
+fn it_opens_whole() {
+    let model = Model::from_bytes(FILE).unwrap();
+    assert_eq!((model.name(), model.joint_count(), model.frame_count()), ("soldier", 21, 37));
+    assert!(model.parts().eq(["body", "helmet"]) && model.masks().eq(["upper_body"]));
+    assert!(model.sockets().eq(["AP_hand_l", "AP_hand_r"]));
+    let levels = model.levels().map(|level| (level.triangle_count(), level.vertex_count()));
+    assert!(levels.eq([(1506, 2124), (108, 204), (8, 24)]));
+
+    let [hit, charge] = ["hit", "charge"].map(|name| model.clip(name).unwrap());
+    assert!(!hit.is_looping() && charge.is_looping() && (charge.ground_speed() - 4.5).abs() < 1e-3);
+    let event = hit.event_at(0).unwrap();
+    let payload = event.payload();
+    assert_eq!((event.name(), event.time()), ("ouch", 0.25));
+    assert_eq!((payload.int, payload.float, payload.string), (-7, 1.5, "left"));
+
+    let data = model.data();
+    let linen = data.meta.materials.iter().find(|material| material.name == "linen").unwrap();
+    let texture = data.meta.textures[linen.base_color_texture.unwrap().texture as usize];
+    let [red, green, ..] = data.texels[texture.mip_range(0)][0];
+    assert!(texture.side == 64 && red.abs_diff(220) <= 2 && green.abs_diff(30) <= 2);
+}
+
+#[test]
+fn it_is_posed_as_its_source_is() {
+    // The box and the right hand, from an evaluator that shares no code with the baker.
+    let expected = [
+        (
+            "hit",
+            0.3,
+            [[-0.5679, 0.0, -0.3317], [0.4034, 1.7987, 0.3798], [-0.4936, 0.9325, 0.0672]],
+        ),
+        (
+            "charge",
+            0.45,
+            [[-0.5563, 0.0612, 1.5581], [0.399, 1.7982, 2.5564], [-0.434, 1.6388, 2.3198]],
+        ),
+    ];
+    let model = Model::from_bytes(FILE).unwrap();
+    for (clip, seconds, points) in expected {
+        let pose = model.clip(clip).unwrap().pose(seconds);
+        let positions = pose.positions(0).unwrap().into_iter();
+        let low = positions.clone().fold(Vec3::MAX, Vec3::min);
+        let found =
+            [low, positions.fold(Vec3::MIN, Vec3::max), pose.socket(1).unwrap().w_axis.truncate()];
+        for (found, point) in found.into_iter().zip(points) {
+            assert!(
+                found.abs_diff_eq(point.into(), 0.005 * model.bounds().diagonal()),
+                "{clip}: {found}"
+            );
+        }
+    }
+}
