@@ -120,6 +120,7 @@ records! {
         previous_first_history: u32,
         previous_slot_capacity: u32,
         number: u32,
+        unused: u32,
     }
     View {
         clip_from_relative: [[f32; 4]; 4],

@@ -8,8 +8,8 @@ fn with_no_display_it_draws_both_armies_on_grass() {
     let mut command = folder.command("demo --count 640 --size 640x360 --frames 2");
     json_of(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
     let picture = image::load_from_memory(&folder.read("demo.png")).unwrap().into_rgb8();
-    // The HUD and the panels keep to the edges.
-    let middle = image::imageops::crop_imm(&picture, 0, 80, 380, 70).to_image();
+    // Between the score, the map, the help and the panel.
+    let middle = image::imageops::crop_imm(&picture, 210, 110, 165, 195).to_image();
     for channel in 0..3 {
         let leads = |pixel: &&image::Rgb<u8>| {
             (1..3).all(|step| pixel[channel].saturating_sub(pixel[(channel + step) % 3]) > 10)
