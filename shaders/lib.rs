@@ -92,7 +92,7 @@ pub const SCATTER_GENERATE: &str =
     wgsl!("scatter/records", "scatter/rule", "scatter/map", "scatter/generate");
 /// Finds the bounds of new chunks.
 pub const SCATTER_MEASURE: &str = wgsl!("scatter/records", "scatter/measure");
-/// Culls chunks of grass and writes their indirect arguments.
+/// Culls blades of grass and writes their indirect arguments.
 pub const SCATTER_CULL: &str = wgsl!("scatter/records", "scatter/grass_view", "scatter/cull");
 /// Draws grass.
 pub const SCATTER_BLADE: &str =

@@ -1,6 +1,6 @@
 // Turns a record into a blade. All light is worked out at the vertices: grass is mostly overdraw.
 
-@group(0) @binding(2) var<storage, read> batches: array<Batch>;
+@group(0) @binding(3) var<storage, read> list: List;
 
 struct BladeVertex {
     @builtin(position) clip_position: vec4<f32>,
@@ -37,22 +37,19 @@ fn light_blade(from_eye: vec3<f32>, to_eye: vec3<f32>, ground: vec3<f32>, facing
     return throng_output(throng_fog(light, surface)).rgb;
 }
 
-fn blade_vertex(batch: Batch, blade: u32, row_index: u32, side: f32, is_curved: bool) -> BladeVertex {
-    if blade >= batch.count {
+fn blade_vertex(place: u32, row_index: u32, side: f32, is_curved: bool) -> BladeVertex {
+    if place >= select(list.flat_end, list.curved_end, is_curved) {
         return NO_VERTEX;
     }
-    let item = pool[batch.first + blade];
-    let xz = batch.corner + item_steps(item) * batch.step;
-    let foot = vec3(xz.x, item.y - view.eye.y, xz.y);
+    let blade = list.blades[place];
+    let chunk = shown[blade >> view.blade_bits];
+    let item = pool[chunk.slot * view.capacity + (blade & ((1u << view.blade_bits) - 1u))];
+    let foot = foot_from_eye(chunk, item);
     let distance = max(length(foot), 1e-6);
     let to_eye = -foot / distance;
 
     // A blade shrinks away before it is thinned out, and those that stay widen to fill the gap.
-    let gone = min(batch.reach * inverseSqrt(f32(item_detail(item) + 1u)), view.max_distance);
-    if distance >= gone {
-        return NO_VERTEX;
-    }
-    let scale = item_scale(item) * saturate(5.0 - 5.0 * distance / gone);
+    let scale = item_scale(item) * saturate(5.0 - 5.0 * distance / gone_distance(chunk, item));
     var row = select(view.flat_rows[0], view.flat_rows[3], row_index == 3u);
     var bent_share = row.x;
     if is_curved {
@@ -66,7 +63,7 @@ fn blade_vertex(batch: Batch, blade: u32, row_index: u32, side: f32, is_curved: 
     let facing = vec2(sin(yaw), cos(yaw));
     // The yaw's low bits serve as a second random number.
     let whim = f32(item.pose & 15u) / 15.0;
-    let gust = gust_at(xz);
+    let gust = gust_at(foot.xz);
     let flutter = 0.15 * sin(view.phases.z + 40.0 * yaw);
     let bend = facing * (view.lean * (0.25 + 0.75 * whim)) + view.wind * (0.25 + 0.6 * gust + flutter);
     let sink = inverseSqrt(1.0 + dot(bend, bend));
@@ -81,8 +78,8 @@ fn blade_vertex(batch: Batch, blade: u32, row_index: u32, side: f32, is_curved: 
 
     let roots = item_color_roots(item);
     var color = mix(view.stem_color, roots * roots, row.z) * (0.92 + 0.4 * gust * row.x * length(view.wind));
-    if batch.heat != 0u {
-        color = unpack4x8unorm(batch.heat).rgb;
+    if chunk.heat != 0u {
+        color = unpack4x8unorm(chunk.heat).rgb;
     }
     return BladeVertex(view.clip_from_relative * vec4(from_eye, 1.0), light_blade(from_eye, to_eye, item_normal(item), facing, color, row.w));
 }
@@ -91,13 +88,13 @@ fn blade_vertex(batch: Batch, blade: u32, row_index: u32, side: f32, is_curved: 
 @vertex
 fn curved_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BladeVertex {
     let corner = vertex % 7u;
-    return blade_vertex(batches[instance], vertex / 7u, corner / 2u, f32(corner % 2u) * 2.0 - 1.0, true);
+    return blade_vertex(instance * BATCH_BLADES + vertex / 7u, corner / 2u, f32(corner % 2u) * 2.0 - 1.0, true);
 }
 
 @vertex
 fn flat_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BladeVertex {
     let corner = vertex % 3u;
-    return blade_vertex(batches[view.last_batch - instance], vertex / 3u, 3u * (corner / 2u), f32(corner % 2u) * 2.0 - 1.0, false);
+    return blade_vertex(list.curved_end + instance * BATCH_BLADES + vertex / 3u, 3u * (corner / 2u), f32(corner % 2u) * 2.0 - 1.0, false);
 }
 
 @fragment

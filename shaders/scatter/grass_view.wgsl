@@ -1,6 +1,6 @@
 // One field of grass in one view. Relative space is the world moved so that the eye is its origin.
 
-// An instance draws this many blades, since GPUs start a new batch of vertices with each.
+// An instance draws this many blades: some GPUs are slow with instances of a few vertices.
 const BATCH_BLADES = 128u;
 // After both draws' arguments: the blades of each, and the chunks in view.
 const FIRST_TALLY = 10u;
@@ -30,25 +30,34 @@ struct GrassView {
     // How far a blade of scale 1 can reach from its foot, unwidened, and its greatest half width.
     extent: vec2<f32>,
     shown_count: u32,
-    pool_chunks: u32,
     capacity: u32,
-    // Curved blades' batches count up from 0, and flat ones' down from here.
-    last_batch: u32,
+    // The capacity in 32s, rounded up.
+    chunk_words: u32,
+    // Enough to number a chunk's blades.
+    blade_bits: u32,
     culls: u32,
     // A chunk's blades are in the order of their candidates.
     is_ordered: u32,
     unused: vec2<u32>,
 }
 
-struct Batch {
-    corner: vec2<f32>,
-    step: f32,
-    reach: f32,
-    first: u32,
-    count: u32,
-    heat: u32,
-    unused: u32,
+struct List {
+    curved_end: u32,
+    flat_end: u32,
+    // A blade's place in its chunk, and above that the chunk's place in `shown`.
+    blades: array<u32>,
 }
 
 @group(0) @binding(0) var<uniform> view: GrassView;
 @group(0) @binding(1) var<storage, read> pool: array<Item>;
+@group(0) @binding(2) var<storage, read> shown: array<Shown>;
+
+fn foot_from_eye(chunk: Shown, item: Item) -> vec3<f32> {
+    let xz = (chunk.corner - view.eye.xz) + item_steps(item) * chunk.step;
+    return vec3(xz.x, item.y - view.eye.y, xz.y);
+}
+
+// From here on, a blade is thinned out.
+fn gone_distance(chunk: Shown, item: Item) -> f32 {
+    return min(chunk.reach * inverseSqrt(f32(item_detail(item) + 1u)), view.max_distance);
+}

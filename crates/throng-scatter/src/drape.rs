@@ -129,7 +129,7 @@ impl Drape {
     ) {
         let device = recorder.device;
         self.cameras.resize_with(cameras.len(), || {
-            (uniform_buffer::<DrapeView>(device, "Drape::uniform"), programs.draw_bindings.clone())
+            (uniform_buffer::<DrapeView>(device, "Drape::uniform"), programs.drape_bindings.clone())
         });
         for ((uniform, bindings), Camera { geometry, .. }) in self.cameras.iter_mut().zip(cameras) {
             let clip_from_relative = geometry.clip_from_relative.to_cols_array_2d();

@@ -53,10 +53,11 @@ pub(crate) enum Shape {
 pub(crate) struct Programs {
     pub prefix_sum: PrefixSum,
     pub measure: Kernel,
-    pub cull_chunks: Kernel,
-    pub list_batches: Kernel,
-    /// Every shape has a uniform and two arrays.
-    pub draw_bindings: Bindings,
+    pub cull_blades: Kernel,
+    pub list_blades: Kernel,
+    pub blade_bindings: Bindings,
+    /// For the ground and the heat map.
+    pub drape_bindings: Bindings,
     /// What the pipelines were made for.
     pub options: Option<RendererOptions>,
     pipelines: FxHashMap<(Shape, DepthMode), wgpu::RenderPipeline>,
@@ -68,7 +69,7 @@ impl Programs {
         let cull = shader_module(device, "grass cull", throng_shaders::SCATTER_CULL);
         let culling =
             [(0, Uniform), (1, Read), (2, Read), (3, Read), (4, Write), (5, Write), (6, Write)];
-        let drawing = [(0, Uniform), (1, Read), (2, Read)];
+        let drawing = [(0, Uniform), (1, Read), (2, Read), (3, Read)];
         let stages = wgpu::ShaderStages::VERTEX_FRAGMENT;
         Self {
             prefix_sum: PrefixSum::new(device),
@@ -78,9 +79,10 @@ impl Programs {
                 "measure",
                 &[(0, Read), (1, Read), (2, Read), (3, Write)],
             ),
-            cull_chunks: Kernel::new(device, &cull, "cull_chunks", &culling),
-            list_batches: Kernel::new(device, &cull, "list_batches", &culling),
-            draw_bindings: Bindings::new(device, "Scatter::draw", stages, &drawing),
+            cull_blades: Kernel::new(device, &cull, "cull_blades", &culling),
+            list_blades: Kernel::new(device, &cull, "list_blades", &culling),
+            blade_bindings: Bindings::new(device, "Scatter::blades", stages, &drawing),
+            drape_bindings: Bindings::new(device, "Scatter::drape", stages, &drawing[..3]),
             options: None,
             pipelines: FxHashMap::default(),
         }
@@ -97,10 +99,14 @@ impl Programs {
         if self.options.replace(renderer.options()) != self.options {
             self.pipelines.clear();
         }
-        let layouts = [Some(self.draw_bindings.layout()), Some(renderer.lighting_layout())];
         for &Camera { depth_mode, .. } in cameras {
             let pass = HostPass { depth_mode, ..renderer.options().into() };
             for &shape in shapes {
+                let bindings = match shape {
+                    Shape::CurvedBlade | Shape::FlatBlade => &self.blade_bindings,
+                    Shape::Ground | Shape::Tile => &self.drape_bindings,
+                };
+                let layouts = [Some(bindings.layout()), Some(renderer.lighting_layout())];
                 self.pipelines
                     .entry((shape, depth_mode))
                     .or_insert_with(|| compile(device, &layouts, shape, pass));

@@ -40,10 +40,9 @@ shader_records! {
         clip_from_relative: [[f32; 4]; 4], planes: [[f32; 4]; 6], rows: [[f32; 4]; 4],
         flat_rows: [[f32; 4]; 4], eye: [f32; 3], height: f32, stem_color: [f32; 3], lean: f32,
         gusts_per_unit: [f32; 2], wind: [f32; 2], phases: [f32; 3], curved_distance: f32,
-        max_distance: f32, widening: f32, extent: [f32; 2], shown_count: u32, pool_chunks: u32,
-        capacity: u32, last_batch: u32, culls: u32, is_ordered: u32, unused: [u32; 2],
+        max_distance: f32, widening: f32, extent: [f32; 2], shown_count: u32, capacity: u32,
+        chunk_words: u32, blade_bits: u32, culls: u32, is_ordered: u32, unused: [u32; 2],
     }
-    Batch { corner: [f32; 2], step: f32, reach: f32, first: u32, count: u32, heat: u32, unused: u32 }
     DrapeView {
         clip_from_relative: [[f32; 4]; 4], map: MapInfo, eye: [f32; 3], spacing: f32,
         first_color: [f32; 3], half_lines: u32, second_color: [f32; 3], patches_per_unit: f32,

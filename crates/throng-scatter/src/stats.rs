@@ -69,7 +69,7 @@ pub struct GrassStats {
     pub view: ViewId,
     /// Chunks that passed its culling.
     pub chunks: usize,
-    /// Their blades, after thinning for each chunk's nearest point.
+    /// Their blades that passed it too, and are not thinned out.
     pub blades: u64,
     /// Five for each near blade, and one for each far one.
     pub triangles: u64,

@@ -42,10 +42,10 @@ fn culling_and_thinning_save_blades_and_change_no_pixel() {
     let all_round = stage.stats(field).views[0].blades;
     assert!(2 * culled.blades < all_round && all_round < stats.accepted * 3 / 4, "{stats:?}");
 
-    // Without an order, no chunk's list is cut short.
+    // The order of a chunk's list does not decide which blades are seen.
     let (mut stage, field) = stage_with(lawn().compaction(Compaction::AtomicAppend));
     assert!(stage.settled_picture(along_x(0.0)).differing(&picture, 0) < 0.001);
-    assert!(stage.stats(field).views[0].blades > culled.blades);
+    assert_eq!(stage.stats(field).views[0].blades, culled.blades);
     assert!(stage.render(&[along_x(0.0).draw_distance(5.0)]).drawn() < picture.drawn() * 2 / 3);
 }
 

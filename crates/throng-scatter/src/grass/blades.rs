@@ -7,7 +7,7 @@ use wgpu::util::DeviceExt;
 use crate::chunks::Grid;
 use crate::generate::Pool;
 use crate::programs::{Programs, Shape, array_buffer, buffer, uniform_buffer};
-use crate::records::{BATCH_BLADES, Batch, FIRST_TALLY, GROUP_SIZE, GrassView, Shown};
+use crate::records::{BATCH_BLADES, FIRST_TALLY, GROUP_SIZE, GrassView, Shown};
 use crate::scatter::Camera;
 use crate::stats::{Frame, Tallies};
 use crate::{Compaction, Grass, GrassStats};
@@ -31,8 +31,8 @@ pub(crate) struct Blades {
 struct BladesInView {
     id: ViewId,
     uniform: wgpu::Buffer,
-    counts: wgpu::Buffer,
-    batches: wgpu::Buffer,
+    words: wgpu::Buffer,
+    seen: wgpu::Buffer,
     arguments: wgpu::Buffer,
     cull: Kernel,
     sum: PrefixSum,
@@ -41,23 +41,24 @@ struct BladesInView {
     tallies: Tallies<3>,
 }
 
-fn batch_count(grid: &Grid) -> u32 {
-    grid.pool_chunks * grid.capacity.div_ceil(BATCH_BLADES)
+fn chunk_words(grid: &Grid) -> u32 {
+    grid.capacity.div_ceil(u32::BITS)
 }
 
 impl BladesInView {
     fn new(device: &wgpu::Device, programs: &Programs, grid: &Grid, id: ViewId) -> Self {
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+        let word_count = grid.pool_chunks * chunk_words(grid);
         Self {
             id,
             uniform: uniform_buffer::<GrassView>(device, "Blades::uniform"),
-            counts: array_buffer::<u32>(device, "Blades::counts", 3 * grid.pool_chunks + 1),
-            batches: array_buffer::<Batch>(device, "Blades::batches", batch_count(grid)),
+            words: array_buffer::<u32>(device, "Blades::words", 4 * word_count + 1),
+            seen: array_buffer::<u32>(device, "Blades::seen", 2 + grid.pool_items()),
             arguments: buffer(device, "Blades::arguments", size_of_val(&NO_BLADES) as u64, usage),
-            cull: programs.cull_chunks.clone(),
+            cull: programs.cull_blades.clone(),
             sum: programs.prefix_sum.clone(),
-            list: programs.list_batches.clone(),
-            bindings: programs.draw_bindings.clone(),
+            list: programs.list_blades.clone(),
+            bindings: programs.blade_bindings.clone(),
             tallies: Tallies::default(),
         }
     }
@@ -86,7 +87,7 @@ impl Blades {
         let views = self
             .views
             .iter()
-            .flat_map(|view| [&view.uniform, &view.counts, &view.batches, &view.arguments]);
+            .flat_map(|view| [&view.uniform, &view.words, &view.seen, &view.arguments]);
         views.chain([&self.indices, &self.shown]).map(wgpu::Buffer::size).sum()
     }
 
@@ -124,9 +125,9 @@ impl Blades {
                 max_distance: grid.distance.min(camera.view.settings().draw_distance),
                 widening: grid.thin_from.recip(),
                 shown_count: shown.len() as u32,
-                pool_chunks: grid.pool_chunks,
                 capacity: grid.capacity,
-                last_batch: batch_count(grid) - 1,
+                chunk_words: chunk_words(grid),
+                blade_bits: grid.capacity.next_power_of_two().ilog2(),
                 is_ordered: self.is_ordered.into(),
                 ..self.grass.record(camera, seconds)
             };
@@ -138,18 +139,19 @@ impl Blades {
                 &pool.items,
                 &self.shown,
                 &pool.headers,
-                &view.counts,
-                &view.batches,
+                &view.words,
+                &view.seen,
                 &view.arguments,
             ]
             .map(Resource::Buffer);
-            let groups = [grid.pool_chunks.div_ceil(GROUP_SIZE), 1];
+            let word_count = record.shown_count * record.chunk_words;
+            let groups = [word_count.div_ceil(GROUP_SIZE), 1];
             frame.dispatch("grass cull", &mut view.cull, &resources, groups);
-            frame.sum("grass sum", &mut view.sum, &view.counts, 2 * grid.pool_chunks as usize + 1);
+            frame.sum("grass sum", &mut view.sum, &view.words, 2 * word_count as usize + 1);
             frame.dispatch("grass list", &mut view.list, &resources, groups);
             view.tallies.read(frame, &view.arguments, FIRST_TALLY);
-            view.bindings
-                .bind(device, &[&view.uniform, &pool.items, &view.batches].map(Resource::Buffer));
+            let drawn = [&view.uniform, &pool.items, &self.shown, &view.seen];
+            view.bindings.bind(device, &drawn.map(Resource::Buffer));
             self.views.push(view);
         }
     }
