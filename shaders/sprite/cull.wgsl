@@ -5,7 +5,6 @@ struct Counters {
     stale: atomic<u32>,
 }
 
-// Arrives with a batch's first candidate in `first_index`, and its end in `index_count`.
 struct DrawArguments {
     index_count: u32,
     instance_count: u32,
@@ -16,6 +15,7 @@ struct DrawArguments {
 
 // A third reading of the quads' buffer.
 @group(0) @binding(5) var<storage, read> orders: array<u32>;
+// After the view's runs, one for each batch's start and one for the last's end.
 @group(0) @binding(6) var<storage, read> runs: array<Run>;
 // One for each candidate and one more, which the sum turns into the total.
 @group(0) @binding(7) var<storage, read_write> ranks: array<u32>;
@@ -88,8 +88,8 @@ fn compact(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gro
         visible_slots[ranks[index]] = slot_of(index);
     }
     if index < view.batch_count {
-        let first = ranks[draws[index].first_index];
-        let end = ranks[draws[index].index_count];
+        let first = ranks[runs[view.run_count + index].first_candidate];
+        let end = ranks[runs[view.run_count + index + 1u].first_candidate];
         draws[index] = DrawArguments(6u * (end - first), 1u, 6u * first, 0u, 0u);
     }
     if index == 0u {

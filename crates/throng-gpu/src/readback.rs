@@ -5,6 +5,9 @@ use std::sync::{Arc, Mutex};
 use crate::buffer::create;
 use crate::lock;
 
+/// A buffer, and a range of its bytes.
+pub type Source<'a> = (&'a wgpu::Buffer, std::ops::Range<u64>);
+
 /// Copies parts of GPU buffers to the CPU, and reuses the buffers that carry them.
 #[derive(Default)]
 pub struct Readback {
@@ -18,7 +21,7 @@ impl Readback {
         &self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
-        sources: &[(&wgpu::Buffer, std::ops::Range<u64>)],
+        sources: &[Source<'_>],
         receive: impl FnOnce(&[u8]) + wgpu::WasmNotSend + 'static,
     ) {
         let bytes: u64 = sources.iter().map(|(_, range)| range.end - range.start).sum();

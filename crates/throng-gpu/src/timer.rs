@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::buffer::create;
 use crate::lock;
-use crate::readback::Readback;
+use crate::readback::{Readback, Source};
 
 /// Passes past this many in a frame go untimed.
 const MAX_PASSES: usize = 512;
@@ -104,30 +104,56 @@ impl Timer {
         receive: impl FnOnce(Vec<PassTime>) + Send + 'static,
     ) {
         let labels = std::mem::take(&mut self.labels);
-        let Some((queries, resolved)) = self.queries.as_ref().filter(|_| !labels.is_empty()) else {
-            return;
+        let Some((source, decode)) = self.resolve(labels, queue, encoder) else { return };
+        self.readback.read(device, encoder, &[source], move |bytes| receive(decode(bytes)));
+    }
+
+    /// As [`Self::collect`], and the same read-back brings `source` to `receive`.
+    pub fn collect_beside(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        source: Source<'_>,
+        receive: impl FnOnce(&[u8]) + Send + 'static,
+    ) {
+        let labels = std::mem::take(&mut self.labels);
+        let Some((ticks, decode)) = self.resolve(labels, queue, encoder) else {
+            return self.readback.read(device, encoder, &[source], receive);
         };
+        let (latest, tick_bytes) = (Arc::clone(&self.latest), ticks.1.end as usize);
+        self.readback.read(device, encoder, &[ticks, source], move |bytes| {
+            *lock(&latest) = decode(&bytes[..tick_bytes]);
+            receive(&bytes[tick_bytes..]);
+        });
+    }
+
+    /// Where the timestamps of the passes so far will lie, and what turns them into times.
+    fn resolve(
+        &self,
+        labels: Vec<&'static str>,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Option<(Source<'_>, impl FnOnce(&[u8]) -> Vec<PassTime> + use<>)> {
+        let (queries, resolved) = self.queries.as_ref().filter(|_| !labels.is_empty())?;
         encoder.resolve_query_set(queries, 0..2 * labels.len() as u32, resolved, 0);
-        let ms_per_tick = f64::from(queue.get_timestamp_period()) / 1e6;
-        self.readback.read(
-            device,
-            encoder,
-            &[(resolved, 0..16 * labels.len() as u64)],
-            move |bytes| {
-                let mut times: Vec<PassTime> = Vec::new();
-                for (name, [start, end]) in labels
-                    .into_iter()
-                    .zip(bytes.chunks_exact(16).map(bytemuck::pod_read_unaligned::<[u64; 2]>))
-                {
-                    let ms = end.saturating_sub(start) as f64 * ms_per_tick;
-                    match times.iter_mut().find(|time| time.name == name) {
-                        Some(time) => time.ms += ms,
-                        None => times.push(PassTime { name, ms }),
-                    }
-                }
-                receive(times);
-            },
+        let (ms_per_tick, source) = (
+            f64::from(queue.get_timestamp_period()) / 1e6,
+            (resolved, 0..16 * labels.len() as u64),
         );
+        let decode = move |bytes: &[u8]| {
+            let mut times: Vec<PassTime> = Vec::new();
+            let ticks = bytes.chunks_exact(16).map(bytemuck::pod_read_unaligned::<[u64; 2]>);
+            for (name, [start, end]) in labels.into_iter().zip(ticks) {
+                let ms = end.saturating_sub(start) as f64 * ms_per_tick;
+                match times.iter_mut().find(|time| time.name == name) {
+                    Some(time) => time.ms += ms,
+                    None => times.push(PassTime { name, ms }),
+                }
+            }
+            times
+        };
+        Some((source, decode))
     }
 
     /// The newest frame's times that have arrived.

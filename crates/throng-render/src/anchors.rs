@@ -12,9 +12,9 @@ use throng_gpu::internal::{
     shader_module,
 };
 
+use crate::culling::GpuCrowd;
 use crate::error::Result;
 use crate::records::{AnchorSource, NONE};
-use crate::units::Units;
 
 const GROUP_SIZE: usize = 64;
 /// The GPU ends a despawned unit's anchor at once. The CPU looks at this many in each frame, and
@@ -146,25 +146,25 @@ impl Anchors {
             .update(recorder, count, &runs, |index| source(index).unwrap_or_default())?)
     }
 
-    /// Follows [`Units::blend`], with the same frame, tables and bones.
+    /// Follows the blend passes of the same frame.
     pub fn place(
         &mut self,
-        recorder: &mut Recorder<'_>,
-        units: &Units,
-        [frame, tables, bones]: [Resource<'_>; 3],
+        device: &wgpu::Device,
+        pass: &mut wgpu::ComputePass<'_>,
+        GpuCrowd { store, directory, units }: &GpuCrowd,
+        frame: Resource<'_>,
     ) {
         if self.places.is_empty() {
             return;
         }
-        let device = recorder.device;
         let bound: [(_, Resource<'_>); _] = [
             ((0, Uniform), frame),
-            ((2, Read), tables),
+            ((2, Read), (&directory.tables).into()),
             ((3, Read), units.transforms.records().into()),
             ((4, Read), units.playbacks.records().into()),
             ((5, Read), units.looks.records().into()),
             ((6, Write), (&units.poses.buffer).into()),
-            ((10, Texels), bones),
+            ((10, Texels), Resource::Texture(&store.pools.bones)),
             ((30, Write), self.sources.records().into()),
             ((31, Write), (&self.placed).into()),
         ];
@@ -176,8 +176,7 @@ impl Anchors {
             );
             Kernel::new(device, &module, "place_anchors", &bound.map(|(entry, _)| entry))
         });
-        let mut pass = recorder.compute_pass("anchors");
-        kernel.set(device, &mut pass, &bound.map(|(_, resource)| resource));
-        dispatch_groups(&mut pass, self.places.len().div_ceil(GROUP_SIZE));
+        kernel.set(device, pass, &bound.map(|(_, resource)| resource));
+        dispatch_groups(pass, self.places.len().div_ceil(GROUP_SIZE));
     }
 }

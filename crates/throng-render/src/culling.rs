@@ -143,12 +143,12 @@ impl Culling {
     /// Fills each view's lists and arguments.
     pub fn run(
         &mut self,
-        recorder: &mut Recorder<'_>,
-        label: &'static str,
+        device: &wgpu::Device,
+        pass: &mut wgpu::ComputePass<'_>,
         crowd: &GpuCrowd,
         depth_pyramid: &wgpu::TextureView,
     ) {
-        let (device, units) = (recorder.device, &crowd.units);
+        let units = &crowd.units;
         let (frame, views) = (
             Resource::Range(&self.uniforms, 0, UNIFORM_BYTES),
             view_range(&self.uniforms, 0, MAX_VIEWS),
@@ -164,27 +164,21 @@ impl Culling {
         .map(Resource::from);
         let pyramid = Resource::Texture(depth_pyramid);
 
-        let mut pass = recorder.compute_pass(label);
         self.cull.set(
             device,
-            &mut pass,
+            pass,
             &[frame, views, tables, transforms, playbacks, looks, poses, states, counts, pyramid],
         );
-        dispatch_groups(&mut pass, self.frame.page_count as usize);
-        self.prefix_sum.run(
-            device,
-            &mut pass,
-            self.counts.buffer(),
-            self.frame.first_counter as usize,
-        );
+        dispatch_groups(pass, self.frame.page_count as usize);
+        self.prefix_sum.run(device, pass, self.counts.buffer(), self.frame.first_counter as usize);
         self.plan.set(
             device,
-            &mut pass,
+            pass,
             &[frame, views, tables, lists, counts, (&self.arguments).into()],
         );
         pass.dispatch_workgroups(self.frame.view_count, 1, 1);
-        self.compact.set(device, &mut pass, &[frame, tables, lists, states, counts]);
-        dispatch_groups(&mut pass, self.frame.page_count as usize);
+        self.compact.set(device, pass, &[frame, tables, lists, states, counts]);
+        dispatch_groups(pass, self.frame.page_count as usize);
     }
 
     /// Readies the bind groups of [`Self::view`].

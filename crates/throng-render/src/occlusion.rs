@@ -249,7 +249,7 @@ impl Occlusion {
             0,
             state_bytes,
         );
-        culling.run(recorder, "occluders", frame.crowd, &self.pyramids);
+        culling.run(device, &mut recorder.compute_pass("occluders"), frame.crowd, &self.pyramids);
         culling.bind_views(device, programs, frame.crowd);
         Ok(())
     }

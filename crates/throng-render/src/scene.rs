@@ -176,7 +176,6 @@ impl Scene {
             recorder,
             [self.culling.frame_uniform(), self.culling.views_uniform(), tables, bones],
         );
-        self.anchors.place(recorder, units, [self.culling.frame_uniform(), tables, bones]);
         if occluders.iter().any(Occluders::any) {
             let frame = OccludedFrame {
                 programs,
@@ -192,7 +191,11 @@ impl Scene {
         }
         let pyramids =
             self.occlusion.as_ref().map_or(&self.no_pyramids, |occlusion| &occlusion.pyramids);
-        self.culling.run(recorder, "cull", &self.crowd, pyramids);
+        // A pass costs more of the CPU than a dispatch does, so the anchors have none of their own.
+        let mut pass = recorder.compute_pass("cull");
+        self.anchors.place(device, &mut pass, &self.crowd, self.culling.frame_uniform());
+        self.culling.run(device, &mut pass, &self.crowd, pyramids);
+        drop(pass);
         self.culling.bind_views(device, programs, &self.crowd);
 
         self.cameras = cameras;

@@ -61,10 +61,9 @@ impl Frame {
         list: &DrawList,
         placements: &[Placement],
     ) -> Result<(), TooLarge> {
-        let (mut runs, mut draws) = (Vec::with_capacity(list.stretches.len()), Vec::<Draw>::new());
+        let (mut runs, mut batch_ends) = (Vec::with_capacity(list.stretches.len()), Vec::new());
         let mut count = 0u64;
         for batch in list.batches() {
-            let first = count as u32;
             for stretch in &list.stretches[runs.len()..batch.end] {
                 let placed = placements[stretch.source as usize];
                 let (order_address, len) = match placed.order_address {
@@ -78,19 +77,24 @@ impl Frame {
                 });
                 count += u64::from(len);
             }
-            draws.push([count as u32, 0, first, 0, 0]);
+            batch_ends.push(count as u32);
         }
+        (record.run_count, record.batch_count) = (runs.len() as u32, batch_ends.len() as u32);
+        let bounds = std::iter::once(0).chain(batch_ends);
+        runs.extend(bounds.map(|first_candidate| Run {
+            first_candidate,
+            order_address: NO_ORDER,
+            base_slot: 0,
+        }));
 
         let device = recorder.device;
         self.ranks.reserve(device, 4 * (count + 1))?;
         self.visible_slots.reserve(device, 4 * count)?;
-        self.draws.reserve(device, size_of_val(&*draws) as u64)?;
+        self.draws.reserve(device, u64::from(record.batch_count) * size_of::<Draw>() as u64)?;
         self.runs.reserve(device, size_of_val(&*runs) as u64)?;
         self.candidate_count = count as usize;
         record.candidate_count = count as u32;
-        (record.run_count, record.batch_count) = (runs.len() as u32, draws.len() as u32);
         recorder.upload(self.view.buffer(), 0, bytemuck::bytes_of(&record));
-        recorder.upload(self.draws.buffer(), 0, bytemuck::cast_slice(&draws));
         if runs != self.uploaded_runs {
             recorder.upload(self.runs.buffer(), 0, bytemuck::cast_slice(&runs));
             self.uploaded_runs = runs;

@@ -13,7 +13,7 @@ pub use options::SpriteOptions;
 use pages::Pages;
 use pool::{Placement, Pool};
 use programs::Programs;
-use throng_gpu::internal::{GrowingBuffer, Readback, Recorder, Stream, Timer, TooLarge, Uploader};
+use throng_gpu::internal::{GrowingBuffer, Recorder, Stream, Timer, TooLarge, Uploader};
 use throng_gpu::{PassTime, PassTimer, ViewId, lock};
 
 use crate::error::{Result, SpriteError, too_large};
@@ -44,7 +44,6 @@ pub struct SpriteStats {
 pub struct SpriteRenderer {
     uploader: Uploader,
     timer: Timer,
-    readback: Readback,
     counted: Arc<Mutex<Counters>>,
     upload_bytes: u64,
     shared: Shared,
@@ -77,9 +76,9 @@ impl SpriteRenderer {
             no_anchors: storage("Sprites::no_anchors"),
             counters: storage("Sprites::counters"),
         };
-        let (uploader, readback, counted, frames) = Default::default();
+        let (uploader, counted, frames) = Default::default();
         let timer = Timer::new(device);
-        Ok(Self { uploader, timer, readback, counted, upload_bytes: 0, shared, frames })
+        Ok(Self { uploader, timer, counted, upload_bytes: 0, shared, frames })
     }
 
     /// Uploads what is new in the atlas and the lists, and records each view's culling.
@@ -94,7 +93,6 @@ impl SpriteRenderer {
         atlas: &Atlas,
         views: &[(&SpriteView, &DrawList)],
     ) -> Result<()> {
-        self.timer.collect(device, queue, encoder);
         let Self { uploader, timer, shared, frames, .. } = self;
         let recorder = &mut Recorder { device, queue, encoder, uploader, timer };
         let texel_bytes = shared.pages.update(recorder, atlas);
@@ -104,11 +102,14 @@ impl SpriteRenderer {
             .and_then(|_| shared.prepare(recorder, views, frames));
         self.uploader.finish(encoder);
         self.upload_bytes = self.uploader.end_frame() + texel_bytes.unwrap_or(0);
-        prepared.inspect_err(|_| self.frames.clear())?;
+        prepared.inspect_err(|_| {
+            self.frames.clear();
+            self.timer.discard();
+        })?;
 
         let counted = Arc::clone(&self.counted);
         let counters = (self.shared.counters.buffer(), 0..size_of::<Counters>() as u64);
-        self.readback.read(device, encoder, &[counters], move |bytes| {
+        self.timer.collect_beside(device, queue, encoder, counters, move |bytes| {
             *lock(&counted) = bytemuck::pod_read_unaligned(bytes);
         });
         Ok(())
