@@ -10,7 +10,7 @@ use throng::glam::{Quat, Vec2};
 use throng::{ClipId, Color, Crowd, Model, Play, Spawn, Transform, UnitId};
 
 use super::land::on_ground;
-use neighbors::Neighbors;
+use neighbors::{Body, Neighbors};
 use regiment::{Order, Regiment};
 use soldier::{Act, REACH, Soldier};
 
@@ -179,8 +179,10 @@ impl Battle {
         let seconds = seconds as f32;
         self.regiments.iter_mut().for_each(|regiment| regiment.advance(seconds));
         let regiments = &self.regiments;
-        self.neighbors.rebuild(self.soldiers.iter().map(|soldier| {
-            (soldier.position, regiments[soldier.regiment as usize].team, soldier.act != Act::Die)
+        self.neighbors.rebuild(self.soldiers.par_iter().with_min_len(4096).map(|soldier| Body {
+            position: soldier.position,
+            team: regiments[soldier.regiment as usize].team,
+            is_alive: soldier.act != Act::Die,
         }));
         let think = |(index, soldier): (usize, &mut Soldier)| {
             soldier.think(index, &regiments[soldier.regiment as usize], &self.neighbors, seconds);

@@ -1,5 +1,6 @@
 //! Who stands near whom.
 
+use rayon::prelude::*;
 use throng::glam::{IVec2, Vec2};
 
 /// All within this distance of a point are found, and some beyond it.
@@ -12,7 +13,6 @@ pub struct Body {
     pub position: Vec2,
     pub team: u8,
     pub is_alive: bool,
-    next_in_cell: u32,
 }
 
 /// A grid that wraps, so the field needs no edge.
@@ -20,21 +20,24 @@ pub struct Body {
 pub struct Neighbors {
     pub bodies: Vec<Body>,
     first_in_cell: Vec<u32>,
+    /// By body.
+    next_in_cell: Vec<u32>,
 }
 
 impl Neighbors {
-    /// From each soldier's position, team and whether he lives.
-    pub fn rebuild(&mut self, soldiers: impl ExactSizeIterator<Item = (Vec2, u8, bool)>) {
+    pub fn rebuild(&mut self, bodies: impl IndexedParallelIterator<Item = Body>) {
+        let cell_count = bodies.len().next_power_of_two();
+        let cell = |body: Body| body.is_alive.then(|| index_of(cell_of(body.position), cell_count));
+        let in_cells = bodies.map(|body| (body, cell(body).map_or(END, |cell| cell as u32)));
+        in_cells.unzip_into_vecs(&mut self.bodies, &mut self.next_in_cell);
+
+        // One thread links them, so that every run has the same order.
         self.first_in_cell.clear();
-        self.first_in_cell.resize(soldiers.len().next_power_of_two(), END);
-        self.bodies.clear();
-        for (index, (position, team, is_alive)) in soldiers.enumerate() {
-            let mut next_in_cell = END;
-            if is_alive {
-                let cell = self.index_of(cell_of(position));
-                next_in_cell = std::mem::replace(&mut self.first_in_cell[cell], index as u32);
+        self.first_in_cell.resize(cell_count, END);
+        for (index, cell_then_next) in self.next_in_cell.iter_mut().enumerate() {
+            if let Some(first) = self.first_in_cell.get_mut(*cell_then_next as usize) {
+                *cell_then_next = std::mem::replace(first, index as u32);
             }
-            self.bodies.push(Body { position, team, is_alive, next_in_cell });
         }
     }
 
@@ -42,18 +45,18 @@ impl Neighbors {
     pub fn visit(&self, point: Vec2, mut visit: impl FnMut(usize, &Body)) {
         let middle = cell_of(point);
         for offset in 0..9 {
-            let mut index = self.first_in_cell
-                [self.index_of(middle + IVec2::new(offset % 3 - 1, offset / 3 - 1))];
-            while let Some(body) = self.bodies.get(index as usize) {
-                visit(index as usize, body);
-                index = body.next_in_cell;
+            let cell = middle + IVec2::new(offset % 3 - 1, offset / 3 - 1);
+            let mut index = self.first_in_cell[index_of(cell, self.first_in_cell.len())] as usize;
+            while let Some(body) = self.bodies.get(index) {
+                visit(index, body);
+                index = self.next_in_cell[index] as usize;
             }
         }
     }
+}
 
-    fn index_of(&self, cell: IVec2) -> usize {
-        cell.x.wrapping_mul(101).wrapping_add(cell.y) as usize & (self.first_in_cell.len() - 1)
-    }
+fn index_of(cell: IVec2, cell_count: usize) -> usize {
+    cell.x.wrapping_mul(101).wrapping_add(cell.y) as usize & (cell_count - 1)
 }
 
 fn cell_of(point: Vec2) -> IVec2 {
