@@ -13,7 +13,7 @@ use throng::sprite::{
 };
 use throng::{PassTimer, ViewId, wgpu};
 
-use super::timing::{STEP_SECONDS, Samples, random_share};
+use super::timing::{Pacer, STEP_SECONDS, Samples, random_share};
 use crate::gpu::Gpu;
 use crate::output::{Report, bytes_in_words};
 use crate::scene::{COLOR_FORMAT, Targets, parse_size};
@@ -154,27 +154,22 @@ pub fn run(args: &Args) -> Result<Report> {
     let mut renderer = SpriteRenderer::new(&gpu.device, SpriteOptions::new(COLOR_FORMAT))?;
     let mut scene = Scene::new(args)?;
 
-    let ([mut frame, mut cpu, mut encode], mut upload_bytes) = (<[Samples; 3]>::default(), 0);
-    let (mut in_flight, mut last_finished) = (gpu.submit(gpu.encoder())?, Instant::now());
+    let (mut encode, mut upload_bytes) = (Samples::default(), 0);
+    let mut pacer = Pacer::new(gpu.submit(gpu.encoder())?);
     for step in 0..WARM_UP_FRAMES.saturating_add(args.frames) {
+        if step == WARM_UP_FRAMES {
+            pacer.end_warm_up();
+            (encode, upload_bytes) = (Samples::default(), 0);
+        }
         let started = Instant::now();
         scene.draw(f64::from(step) * STEP_SECONDS);
         let encoder = scene.encode(&gpu, &mut renderer, &targets)?;
         // A software driver spends the frame before in the submit.
-        let encode_time = started.elapsed();
-        let submitted = gpu.submit(encoder)?;
-        let cpu_time = started.elapsed();
-        gpu.wait(std::mem::replace(&mut in_flight, submitted))?;
-        let finished = Instant::now();
-        if step >= WARM_UP_FRAMES {
-            cpu.push(cpu_time);
-            encode.push(encode_time);
-            frame.push(finished - last_finished);
-            upload_bytes += renderer.stats().upload_bytes;
-        }
-        last_finished = finished;
+        encode.push(started.elapsed());
+        pacer.follow(&gpu, started, gpu.submit(encoder)?)?;
+        upload_bytes += renderer.stats().upload_bytes;
     }
-    gpu.wait(in_flight)?;
+    let (frame, cpu) = pacer.finish(&gpu)?;
     if let Some(path) = &args.screenshot {
         targets.save(&gpu, path)?;
     }

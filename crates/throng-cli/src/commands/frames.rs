@@ -1,13 +1,13 @@
 //! Timing whole frames of a crowd, until the GPU has finished them.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Renderer, wgpu};
 
-use super::timing::{Samples, peak_rss_mb};
+use super::timing::{Pacer, Samples, peak_rss_mb};
 use crate::gpu::Gpu;
 use crate::output::{Report, bytes_in_words};
 use crate::scene::{Targets, report};
@@ -31,32 +31,24 @@ pub trait Frames {
     fn next_frame(&mut self) -> Result<wgpu::SubmissionIndex>;
 }
 
-/// Keeps at most two frames in flight.
 pub fn measure<F: Frames>(scene: &mut F, args: &FrameArgs) -> Result<Report> {
-    let mut in_flight = scene.next_frame()?;
-    // Submits a frame and waits for the one before it. Returns the CPU's time, without that wait.
-    let mut step = |scene: &mut F| -> Result<Duration> {
-        let started = Instant::now();
-        let submitted = scene.next_frame()?;
-        let cpu_time = started.elapsed();
-        scene.parts().0.wait(std::mem::replace(&mut in_flight, submitted))?;
-        Ok(cpu_time)
+    let mut pacer = Pacer::new(scene.next_frame()?);
+    let step = |scene: &mut F, pacer: &mut Pacer| {
+        let (started, submitted) = (Instant::now(), scene.next_frame()?);
+        pacer.follow(scene.parts().0, started, submitted)
     };
     while scene.parts().1.is_calibrating() {
-        step(scene)?;
+        step(scene, &mut pacer)?;
     }
     for _ in 0..WARM_UP_FRAMES {
-        step(scene)?;
+        step(scene, &mut pacer)?;
     }
+    pacer.end_warm_up();
 
-    let (mut frame, mut cpu) = (Samples::default(), Samples::default());
     let mut passes: Vec<(&str, Samples)> = Vec::new();
     let mut upload_bytes = 0;
-    let mut last_finished = Instant::now();
     for _ in 0..args.frames {
-        cpu.push(step(scene)?);
-        let finished = Instant::now();
-        frame.push(finished - std::mem::replace(&mut last_finished, finished));
+        step(scene, &mut pacer)?;
         let stats = scene.parts().1.stats();
         upload_bytes += stats.upload_bytes;
         for pass in stats.passes {
@@ -68,7 +60,7 @@ pub fn measure<F: Frames>(scene: &mut F, args: &FrameArgs) -> Result<Report> {
         }
     }
     let (gpu, renderer, targets) = scene.parts();
-    gpu.wait(in_flight)?;
+    let (frame, cpu) = pacer.finish(gpu)?;
     let peak_rss_mb = peak_rss_mb();
     if let Some(path) = &args.screenshot {
         targets.save(gpu, path)?;

@@ -1,5 +1,12 @@
 //! What the benchmarks share.
 
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use throng::wgpu;
+
+use crate::gpu::Gpu;
+
 /// Time advances by this much each frame or tick.
 pub const STEP_SECONDS: f64 = 1.0 / 60.0;
 
@@ -12,7 +19,7 @@ impl Samples {
         self.0.insert(self.0.partition_point(|&other| other < ms), ms);
     }
 
-    pub fn push(&mut self, time: std::time::Duration) {
+    pub fn push(&mut self, time: Duration) {
         self.push_ms(time.as_secs_f64() * 1e3);
     }
 
@@ -26,6 +33,47 @@ impl Samples {
 
     pub fn p99(&self) -> f64 {
         self.0[(self.0.len() * 99).div_ceil(100) - 1]
+    }
+}
+
+/// Keeps at most two frames in flight, and times them.
+pub struct Pacer {
+    /// From one frame's completion on the GPU to the next one's.
+    frame: Samples,
+    /// From a frame's start until it is submitted.
+    cpu: Samples,
+    in_flight: wgpu::SubmissionIndex,
+    last_finished: Instant,
+}
+
+impl Pacer {
+    pub fn new(in_flight: wgpu::SubmissionIndex) -> Self {
+        let (frame, cpu) = Default::default();
+        Self { frame, cpu, in_flight, last_finished: Instant::now() }
+    }
+
+    /// Takes a frame that has just been submitted, and waits for the one before it.
+    pub fn follow(
+        &mut self,
+        gpu: &Gpu,
+        started: Instant,
+        submitted: wgpu::SubmissionIndex,
+    ) -> Result<()> {
+        self.cpu.push(started.elapsed());
+        gpu.wait(std::mem::replace(&mut self.in_flight, submitted))?;
+        let finished = Instant::now();
+        self.frame.push(finished - std::mem::replace(&mut self.last_finished, finished));
+        Ok(())
+    }
+
+    pub fn end_warm_up(&mut self) {
+        (self.frame, self.cpu) = Default::default();
+    }
+
+    /// Waits for the last frame, and gives the frames' and the CPU's times.
+    pub fn finish(self, gpu: &Gpu) -> Result<(Samples, Samples)> {
+        gpu.wait(self.in_flight)?;
+        Ok((self.frame, self.cpu))
     }
 }
 

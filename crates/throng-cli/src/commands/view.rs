@@ -1,6 +1,6 @@
 //! `throng view`.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::output::Report;
 use crate::scene::SceneArgs;
@@ -18,6 +18,7 @@ Examples:
 #[command(
     after_help = EXAMPLES,
     mut_arg("size", |size| size.default_value("1440x900").help("The window's size")),
+    mut_arg("health_bars", |bars| bars.hide(true)),
     mut_arg("spacing", |spacing| spacing.default_value("auto").value_parser(spacing_or_auto)),
 )]
 pub struct Args {
@@ -33,6 +34,7 @@ fn spacing_or_auto(text: &str) -> Result<f32, &'static str> {
 }
 
 pub fn run(Args { scene, window }: &Args) -> Result<Report> {
+    ensure!(!scene.health_bars, "--health-bars is for `render` and `bench crowd`");
     let display = Display::connect().map_err(|cause| {
         let path = scene.source.path.display();
         anyhow!("{cause}. To write a picture instead, run: throng render {path} -o picture.png")

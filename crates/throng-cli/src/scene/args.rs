@@ -40,7 +40,7 @@ pub struct SceneArgs {
     /// Have every unit carry a model on a socket
     #[arg(long, value_name = "SOCKET=MODEL", value_parser = attachment, help_heading = "Crowd")]
     pub attach: Vec<(String, PathBuf)>,
-    /// Give every unit a health bar from the 2D layer, in `render` and `bench crowd`
+    /// Give every unit a health bar from the 2D layer
     #[arg(long, help_heading = "Crowd")]
     pub health_bars: bool,
     /// Split the grid into this many bands of different team colours

@@ -11,7 +11,7 @@ use clap::value_parser;
 use serde_json::{Value, json};
 use throng::scatter::PassStats;
 
-use super::timing::Samples;
+use super::timing::{Pacer, Samples};
 use crate::output::{Report, bytes_in_words};
 use crate::scene::parse_size;
 use world::World;
@@ -91,25 +91,20 @@ impl Measures {
     }
 }
 
-/// Keeps at most two frames in flight.
 fn measure(world: &mut World, frames: u32) -> Result<Measures> {
-    let mut measures = Measures::default();
-    let (mut in_flight, mut last_finished) = (world.submit_frame()?, Instant::now());
+    let (mut measures, mut pacer) = (Measures::default(), Pacer::new(world.submit_frame()?));
     for step in 0..WARM_UP_FRAMES + frames {
+        if step == WARM_UP_FRAMES {
+            pacer.end_warm_up();
+            measures = Measures { seen_frame: measures.seen_frame, ..Measures::default() };
+        }
         let started = Instant::now();
         world.advance()?;
         let submitted = world.submit_frame()?;
-        let cpu_time = started.elapsed();
-        world.gpu.wait(std::mem::replace(&mut in_flight, submitted))?;
-        let finished = Instant::now();
-        if step == WARM_UP_FRAMES {
-            measures = Measures { seen_frame: measures.seen_frame, ..Measures::default() };
-        }
-        measures.cpu.push(cpu_time);
-        measures.frame.push(finished - std::mem::replace(&mut last_finished, finished));
+        pacer.follow(&world.gpu, started, submitted)?;
         measures.note_passes(world);
     }
-    world.gpu.wait(in_flight)?;
+    (measures.frame, measures.cpu) = pacer.finish(&world.gpu)?;
     Ok(measures)
 }
 
