@@ -17,7 +17,7 @@ fn main() -> common::Result {
         let walk = Play::new("walk").start(index as f32 * 0.618 % 1.0);
         let unit = crowd.spawn(soldier, Spawn::new(Transform::from_position(place)).play(walk))?;
         if place.x < 0.0 {
-            crowd.set_layers(unit, ON_FIELD | ON_MAP)?;
+            crowd.set_view_layers(unit, ON_FIELD | ON_MAP)?;
             crowd.set_team_color(unit, Color::from_srgb(235, 60, 50))?;
         }
     }

@@ -29,7 +29,7 @@ fn main() -> common::Result {
     for unit in units {
         let now = crowd.playback(unit)?;
         let clip = crowd.clip_info(now.clip.ok_or("in the rest pose")?)?;
-        println!("{} at {:.2} s, finished: {}", clip.name(), now.time, now.finished);
+        println!("{} at {:.2} s, finished: {}", clip.name(), now.clip_time, now.finished);
     }
     common::photograph(&crowd, common::camera([0.0, 2.0, 8.5], [0.0, 0.9, 0.0]))
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use throng::{Crowd, Layer, Transform, builtin};
+use throng::{Crowd, LayerPlay, Transform, builtin};
 
 fn main() -> common::Result {
     let mut crowd = Crowd::new();
@@ -16,7 +16,7 @@ fn main() -> common::Result {
     }
 
     // The legs run on. When the strike has finished, the arms fade back to the run.
-    let strike = Layer::new("attack").below("spine").fade(0.1).fade_out(0.2);
+    let strike = LayerPlay::new("attack").below("spine").fade(0.1).fade_out(0.2);
     for (&unit, weight) in units[2..].iter().zip([0.33, 0.67, 1.0]) {
         crowd.play_layer(unit, 0, strike.weight(weight))?;
     }

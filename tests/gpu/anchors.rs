@@ -72,7 +72,7 @@ fn an_anchor_has_its_units_layers_and_ends_with_it() {
     let error = host.renderer.socket_anchor(&crowd, unit, "toe").unwrap_err().to_string();
     assert!(error.contains("toe") && error.contains("tip"), "{error}");
 
-    crowd.set_layers(unit, 6).unwrap();
+    crowd.set_view_layers(unit, 6).unwrap();
     assert_eq!(placed(&mut host, &crowd, [first]), [Some((Vec3::ZERO, 1.0, 6))]);
     crowd.set_hidden(unit, true).unwrap();
     assert_eq!(placed(&mut host, &crowd, [first]), [None]);

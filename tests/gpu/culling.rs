@@ -12,7 +12,7 @@ const SIZE: [u32; 2] = [160, 120];
 /// What becomes of a post in a view, with its bounding sphere grown by a share.
 fn reference(crowd: &Crowd, unit: UnitId, view: &View, slack: f32) -> Sighting {
     let settings = view.settings();
-    if crowd.is_hidden(unit).unwrap() || crowd.layers(unit).unwrap() & settings.layers == 0 {
+    if crowd.is_hidden(unit).unwrap() || crowd.view_layers(unit).unwrap() & settings.layers == 0 {
         return Sighting::Culled;
     }
     let transform = crowd.world_transform(unit).unwrap();
@@ -60,7 +60,7 @@ fn finest_level(sightings: &[Sighting]) -> Option<usize> {
 fn counts_match_the_reference_in_each_view_and_overall() {
     let (mut crowd, units) = strewn(&[post(), post(), post()], 3000, 120.0);
     for (index, &unit) in units.iter().enumerate() {
-        crowd.set_layers(unit, 1 << (index % 2)).unwrap();
+        crowd.set_view_layers(unit, 1 << (index % 2)).unwrap();
         crowd.set_hidden(unit, index % 7 == 0).unwrap();
         if index % 11 == 0 {
             crowd.despawn(unit).unwrap();

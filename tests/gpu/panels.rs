@@ -8,7 +8,7 @@ use egui_kittest::kittest::Queryable;
 use throng::panels::{Panel, Panels, Sources};
 use throng::scatter::{Grass, Heat, Layout, Rules, Scatter};
 use throng::sprite::{
-    Atlas, AtlasOptions, Bitmap, Canvas, DrawList, Material, Rgba, Sprite, SpriteOptions,
+    Atlas, AtlasOptions, Bitmap, Canvas, DrawList, Rgba, Sprite, SpriteMaterial, SpriteOptions,
     SpriteRenderer, SpriteView,
 };
 use throng::{Crowd, Raster, Shadows, Show, Spawn, Transform, View, ViewId};
@@ -189,7 +189,7 @@ fn the_sprites_panel_says_why_a_batch_broke_and_shows_a_page() {
     let (hero, mut canvas) = (Sprite::new(atlas.add("hero", &bitmap).unwrap()), Canvas::new());
     canvas.draw(hero);
     let shader = "fn shade(fragment: SpriteFragment) -> vec4<f32> { return fragment.color.bgra; }";
-    canvas.set_material(&Material::new("swap").shader(shader));
+    canvas.set_material(&SpriteMaterial::new("swap").shader(shader));
     canvas.draw(hero.depth(1.0));
     let (list, view) = (canvas.record(&[]), SpriteView::new(ViewId(0), SIZE));
     let Gpu { device, queue } = &game.host.gpu;

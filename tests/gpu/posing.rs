@@ -2,7 +2,7 @@
 
 use throng::bake::{BakeOptions, bake};
 use throng::glam::{Quat, Vec3, vec3};
-use throng::{BlendClip, Crowd, Layer, Play, PlayMode, Transform, Turn, UnitId, View};
+use throng::{BlendClip, Crowd, LayerPlay, Play, PlayMode, Transform, Turn, UnitId, View};
 use throng_asset::data::{LocalPose, NodeData, Span, Track};
 
 use crate::cameras::Camera;
@@ -24,7 +24,7 @@ fn error_of(host: &mut Host, crowd: &Crowd, unit: UnitId) -> f32 {
 fn bent(crowd: &mut Crowd, place: Transform) -> UnitId {
     let model = crowd.models().next().unwrap();
     let unit = crowd.spawn(model, place).unwrap();
-    crowd.play_layer(unit, 0, Layer::new(Play::new("bow").start(1.0)).below("arm")).unwrap();
+    crowd.play_layer(unit, 0, LayerPlay::new(Play::new("bow").start(1.0)).below("arm")).unwrap();
     unit
 }
 
@@ -54,7 +54,8 @@ fn fades_spaces_layers_turns_and_attachments_match_the_cpu_a_month_in() {
         let play = Play::new(clip(0)).mode(mode).start(random(1)).speed(4.0 * random(2) - 1.5);
         let space = [3, 4, 5, 6]
             .map(|i| BlendClip::new(clip(i)).weight(random(i + 4)).offset(random(i + 8)));
-        let layer = Layer::new(play).below(["spine", "pelvis", "neck"][step % 3]).weight(random(3));
+        let layer =
+            LayerPlay::new(play).below(["spine", "pelvis", "neck"][step % 3]).weight(random(3));
         let point = 12.0 * vec3(random(4), random(5), random(6)) - 6.0;
         let unit = [giant, imp][step % 2];
         match step / 2 % 8 {
@@ -119,7 +120,7 @@ fn a_skeleton_of_many_batches_hands_its_parents_on() {
     }
     data.meta.bones[1].node = 100;
     let (mut crowd, unit) = alone(data);
-    crowd.play_layer(unit, 0, Layer::new(Play::new("bow").start(0.1)).weight(0.2)).unwrap();
+    crowd.play_layer(unit, 0, LayerPlay::new(Play::new("bow").start(0.1)).weight(0.2)).unwrap();
     let mut host = Host::new(Gpu::baseline(), SIZE);
     host.prepare(&crowd, &[exacting_view()]);
     assert!(error_of(&mut host, &crowd, unit) < 1e-3);

@@ -116,7 +116,7 @@ fn a_layer_casts_its_shadow_even_from_out_of_view() {
     let view = Camera::new([0.0, 3.0, -10.0], [0.0, 0.0, -10.0], SIZE).perspective();
     let by_clip = host.render(&crowd, &[view]);
     crowd.stop(unit).unwrap();
-    crowd.play_layer(unit, 0, throng::Layer::new(Play::new("bow").start(1.0))).unwrap();
+    crowd.play_layer(unit, 0, throng::LayerPlay::new(Play::new("bow").start(1.0))).unwrap();
     let by_layer = host.render(&crowd, &[view]);
     assert!(is_shaded(&by_layer, &view, -0.8, -10.05) && by_layer.differing(&by_clip, 8) < 0.01);
     assert_eq!(host.renderer.stats().units.visible, 1);

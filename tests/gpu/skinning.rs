@@ -16,7 +16,7 @@ fn drawn(host: &mut Host, crowd: &Crowd, unit: UnitId, level: usize) -> Vec<Vec3
 fn expected(crowd: &Crowd, unit: UnitId, level: usize) -> Vec<Vec3> {
     let playback = crowd.playback(unit).unwrap();
     let pose = match playback.clip {
-        Some(clip) => crowd.clip_info(clip).unwrap().pose(playback.time),
+        Some(clip) => crowd.clip_info(clip).unwrap().pose(playback.clip_time),
         None => crowd.model(crowd.model_of(unit).unwrap()).unwrap().rest_pose(),
     };
     let world_from_posed = crowd.world_transform(unit).unwrap().to_mat4() * pose.root().inverse();

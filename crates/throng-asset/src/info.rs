@@ -63,7 +63,7 @@ impl<'a> Clip<'a> {
     }
 
     /// The time of its first key, in seconds: where a loop wraps to.
-    pub fn start(&self) -> f32 {
+    pub fn first_key_time(&self) -> f32 {
         self.data.start
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use throng::bake::{self, BakeOptions};
-use throng::{Clip, Layer, Model, builtin};
+use throng::{Clip, LayerPlay, Model, builtin};
 
 use crate::output::{note, one_line};
 use crate::progress::with_bar;
@@ -184,7 +184,7 @@ pub fn find_clip<'a>(model: &'a Model, path: &Path, key: &str) -> Result<Clip<'a
 }
 
 /// A layer through the recipe's mask with this name, or else below the joint with it.
-pub fn masked<'a>(layer: Layer<'a>, model: &Model, name: &'a str) -> Layer<'a> {
+pub fn masked<'a>(layer: LayerPlay<'a>, model: &Model, name: &'a str) -> LayerPlay<'a> {
     if model.mask_index(name).is_ok() { layer.mask(name) } else { layer.below(name) }
 }
 

@@ -29,7 +29,7 @@ pub use handle::{ClipId, ModelId, UnitId};
 pub use look::Color;
 pub use pick::{Hit, Ray, Screen};
 pub use playback::{
-    BlendClip, Event, Events, Layer, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, Play, PlayMode,
+    BlendClip, Event, Events, LayerPlay, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, Play, PlayMode,
     Playback, RootDelta, RootMotion, Turn,
 };
 pub use shadows::ModelShadows;

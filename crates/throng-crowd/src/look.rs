@@ -107,12 +107,12 @@ impl Crowd {
     }
 
     /// The layers that a unit is on, a bit each. It starts on layer 0 alone: the mask 1.
-    pub fn layers(&self, unit: UnitId) -> Result<u32> {
+    pub fn view_layers(&self, unit: UnitId) -> Result<u32> {
         Ok(self.look(unit)?.layers)
     }
 
     /// Puts a unit on these layers. A view draws the units that share a layer with it.
-    pub fn set_layers(&mut self, unit: UnitId, mask: u32) -> Result<()> {
+    pub fn set_view_layers(&mut self, unit: UnitId, mask: u32) -> Result<()> {
         self.look_mut(unit)?.layers = mask;
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Ui};
 use throng_crowd::Crowd;
-use throng_render::{Stats, UnitCounts, ViewStats};
+use throng_render::{RenderStats, UnitCounts, ViewStats};
 
 use crate::widgets::{BLUE, ORANGE, bar, count, row, section, share, warning};
 
@@ -37,7 +37,7 @@ impl CrowdPanel {
         }
     }
 
-    pub fn show(&self, ui: &mut Ui, crowd: &Crowd, stats: &Stats) {
+    pub fn show(&self, ui: &mut Ui, crowd: &Crowd, stats: &RenderStats) {
         row(ui, "Units", &count(stats.units.total));
         row(ui, "Fading", &count(stats.fading_units));
         let rate = self.events_per_second.map(|rate| count(rate.round() as u64));

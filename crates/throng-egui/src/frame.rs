@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{Align2, FontId, Rect, Sense, Ui, pos2, vec2};
-use throng_render::Stats;
+use throng_render::RenderStats;
 
 use crate::widgets::{BLUE, ORANGE, bar, bytes, count, row, section, share};
 
@@ -23,7 +23,7 @@ pub struct Load {
 }
 
 impl Load {
-    pub fn add_crowd(&mut self, stats: &Stats) {
+    pub fn add_crowd(&mut self, stats: &RenderStats) {
         self.draws += stats.draws;
         self.triangles +=
             stats.views.iter().map(|view| view.triangles + view.shadow_triangles).sum::<u64>();
@@ -39,6 +39,7 @@ impl Load {
     /// Its props are in the renderer's own figures.
     #[cfg(feature = "scatter")]
     pub fn add_scatter(&mut self, stats: &throng_scatter::ScatterStats) {
+        self.draws += stats.draws;
         let grass = stats.fields.iter().flat_map(|field| &field.views);
         self.triangles += grass.map(|view| view.triangles).sum::<u64>();
         self.upload_bytes += stats.upload_bytes;

@@ -41,11 +41,11 @@ pub enum RenderError {
     #[error("cannot use the lighting: {0}")]
     InvalidLighting(&'static str),
     /// A material's WGSL is wrong, or does not fit its targets or its bind group.
-    #[error("material {label}{}: {cause}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[error("material {name}{}: {cause}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
     #[non_exhaustive]
     InvalidMaterial {
         /// The name that it was given.
-        label: String,
+        name: String,
         /// In its own WGSL, counting from 1, where one line is at fault.
         line: Option<u32>,
         /// Why.

@@ -40,7 +40,7 @@ pub use pass::Pass;
 pub use pick::Pick;
 pub use renderer::Renderer;
 pub use shadows::{ShadowCascade, Shadows};
-pub use stats::{GpuMemory, Sighting, Stats, UnitCounts, ViewStats};
+pub use stats::{GpuMemory, RenderStats, Sighting, UnitCounts, ViewStats};
 
 /// For Throng's own crates, outside the compatibility promise.
 #[doc(hidden)]

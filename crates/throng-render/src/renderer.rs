@@ -18,7 +18,9 @@ use crate::pick::Picker;
 use crate::programs::Programs;
 use crate::scene::{FrameSettings, Scene, max_slots};
 use crate::stats::StatsReader;
-use crate::{Lighting, Pass, Raster, RendererOptions, ShadowCascade, Show, Stats, UnitCounts};
+use crate::{
+    Lighting, Pass, Raster, RenderStats, RendererOptions, ShadowCascade, Show, UnitCounts,
+};
 use tuning::Tuning;
 
 /// Draws a [`Crowd`] inside the host's own passes.
@@ -144,7 +146,7 @@ impl Renderer {
     /// default is 32 MiB, and only what the blended units need is allocated.
     ///
     /// Past it, the smallest units are mixed from the bone texture, without their layers and
-    /// turned joints, and counted in [`Stats::pose_overflow`].
+    /// turned joints, and counted in [`RenderStats::pose_overflow`].
     pub fn set_pose_budget(&mut self, bytes: u64) {
         self.state.scene.crowd.units.posing.budget_bytes = bytes;
     }
@@ -243,7 +245,7 @@ impl State {
         };
         self.scene.prepare(recorder, &self.programs, views, &settings)?;
 
-        let known = Stats {
+        let known = RenderStats {
             frame: self.frame,
             units: UnitCounts { total: crowd.len(), ..UnitCounts::default() },
             fading_units: crowd.fading_count(),
@@ -252,7 +254,7 @@ impl State {
             upload_bytes: recorder.uploader.end_frame(),
             memory: self.scene.gpu_memory(),
             watched: self.watched.filter(|&unit| crowd.contains(unit)),
-            ..Stats::default()
+            ..RenderStats::default()
         };
         self.stats.read(recorder, &self.scene, known);
         Ok(())

@@ -16,7 +16,7 @@ use crate::scene::Scene;
 /// The newest frame that the GPU has finished.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Stats {
+pub struct RenderStats {
     /// Which call of `prepare` this is about, counting from 1; 0 until one has come back.
     pub frame: u64,
     /// Over all views but the depth-only ones. A unit is visible if it is in any, at the finest level that it has in any.
@@ -121,7 +121,7 @@ impl GpuMemory {
 
 /// A frame's figures before they are worked out, which only [`StatsReader::latest`] pays for.
 struct Raw {
-    known: Stats,
+    known: RenderStats,
     /// Each camera, with its number of cascades.
     cameras: Vec<(ViewId, usize)>,
     models: Arc<[Option<Model>]>,
@@ -137,7 +137,7 @@ pub(crate) struct StatsReader {
 
 impl StatsReader {
     /// Sends for the counts of the frame just prepared. `known` has what the CPU can tell.
-    pub fn read(&self, recorder: &mut Recorder<'_>, scene: &Scene, mut known: Stats) {
+    pub fn read(&self, recorder: &mut Recorder<'_>, scene: &Scene, mut known: RenderStats) {
         let (culling, frame) = (&scene.culling, &scene.culling.frame);
         let bytes = |first_word: u64, words: u64| 4 * first_word..4 * (first_word + words);
         let mut sources = vec![
@@ -174,13 +174,14 @@ impl StatsReader {
             if latest.as_ref().is_none_or(|latest| latest.known.frame < known.frame) {
                 let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
                 let mut pop_count = || words.pop_if(|_| has_poses).unwrap_or(0) as usize;
-                let known = Stats { pose_overflow: pop_count(), posed_units: pop_count(), ..known };
+                let known =
+                    RenderStats { pose_overflow: pop_count(), posed_units: pop_count(), ..known };
                 *latest = Some(Raw { known, cameras, models, words });
             }
         });
     }
 
-    pub fn latest(&self) -> Stats {
+    pub fn latest(&self) -> RenderStats {
         self.latest
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -191,7 +192,7 @@ impl StatsReader {
 }
 
 impl Raw {
-    fn work_out(&self) -> Stats {
+    fn work_out(&self) -> RenderStats {
         let cascade_ids =
             self.cameras.iter().flat_map(|&(id, cascades)| std::iter::repeat_n(id, cascades));
         let view_ids: Vec<ViewId> =
@@ -258,7 +259,7 @@ impl Raw {
                 camera.compute_overflow += cascade.compute_overflow;
             }
         }
-        Stats { units, views, ..self.known.clone() }
+        RenderStats { units, views, ..self.known.clone() }
     }
 
     fn unit_counts(&self, levels: Vec<usize>, counters: &[u32]) -> UnitCounts {

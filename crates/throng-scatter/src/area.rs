@@ -21,7 +21,7 @@ impl Area {
     }
 
     /// A rectangle along the axes, between two opposite corners.
-    pub fn rectangle(corner: impl Into<Vec2>, opposite: impl Into<Vec2>) -> Self {
+    pub fn rect(corner: impl Into<Vec2>, opposite: impl Into<Vec2>) -> Self {
         let (a, b) = (corner.into(), opposite.into());
         Self { half_size: (b - a).abs() / 2.0, ..Self::circle(a.midpoint(b), 0.0) }
     }

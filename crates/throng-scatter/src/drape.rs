@@ -90,6 +90,10 @@ impl Drape {
         self.cameras.is_empty()
     }
 
+    pub fn draws(&self) -> usize {
+        self.cameras.len()
+    }
+
     pub fn clear(&mut self) {
         self.cameras.clear();
     }

@@ -90,7 +90,7 @@ impl Layout {
     /// It is streamed round, and shown in, the views that share a layer with `mask`. The default
     /// is 1, as for a unit.
     #[must_use]
-    pub fn layers(self, mask: u32) -> Self {
+    pub fn view_layers(self, mask: u32) -> Self {
         Self { layers: mask, ..self }
     }
 

@@ -19,6 +19,8 @@ pub struct ScatterStats {
     pub fields: Vec<FieldStats>,
     /// Each kind of pass, from the last frame that ran it.
     pub passes: Vec<PassStats>,
+    /// Draw calls of grass, ground and heat map, over all views. The renderer draws the models.
+    pub draws: usize,
     /// GPU memory that it holds. The renderer counts its own for the models' units.
     pub gpu_bytes: u64,
     /// Bytes that the last `prepare` sent to the GPU.

@@ -7,7 +7,7 @@ use crate::layer::Key;
 use crate::list::{Block, Content, Recycler, Sorter, Source, SourceKind};
 use crate::overlap::{Node, OverlapSorter};
 use crate::records::{Extension, IS_CLIPPED, IS_ON_SCREEN, IS_STYLED, Quad};
-use crate::{Body, DrawList, Drawable, Layer, Markers, Material, Rect, SpriteView};
+use crate::{Body, DrawList, Drawable, Layer, Markers, Rect, SpriteMaterial, SpriteView};
 
 /// Gathers what is to be drawn. It needs no GPU.
 ///
@@ -71,7 +71,7 @@ impl Canvas {
     }
 
     /// Draws with the host's own texture or shader, or with neither.
-    pub fn set_material<'a>(&mut self, material: impl Into<Option<&'a Material>>) {
+    pub fn set_material<'a>(&mut self, material: impl Into<Option<&'a SpriteMaterial>>) {
         let slot = self.next_slot();
         self.content.materials.set(slot, material.into().cloned());
     }

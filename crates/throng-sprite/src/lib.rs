@@ -53,7 +53,7 @@ pub use flip_book::FlipBook;
 pub use layer::Layer;
 pub use list::{Batch, BatchBreak, BreakCause, DrawList, QuadInfo};
 pub use markers::{Marker, MarkerId, MarkerSpace, Markers};
-pub use material::Material;
+pub use material::SpriteMaterial;
 pub use overlap::{Body, OverlapStats};
 pub use rect::Rect;
 pub use render::{SpriteOptions, SpriteRenderer, SpriteStats};

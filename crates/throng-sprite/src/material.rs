@@ -8,7 +8,7 @@ use crate::identity::Identity;
 ///
 /// Clones are cheap, and count as the same material. Keep it: a new shader is compiled anew.
 #[derive(Clone, Debug)]
-pub struct Material {
+pub struct SpriteMaterial {
     pub(crate) identity: Identity,
     name: Arc<str>,
     pub(crate) texture: Option<wgpu::TextureView>,
@@ -23,7 +23,7 @@ pub(crate) struct Shader {
     pub layout: Option<wgpu::BindGroupLayout>,
 }
 
-impl Material {
+impl SpriteMaterial {
     /// Changes nothing yet. The name appears in errors and in the reasons for breaks.
     pub fn new(name: &str) -> Self {
         let identity = Identity::default();
@@ -75,10 +75,10 @@ impl Material {
     }
 }
 
-impl PartialEq for Material {
+impl PartialEq for SpriteMaterial {
     fn eq(&self, other: &Self) -> bool {
         self.identity.key() == other.identity.key()
     }
 }
 
-impl Eq for Material {}
+impl Eq for SpriteMaterial {}

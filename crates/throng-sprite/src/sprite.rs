@@ -38,7 +38,7 @@ impl Sprite {
         Self::of(image.id, KIND_IMAGE, image.size())
     }
 
-    /// The texture of the canvas's [`Material`](crate::Material), which has this size.
+    /// The texture of the canvas's [`SpriteMaterial`](crate::SpriteMaterial), which has this size.
     pub fn texture(size_px: [u32; 2]) -> Self {
         Self::of(0, KIND_TEXTURE, size_px)
     }

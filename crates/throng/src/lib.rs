@@ -40,9 +40,10 @@ pub use throng_assets as builtin;
 #[cfg(feature = "bake")]
 pub use throng_bake as bake;
 pub use throng_crowd::{
-    BlendClip, ClipId, Color, Crowd, CrowdError, Event, Events, Hit, Layer, MAX_ATTACHMENT_DEPTH,
-    MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, ModelShadows, Play, PlayMode, Playback, Ray,
-    RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk, Turn, UnitId,
+    BlendClip, ClipId, Color, Crowd, CrowdError, Event, Events, Hit, LayerPlay,
+    MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, ModelShadows, Play,
+    PlayMode, Playback, Ray, RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk, Turn,
+    UnitId,
 };
 #[cfg(feature = "egui")]
 pub use throng_egui as panels;
@@ -51,7 +52,7 @@ pub use throng_gpu::{Anchor, DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]
 pub use throng_render::{
     Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, Pass, Pick, Raster,
-    RenderError, Renderer, RendererOptions, ShadowCascade, Shadows, Show, Sighting, Stats,
+    RenderError, RenderStats, Renderer, RendererOptions, ShadowCascade, Shadows, Show, Sighting,
     TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, device_descriptor, lighting_wgsl,
 };
 #[cfg(feature = "scatter")]

@@ -98,7 +98,7 @@ fn slopes_and_excluded_areas_stay_bare() {
     let ramp = Map::from_fn([33, 2], 1.0, |at| (at.x - 8.0).max(0.0)).unwrap();
     let rules = (Rules::new().jitter(0.0).max_slope(0.5))
         .height_map(stage.scatter.add_map(ramp).unwrap())
-        .exclude(Area::rectangle([-4.0, -10.0], [-12.0, -6.0]))
+        .exclude(Area::rect([-4.0, -10.0], [-12.0, -6.0]))
         .exclude(Area::path([-8.0, 0.0], [0.0, 8.0], 3.0));
     let mut expected = Vec::new();
     for at in (0..1024).map(|i| Vec2::new((i % 32) as f32, (i / 32) as f32) - 15.5) {

@@ -39,6 +39,7 @@ fn culling_and_thinning_save_blades_and_change_no_pixel() {
             && culled.triangles < 4 * culled.blades
     );
     assert!(stage.render(&[along_x(0.0).culling(false)]) == picture);
+    assert_eq!(stage.scatter.stats().draws, 2);
     let all_round = stage.stats(field).views[0].blades;
     assert!(2 * culled.blades < all_round && all_round < stats.accepted * 3 / 4, "{stats:?}");
 

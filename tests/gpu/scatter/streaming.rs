@@ -84,7 +84,7 @@ fn a_coarser_chunk_shows_until_all_the_finer_ones_are_there() {
 
 #[test]
 fn chunks_stream_round_every_camera_on_the_fields_layers_and_wait_for_a_return() {
-    let (mut stage, field) = stage_with(meadow().pool(500).layers(2));
+    let (mut stage, field) = stage_with(meadow().pool(500).view_layers(2));
     let camera = |id: u32, x: f32| {
         let view = along_x(x);
         View::new(ViewId(id), view.view_from_world(), view.clip_from_view(), view.size())

@@ -139,7 +139,7 @@ fn clip_json(clip: Clip<'_>) -> Value {
     });
     json!({
         "name": clip.name(),
-        "start": number(clip.start()),
+        "start": number(clip.first_key_time()),
         "duration": number(clip.duration()),
         "looping": clip.is_looping(),
         "frames": clip.frame_count(),

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use throng::glam::{Mat4, Vec3};
 use throng::wgpu::TextureFormat;
 use throng::{
-    Clip, Crowd, Layer, Model, Play, PlayMode, Renderer, RendererOptions, Transform, UnitId, View,
-    ViewId,
+    Clip, Crowd, LayerPlay, Model, Play, PlayMode, Renderer, RendererOptions, Transform, UnitId,
+    View, ViewId,
 };
 
 use crate::gpu::Gpu;
@@ -153,7 +153,7 @@ fn pose_unit(
     }
     match (second, &args.mask) {
         (Some(second), Some(name)) => {
-            let layer = Layer::new(hold(second)).weight(args.weight);
+            let layer = LayerPlay::new(hold(second)).weight(args.weight);
             crowd.play_layer(unit, 0, masked(layer, model, name))?;
             crowd.seek_layer(unit, 0, second.seconds)?;
         }

@@ -5,8 +5,8 @@ use throng::glam::camera::rh::{proj::directx::orthographic, view::look_at_mat4};
 use throng::glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use throng::panels::Sources;
 use throng::sprite::{
-    Atlas, Canvas, DrawList, Fonts, Label, Layer, Marker, MarkerId, MarkerSpace, Markers, Material,
-    Rect, Rgba, Shape, Sprite, SpriteOptions, SpriteRenderer, SpriteView, TextStyle,
+    Atlas, Canvas, DrawList, Fonts, Label, Layer, Marker, MarkerId, MarkerSpace, Markers, Rect,
+    Rgba, Shape, Sprite, SpriteMaterial, SpriteOptions, SpriteRenderer, SpriteView, TextStyle,
 };
 use throng::{Renderer, View, wgpu};
 
@@ -47,7 +47,7 @@ pub struct Hud {
     fonts: Fonts,
     canvas: Canvas,
     list: Option<DrawList>,
-    map: Material,
+    map: SpriteMaterial,
     rings: Markers,
     bars: Markers,
     /// By soldier. Only the wounded have one.
@@ -67,7 +67,7 @@ impl Hud {
             fonts: Fonts::new(),
             canvas: Canvas::new(),
             list: None,
-            map: Material::new("map").texture(map),
+            map: SpriteMaterial::new("map").texture(map),
             rings: Markers::new(),
             bars: Markers::new(),
             bar_of: Vec::new(),

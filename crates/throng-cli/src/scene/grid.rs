@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use throng::glam::{Vec2, Vec3};
 use throng::{
-    BlendClip, ClipId, Color, Crowd, Layer, Model, ModelId, Play, PlayMode, RootMotion, Spawn,
+    BlendClip, ClipId, Color, Crowd, LayerPlay, Model, ModelId, Play, PlayMode, RootMotion, Spawn,
     Transform, UnitId,
 };
 
@@ -179,7 +179,7 @@ impl Grid {
         let next = crowd.clips(own.model())?.skip_while(|&clip| clip != own).nth(1);
         let next = next.or(crowd.clips(own.model())?.next()).unwrap_or(own);
         if let Some(mask) = mask {
-            let layer = Layer::new(Play::new(next).mode(PlayMode::Loop).start(now.share));
+            let layer = LayerPlay::new(Play::new(next).mode(PlayMode::Loop).start(now.share));
             let layer = masked(layer.weight(weight), crowd.model(own.model())?, mask);
             return Ok(crowd.play_layer(unit, 0, layer)?);
         }
@@ -234,7 +234,7 @@ impl Grid {
             let (_, rotation, position) = self
                 .crowd
                 .clip_info(clip)?
-                .pose(playback.time)
+                .pose(playback.clip_time)
                 .root()
                 .to_scale_rotation_translation();
             self.crowd.set_transform(

@@ -1,14 +1,14 @@
 //! What a frame drew, in words and as JSON.
 
 use serde_json::json;
-use throng::{Renderer, Stats, ViewStats};
+use throng::{RenderStats, Renderer, ViewStats};
 
 use crate::gpu::Gpu;
 use crate::output::Report;
 
 /// What the last finished frame drew.
 pub fn report(gpu: &Gpu, renderer: &Renderer) -> Report {
-    let Stats { units, views, draws, posed_units, pose_overflow, .. } = renderer.stats();
+    let RenderStats { units, views, draws, posed_units, pose_overflow, .. } = renderer.stats();
     let sum = |of_view: fn(&ViewStats) -> u64| views.iter().map(of_view).sum::<u64>();
     let (triangles, compute_units) =
         (sum(|view| view.triangles), sum(|view| view.compute_units as u64));

@@ -105,11 +105,11 @@ impl Stage {
         self.previous = self.previous.and_then(carry_over);
         self.choice = carry_over(self.choice).unwrap_or(first_choice(model, self.args.count));
         self.args.lod.0 = self.args.lod.0.map(|level| level.min(model.levels().len() - 1));
-        self.replace(model, self.playback().map(|playback| playback.time))
+        self.replace(model, self.playback().map(|playback| playback.clip_time))
     }
 
     pub fn set_count(&mut self, count: usize) -> Result<()> {
-        let seconds = self.playback().map(|playback| playback.time);
+        let seconds = self.playback().map(|playback| playback.clip_time);
         // Another size of grid puts each unit somewhere else.
         (self.args.count, self.selected) = (count, None);
         self.replace(&self.model.clone(), seconds)
@@ -183,7 +183,7 @@ impl Stage {
     /// The clip of the unit in focus, and its time in seconds.
     pub fn playhead(&self) -> Option<(Clip<'_>, f32)> {
         let playback = self.playback()?;
-        Some((self.crowd().clip_info(playback.clip?).ok()?, playback.time))
+        Some((self.crowd().clip_info(playback.clip?).ok()?, playback.clip_time))
     }
 
     pub fn seek(&mut self, seconds: f32) -> Result<()> {

@@ -17,7 +17,7 @@ pub struct Playback {
     /// The clip, or none in the rest pose. Of a blend space, the heaviest.
     pub clip: Option<ClipId>,
     /// Clip time in seconds.
-    pub time: f32,
+    pub clip_time: f32,
     /// Clip time as a share of the duration, from 0 to 1.
     pub share: f32,
     /// How many times as fast it plays; backwards if negative.
@@ -42,7 +42,7 @@ impl Playback {
         let finished = playhead.state.contains(State::FINISHED);
         Self {
             clip: entry.clip_id(playhead.clip),
-            time,
+            clip_time: time,
             share: if duration > 0.0 { time / duration } else { f32::from(finished) },
             speed: playhead.speed,
             mode: playhead.mode,

@@ -11,11 +11,11 @@ use crate::pose::MaskKey;
 /// A clip to play over a unit's base, and the joints that it acts on.
 ///
 /// ```
-/// # use throng_crowd::Layer;
-/// let strike = Layer::new("attack").below("spine").fade(0.1).fade_out(0.2);
+/// # use throng_crowd::LayerPlay;
+/// let strike = LayerPlay::new("attack").below("spine").fade(0.1).fade_out(0.2);
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Layer<'a> {
+pub struct LayerPlay<'a> {
     play: Play<'a>,
     mask: MaskKey<&'a str>,
     weight: f32,
@@ -39,7 +39,7 @@ pub(super) struct LayerStart {
     pub fade_out_seconds: Option<f32>,
 }
 
-impl<'a> Layer<'a> {
+impl<'a> LayerPlay<'a> {
     /// Overrides every joint at full weight. Give a name, a handle, or a [`Play`] for the clip's
     /// start, speed and mode.
     pub fn new(play: impl Into<Play<'a>>) -> Self {
@@ -108,13 +108,13 @@ impl<'a> Layer<'a> {
     }
 }
 
-impl<'a> From<&'a str> for Layer<'a> {
+impl<'a> From<&'a str> for LayerPlay<'a> {
     fn from(clip: &'a str) -> Self {
         Self::new(clip)
     }
 }
 
-impl From<ClipId> for Layer<'_> {
+impl From<ClipId> for LayerPlay<'_> {
     fn from(clip: ClipId) -> Self {
         Self::new(clip)
     }

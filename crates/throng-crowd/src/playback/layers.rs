@@ -7,7 +7,7 @@ use super::play::check_speed;
 use super::playhead::{State, Stop};
 use super::ramp::Ramp;
 use super::timeline::Timeline;
-use super::{Layer, Playhead, REST_CLIP, Timelines};
+use super::{LayerPlay, Playhead, REST_CLIP, Timelines};
 use crate::error::{CrowdError, Result};
 use crate::models::ModelEntry;
 use crate::pose::{LayerSample, MaskKey};
@@ -86,7 +86,7 @@ impl Crowd {
         &mut self,
         unit: UnitId,
         layer: usize,
-        play: impl Into<Layer<'a>>,
+        play: impl Into<LayerPlay<'a>>,
     ) -> Result<()> {
         let slot = self.slots.slot(unit)?;
         check_layer(layer)?;

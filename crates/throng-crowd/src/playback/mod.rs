@@ -29,7 +29,7 @@ pub(crate) use clock::Clock;
 pub use control::Playback;
 pub(crate) use events::EventLog;
 pub use events::{Event, Events};
-pub use layer::Layer;
+pub use layer::LayerPlay;
 pub use layers::MAX_LAYERS;
 pub use looping::looping_formula;
 pub(crate) use play::Queued;

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use throng_crowd::sync::Cursor;
-use throng_crowd::{Color, Crowd, CrowdError, Layer, Play, RootMotion, Spawn, Transform, Turn};
+use throng_crowd::{Color, Crowd, CrowdError, LayerPlay, Play, RootMotion, Spawn, Transform, Turn};
 
 use crate::support::*;
 
@@ -36,7 +36,7 @@ fn bad_calls_are_refused_with_a_reason_and_change_nothing() {
     crowd.play(held, Play::blend(&gaits)).unwrap();
     crowd.crossfade(unit, "bow", 2.0).unwrap();
     crowd.queue(unit, "march").unwrap();
-    crowd.play_layer(unit, 0, Layer::new("wave").weight(0.5)).unwrap();
+    crowd.play_layer(unit, 0, LayerPlay::new("wave").weight(0.5)).unwrap();
 
     let (nan, here) = (f32::NAN, Transform::from_xyz(1.0, 2.0, 3.0));
     let nowhere = Transform::from_xyz(0.0, nan, 0.0);
@@ -125,12 +125,12 @@ fn bad_calls_are_refused_with_a_reason_and_change_nothing() {
     refuses("wave", &[&|c| c.play(unit, "wav").err()]);
     refuses("tip", &[&|c| c.attach(held, unit, "top").err()]);
     refuses("step", &[&|c| c.unsubscribe(model, "stop").err()]);
-    refuses("upper", &[&|c| c.play_layer(unit, 0, Layer::new("bow").mask("lower")).err()]);
+    refuses("upper", &[&|c| c.play_layer(unit, 0, LayerPlay::new("bow").mask("lower")).err()]);
     refuses(
         "arm",
         &[
             &|c| c.set_part_hidden(unit, "leg", true).err(),
-            &|c| c.play_layer(unit, 0, Layer::new("bow").below("leg")).err(),
+            &|c| c.play_layer(unit, 0, LayerPlay::new("bow").below("leg")).err(),
             &|c| c.turn_joint(unit, "leg", Turn::look_at(Vec3::X)).err(),
         ],
     );
@@ -147,7 +147,7 @@ fn bad_calls_are_refused_with_a_reason_and_change_nothing() {
             &|c| c.play(unit, Play::blend(&[gaits[0]; 5])).err(),
             &|c| c.set_blend_weights(unit, &[1.0]).err(),
             &|c| c.set_blend_weights(held, &[1.0]).err(),
-            &|c| c.play_layer(unit, 0, Layer::new(Play::blend(&gaits))).err(),
+            &|c| c.play_layer(unit, 0, LayerPlay::new(Play::blend(&gaits))).err(),
         ],
     );
     refuses(
@@ -175,7 +175,7 @@ fn extreme_numbers_that_are_allowed_give_finite_poses() {
             crowd.advance(1e-3).unwrap();
             crowd.crossfade(unit, Play::new("late").speed(speed), seconds).unwrap();
             crowd
-                .play_layer(unit, 0, Layer::new(Play::new("bow").speed(speed)).fade(seconds))
+                .play_layer(unit, 0, LayerPlay::new(Play::new("bow").speed(speed)).fade(seconds))
                 .unwrap();
             crowd.turn_joint(unit, "arm", Turn::look_at(Vec3::splat(seconds))).unwrap();
             crowd.advance(1e-3).unwrap();

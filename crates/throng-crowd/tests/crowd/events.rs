@@ -1,7 +1,7 @@
 //! Each event fires once for each crossing.
 
 use proptest::prelude::*;
-use throng_crowd::{Crowd, Layer, Play, PlayMode, Spawn, Transform, UnitId};
+use throng_crowd::{Crowd, LayerPlay, Play, PlayMode, Spawn, Transform, UnitId};
 
 use crate::support::*;
 
@@ -101,7 +101,7 @@ fn events_come_in_order_of_time_and_outlive_their_units() {
 enum Call {
     Play(Play<'static>),
     Queue(Play<'static>),
-    Layer(Play<'static>),
+    LayerPlay(Play<'static>),
     Seek(f32),
     Speed(f32),
     Pause,
@@ -113,7 +113,7 @@ impl Call {
         match *self {
             Self::Play(play) => crowd.play(unit, play),
             Self::Queue(play) => crowd.queue(unit, play),
-            Self::Layer(play) => crowd.play_layer(unit, 0, Layer::new(play).fade_out(0.25)),
+            Self::LayerPlay(play) => crowd.play_layer(unit, 0, LayerPlay::new(play).fade_out(0.25)),
             Self::Seek(seconds) => crowd.seek(unit, seconds),
             Self::Speed(speed) => crowd.set_speed(unit, speed),
             Self::Pause => crowd.pause(unit),
@@ -147,7 +147,7 @@ fn call() -> impl Strategy<Value = Call> {
     prop_oneof![
         3 => play.clone().prop_map(Call::Play),
         2 => play.clone().prop_map(Call::Queue),
-        1 => play.prop_map(Call::Layer),
+        1 => play.prop_map(Call::LayerPlay),
         1 => number(0, 2).prop_map(Call::Seek),
         2 => number(-4, 4).prop_map(Call::Speed),
         1 => prop_oneof![Just(Call::Pause), Just(Call::Resume)],

@@ -1,19 +1,19 @@
 //! Clips over the base.
 
-use throng_crowd::{Layer, Play};
+use throng_crowd::{LayerPlay, Play};
 
 use crate::support::*;
 
 #[test]
 fn a_layer_overrides_or_adds_only_through_its_mask() {
-    let halfway = Layer::new(Play::new("bow").start(0.5)).weight(0.4);
+    let halfway = LayerPlay::new(Play::new("bow").start(0.5)).weight(0.4);
     for (layer, expected) in [
         (halfway, 0.9),
         (halfway.mask("upper"), 0.9),
         (halfway.below("post"), 0.9),
         (halfway.additive(), 1.3),
-        (Layer::new("still").additive(), 1.0),
-        (Layer::new("still").additive_from_rest().weight(0.5), 1.5),
+        (LayerPlay::new("still").additive(), 1.0),
+        (LayerPlay::new("still").additive_from_rest().weight(0.5), 1.5),
     ] {
         let (mut crowd, unit) = playing("still");
         crowd.play_layer(unit, 1, layer).unwrap();
@@ -24,7 +24,7 @@ fn a_layer_overrides_or_adds_only_through_its_mask() {
 #[test]
 fn higher_layers_apply_last_whatever_order_they_start_in() {
     let (mut crowd, unit) = playing("wave");
-    crowd.play_layer(unit, 3, Layer::new("bow").weight(0.25)).unwrap();
+    crowd.play_layer(unit, 3, LayerPlay::new("bow").weight(0.25)).unwrap();
     crowd.play_layer(unit, 0, "still").unwrap();
     assert_near(angle(&crowd, unit), 0.75);
 }
@@ -32,12 +32,12 @@ fn higher_layers_apply_last_whatever_order_they_start_in() {
 #[test]
 fn a_layer_has_its_own_time_and_events_and_then_costs_nothing() {
     let (mut crowd, unit) = playing(Play::new("wave").speed(0.0));
-    let strike = Layer::new(Play::new("bow").speed(2.0)).fade(0.5).fade_out(1.0);
+    let strike = LayerPlay::new(Play::new("bow").speed(2.0)).fade(0.5).fade_out(1.0);
     crowd.play_layer(unit, 2, strike).unwrap();
     assert_eq!(fired(&mut crowd, 0.25), "begin@0 hit@0.25");
     assert!(crowd.events().all(|event| event.layer() == Some(2)));
     let now = crowd.layer_playback(unit, 2).unwrap().unwrap();
-    assert_eq!((now.time, now.weight), (0.5, 0.5));
+    assert_eq!((now.clip_time, now.weight), (0.5, 0.5));
     assert_eq!(fired(&mut crowd, 1.25), "end@1 finished@1");
     assert_near(angle(&crowd, unit), 0.75);
     assert_eq!(crowd.layer_playback(unit, 2), Ok(None));
@@ -49,7 +49,7 @@ fn a_layer_has_its_own_time_and_events_and_then_costs_nothing() {
 fn the_base_does_not_show_through_a_fade_within_a_layer() {
     let (mut crowd, unit) = playing(Play::new("wave").speed(0.0));
     crowd.play_layer(unit, 0, "still").unwrap();
-    crowd.play_layer(unit, 0, Layer::new("still").fade(1.0)).unwrap();
+    crowd.play_layer(unit, 0, LayerPlay::new("still").fade(1.0)).unwrap();
     for _ in 0..5 {
         crowd.advance(0.25).unwrap();
         assert_near(angle(&crowd, unit), 1.0);
@@ -72,11 +72,11 @@ fn a_weight_can_be_asked_for_every_frame_and_pauses_with_its_unit() {
 #[test]
 fn only_a_layer_on_the_whole_body_takes_part_in_root_motion() {
     for (base, layer, travel) in [
-        ("march", Layer::new("wave").mask("upper"), 2.0),
-        ("march", Layer::new("wave").weight(0.25), 1.5),
-        ("wave", Layer::new("march").below("arm"), 0.0),
-        ("wave", Layer::new("march").fade(1.0), 1.0),
-        ("march", Layer::new("march").additive(), 4.0),
+        ("march", LayerPlay::new("wave").mask("upper"), 2.0),
+        ("march", LayerPlay::new("wave").weight(0.25), 1.5),
+        ("wave", LayerPlay::new("march").below("arm"), 0.0),
+        ("wave", LayerPlay::new("march").fade(1.0), 1.0),
+        ("march", LayerPlay::new("march").additive(), 4.0),
     ] {
         let (mut crowd, unit) = playing(base);
         crowd.play_layer(unit, 0, layer).unwrap();

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use throng_crowd::{Color, Layer, Spawn, Transform};
+use throng_crowd::{Color, LayerPlay, Spawn, Transform};
 
 use crate::support::*;
 
@@ -58,7 +58,7 @@ fn only_the_units_that_blend_pay_for_it() {
         let before = held_bytes();
         for &unit in &units[..100] {
             crowd.crossfade(unit, "wave", 1.0).unwrap();
-            crowd.play_layer(unit, 0, Layer::new("bow").below("arm")).unwrap();
+            crowd.play_layer(unit, 0, LayerPlay::new("bow").below("arm")).unwrap();
         }
         held_bytes() - before
     });

@@ -3,7 +3,7 @@
 use glam::Quat;
 use throng_asset::data::ModelData;
 use throng_asset::{Model, test_models::post_data};
-use throng_crowd::{CrowdError, Layer, Play, Spawn, Transform, Turn};
+use throng_crowd::{CrowdError, LayerPlay, Play, Spawn, Transform, Turn};
 
 use crate::support::*;
 
@@ -57,7 +57,7 @@ fn whatever_a_replacement_lacks_ends() {
     let gaits = [blend_clip(&crowd, "wave").weight(2.0), blend_clip(&crowd, "bow")];
     let walker =
         crowd.spawn(model, Spawn::new(Transform::IDENTITY).play(Play::blend(&gaits))).unwrap();
-    crowd.play_layer(walker, 0, Layer::new("still").mask("upper")).unwrap();
+    crowd.play_layer(walker, 0, LayerPlay::new("still").mask("upper")).unwrap();
     crowd.turn_joint(walker, "arm", Turn::rotate(Quat::from_rotation_x(1.0))).unwrap();
     let sword = crowd.spawn_attached(model, unit, "tip").unwrap();
     crowd.advance(1.0).unwrap();

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::camera::rh::{proj::directx as projection, view::look_at_mat4};
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
-use throng_crowd::{Crowd, Layer, Play, Ray, Screen, Transform, Turn, UnitId};
+use throng_crowd::{Crowd, LayerPlay, Play, Ray, Screen, Transform, Turn, UnitId};
 
 use crate::support::*;
 
@@ -20,8 +20,8 @@ fn a_ray_meets_the_pose_however_it_comes_about_and_not_the_bind_pose() {
     let ways: [&dyn Fn(&mut Crowd, UnitId) -> _; 5] = [
         &|crowd, unit| crowd.play(unit, bowed),
         &|crowd, unit| crowd.crossfade(unit, bowed, 1.05),
-        &|crowd, unit| crowd.play_layer(unit, 0, Layer::new(bowed)),
-        &|crowd, unit| crowd.play_layer(unit, 0, Layer::new(bowed).additive()),
+        &|crowd, unit| crowd.play_layer(unit, 0, LayerPlay::new(bowed)),
+        &|crowd, unit| crowd.play_layer(unit, 0, LayerPlay::new(bowed).additive()),
         &|crowd, unit| {
             crowd.turn_joint(unit, "arm", Turn::rotate(Quat::from_rotation_z(FRAC_PI_2)))
         },
@@ -51,7 +51,7 @@ fn the_nearest_shown_surface_wins_even_ten_kilometres_out() {
 
     crowd.set_part_hidden(front, "arm", true).unwrap();
     assert_eq!(crowd.pick(ray, ALL).unwrap().unit, middle);
-    crowd.set_layers(middle, 2).unwrap();
+    crowd.set_view_layers(middle, 2).unwrap();
     assert_eq!(crowd.pick(ray, 1).unwrap().unit, back);
     crowd.set_hidden(back, true).unwrap();
     assert_eq!(crowd.pick(ray, 1), None);

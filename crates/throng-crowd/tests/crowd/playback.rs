@@ -35,7 +35,7 @@ fn the_baked_flag_chooses_the_mode_and_reverse_starts_at_the_end() {
     let bow = crowd.clip(crowd.model_of(unit).unwrap(), "bow").unwrap();
     crowd.play(unit, Play::new(bow).speed(-1.0)).unwrap();
     let now = crowd.playback(unit).unwrap();
-    assert_eq!((now.clip, now.mode, now.time), (Some(bow), PlayMode::Once, 2.0));
+    assert_eq!((now.clip, now.mode, now.clip_time), (Some(bow), PlayMode::Once, 2.0));
     crowd.stop(unit).unwrap();
     assert_eq!((clip_name(&crowd, unit), angle(&crowd, unit)), ("rest", 0.0));
 }

@@ -48,7 +48,7 @@ pub fn clip_name(crowd: &Crowd, unit: UnitId) -> &str {
 }
 
 pub fn clip_time(crowd: &Crowd, unit: UnitId) -> f32 {
-    crowd.playback(unit).unwrap().time
+    crowd.playback(unit).unwrap().clip_time
 }
 
 /// Advances, and lists the step's events as `name@seconds`.

@@ -47,10 +47,10 @@ pub struct MaterialDescriptor {
 }
 
 impl MaterialDescriptor {
-    /// A material for the renderer's own colour target. Errors name it by `label`.
-    pub fn new(label: impl Into<String>, wgsl: impl Into<String>) -> Self {
+    /// A material for the renderer's own colour target. Errors name it by `name`.
+    pub fn new(name: impl Into<String>, wgsl: impl Into<String>) -> Self {
         Self {
-            label: label.into(),
+            label: name.into(),
             wgsl: wgsl.into(),
             bindings: None,
             targets: None,
@@ -147,7 +147,7 @@ impl Material {
     pub(crate) fn new(programs: &Programs, descriptor: MaterialDescriptor) -> Result<Self> {
         let label = descriptor.label.clone();
         let refuse = |line: Option<u32>, cause: String| RenderError::InvalidMaterial {
-            label: label.clone(),
+            name: label.clone(),
             line,
             cause,
         };
@@ -192,7 +192,7 @@ impl Material {
             return Ok(());
         }
         let cause = "another renderer created it".into();
-        Err(RenderError::InvalidMaterial { label: self.0.label.clone(), line: None, cause })
+        Err(RenderError::InvalidMaterial { name: self.0.label.clone(), line: None, cause })
     }
 
     pub(crate) fn bounds_margin(&self) -> f32 {

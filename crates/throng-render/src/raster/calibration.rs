@@ -158,7 +158,7 @@ impl Calibration {
                     .with_rotation(Quat::from_rotation_z(index as f32))
                     .with_scale(workload.edge_px / EDGE);
             let unit = self.crowd.spawn(self.model, transform);
-            unit.and_then(|unit| self.crowd.set_layers(unit, 1 << layer))
+            unit.and_then(|unit| self.crowd.set_view_layers(unit, 1 << layer))
                 .expect("the units are valid");
         }
     }

@@ -7,12 +7,12 @@ use super::Renderer;
 use crate::capture::Capturer;
 use crate::error::Result;
 use crate::pick::Picker;
-use crate::{MeshCapture, Pick, Stats};
+use crate::{MeshCapture, Pick, RenderStats};
 
 impl Renderer {
     /// The figures of the newest frame that the GPU has finished.
-    pub fn stats(&self) -> Stats {
-        Stats { passes: self.timer.latest(), ..self.state.stats.latest() }
+    pub fn stats(&self) -> RenderStats {
+        RenderStats { passes: self.timer.latest(), ..self.state.stats.latest() }
     }
 
     /// Has the statistics say what becomes of this unit in each view.
@@ -20,7 +20,7 @@ impl Renderer {
         self.state.watched = unit.into();
     }
 
-    /// Timestamps that put one of the host's passes into [`Stats::passes`], if the device has any.
+    /// Timestamps that put one of the host's passes into [`RenderStats::passes`], if the device has any.
     ///
     /// The pass must be recorded with them, after this frame's [`prepare`](Self::prepare).
     pub fn time_pass(&mut self, name: &'static str) -> Option<PassTimer> {

@@ -14,7 +14,8 @@ use crate::{Compaction, Grass, GrassStats};
 
 const CURVED_CORNERS: [u16; 15] = [0, 1, 2, 2, 1, 3, 2, 3, 4, 4, 3, 5, 4, 5, 6];
 const CURVED_INDICES: u32 = CURVED_CORNERS.len() as u32 * BATCH_BLADES;
-const DRAW_BYTES: u64 = 20;
+/// With the byte at which its arguments start.
+const DRAWS: [(Shape, u64); 2] = [(Shape::CurvedBlade, 0), (Shape::FlatBlade, 20)];
 /// Both draws with no instances, and the tallies.
 const NO_BLADES: [u32; 13] =
     [CURVED_INDICES, 0, 0, 0, 0, 3 * BATCH_BLADES, 0, CURVED_INDICES, 0, 0, 0, 0, 0];
@@ -91,6 +92,10 @@ impl Blades {
         views.chain([&self.indices, &self.shown]).map(wgpu::Buffer::size).sum()
     }
 
+    pub fn draws(&self) -> usize {
+        DRAWS.len() * self.views.len()
+    }
+
     pub fn stats(&self) -> Vec<GrassStats> {
         let of_view = |view: &BladesInView| {
             let [curved, flat, chunks] = view.tallies.latest()?.map(u64::from);
@@ -159,7 +164,7 @@ impl Blades {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, programs: &Programs, camera: &Camera) {
         let Some(view) = self.views.iter().find(|view| view.id == camera.view.id()) else { return };
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-        for (shape, offset) in [(Shape::CurvedBlade, 0), (Shape::FlatBlade, DRAW_BYTES)] {
+        for (shape, offset) in DRAWS {
             programs.set(pass, shape, camera.depth_mode, &view.bindings);
             pass.draw_indexed_indirect(&view.arguments, offset);
         }

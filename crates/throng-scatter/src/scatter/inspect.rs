@@ -19,6 +19,11 @@ impl Scatter {
         let (state, finished) = (&self.state, lock(&self.state.finished).clone());
         let drape_bytes = state.ground_drape.gpu_bytes() + state.heat_drape.gpu_bytes();
         let field_bytes: u64 = state.fields.values().map(Field::gpu_bytes).sum();
+        let draws = |field: &Field| match &field.output {
+            Output::Blades(blades) => blades.draws(),
+            Output::Units(_) => 0,
+        };
+        let blade_draws: usize = state.fields.values().map(draws).sum();
         ScatterStats {
             frame: finished.frame,
             fields: state
@@ -27,6 +32,7 @@ impl Scatter {
                 .map(|(&id, field)| field.stats(id, finished.frame))
                 .collect(),
             passes: finished.passes,
+            draws: blade_draws + state.ground_drape.draws() + state.heat_drape.draws(),
             gpu_bytes: state.maps.gpu_bytes() + drape_bytes + field_bytes,
             upload_bytes: self.upload_bytes,
         }

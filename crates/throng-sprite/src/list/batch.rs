@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Source, SourceKind, Stretch, rank};
 use crate::records::{KIND_GLYPH, KIND_IMAGE, KIND_MASK, KIND_TEXTURE, Quad};
-use crate::{Atlas, Layer, Material, Rect};
+use crate::{Atlas, Layer, Rect, SpriteMaterial};
 
 /// Quads that take one draw.
 #[derive(Clone, Debug)]
 pub struct Batch {
-    material: Option<Material>,
+    material: Option<SpriteMaterial>,
     quad_count: usize,
     broken_by: Option<BatchBreak>,
     /// Where its stretches end.
@@ -20,7 +20,7 @@ pub struct Batch {
 
 impl Batch {
     /// The host's texture or shader, if it has one.
-    pub fn material(&self) -> Option<&Material> {
+    pub fn material(&self) -> Option<&SpriteMaterial> {
         self.material.as_ref()
     }
 
@@ -86,7 +86,7 @@ pub struct QuadInfo {
     /// Its depth.
     pub depth: f32,
     /// Its material.
-    pub material: Option<Material>,
+    pub material: Option<SpriteMaterial>,
     /// The rectangle around it, in its layer's coordinates. Markers have none.
     pub bounds: Option<Rect>,
     /// Its kind and its image.
@@ -135,8 +135,8 @@ impl QuadInfo {
     }
 }
 
-fn cause(before: Option<&Material>, after: Option<&Material>) -> BreakCause {
-    let parts = |material: Option<&Material>| {
+fn cause(before: Option<&SpriteMaterial>, after: Option<&SpriteMaterial>) -> BreakCause {
+    let parts = |material: Option<&SpriteMaterial>| {
         let shader = material.and_then(|own| own.shader.as_ref()).map(|own| own.identity.key());
         (shader, material.and_then(|own| own.texture.clone()))
     };

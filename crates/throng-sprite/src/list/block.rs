@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use throng_gpu::lock;
 
 use super::Sorter;
-use crate::Material;
+use crate::SpriteMaterial;
 use crate::identity::Identity;
 use crate::layer::Key;
 use crate::overlap::Node;
@@ -43,7 +43,7 @@ pub(crate) struct Content {
     pub order: Vec<u32>,
     pub nodes: Vec<Node>,
     pub rules: Vec<(u32, u32)>,
-    pub materials: Spans<Material>,
+    pub materials: Spans<SpriteMaterial>,
     pub labels: Spans<Cow<'static, str>>,
 }
 

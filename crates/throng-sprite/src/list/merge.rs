@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex};
 
 use super::Block;
-use crate::Material;
+use crate::SpriteMaterial;
 use crate::layer::Key;
 use crate::markers::MarkerStore;
 use crate::overlap::OverlapSorter;
@@ -26,7 +26,7 @@ pub(crate) enum SourceKind {
     Markers {
         store: Arc<Mutex<MarkerStore>>,
         key: Key,
-        material: Option<Material>,
+        material: Option<SpriteMaterial>,
         label: Option<Cow<'static, str>>,
     },
 }
@@ -55,7 +55,7 @@ impl Source {
         self.block().map_or(1, |block| block.content.order.len() as u32)
     }
 
-    pub fn material_at(&self, position: u32) -> Option<&Material> {
+    pub fn material_at(&self, position: u32) -> Option<&SpriteMaterial> {
         match &self.kind {
             SourceKind::Block(block) => block.content.materials.at(block.slot_at(position)),
             SourceKind::Markers { material, .. } => material.as_ref(),

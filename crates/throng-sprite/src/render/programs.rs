@@ -10,7 +10,7 @@ use throng_gpu::internal::{Bindings, Kernel, Kind, PrefixSum, shader_module};
 use throng_shaders::{SPRITE_CULL, SPRITE_DRAW, SPRITE_SHADE};
 
 use super::SpriteOptions;
-use crate::Material;
+use crate::SpriteMaterial;
 use crate::error::{Result, SpriteError};
 use crate::identity::{Identity, Watch};
 use crate::material::Shader;
@@ -109,7 +109,11 @@ impl Programs {
         self.textures.retain(|_, (material, _)| material.is_alive());
     }
 
-    pub fn look(&mut self, device: &wgpu::Device, material: Option<&Material>) -> Result<Look> {
+    pub fn look(
+        &mut self,
+        device: &wgpu::Device,
+        material: Option<&SpriteMaterial>,
+    ) -> Result<Look> {
         let (mut look, layouts) = (self.plain.clone(), &self.layouts);
         let Some(material) = material else { return Ok(look) };
         let blame = |cause| SpriteError::InvalidMaterial { name: material.name().into(), cause };
@@ -129,7 +133,7 @@ impl Programs {
 impl Layouts {
     fn new(device: &wgpu::Device, options: SpriteOptions, view: &wgpu::BindGroupLayout) -> Self {
         let texture = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("Material::texture"),
+            label: Some("SpriteMaterial::texture"),
             entries: &[wgpu::BindGroupLayoutEntry {
                 binding: 0,
                 visibility: wgpu::ShaderStages::FRAGMENT,
@@ -147,7 +151,7 @@ impl Layouts {
     fn bind_texture(&self, device: &wgpu::Device, view: &wgpu::TextureView) -> wgpu::BindGroup {
         let resource = wgpu::BindingResource::TextureView(view);
         device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("Material::texture"),
+            label: Some("SpriteMaterial::texture"),
             layout: &self.texture,
             entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
         })

@@ -48,7 +48,7 @@ fn a_break_says_why_and_names_its_sprites() {
     canvas.draw(hero.depth(2.0));
     canvas.set_batch_id(0);
     canvas.set_label("portal");
-    canvas.set_material(&Material::new("swirl").shader(INVERT));
+    canvas.set_material(&SpriteMaterial::new("swirl").shader(INVERT));
     canvas.draw(square(20.0).depth(1.0));
     let list = canvas.record(&[]);
 
@@ -64,7 +64,7 @@ fn a_break_says_why_and_names_its_sprites() {
 
 #[test]
 fn a_batch_id_joins_what_would_alternate() {
-    let material = Material::new("swirl").shader(INVERT);
+    let material = SpriteMaterial::new("swirl").shader(INVERT);
     let batch_sizes = |id: u16| {
         let mut canvas = Canvas::new();
         for is_own in [false, true, false, true] {
@@ -81,7 +81,7 @@ fn a_batch_id_joins_what_would_alternate() {
 fn materials_bring_textures_shaders_and_bindings_in_order() {
     let (mut minimap, mut host, atlas) = (Host::new(), Host::new(), Atlas::default());
     minimap.paint(&atlas, |canvas| canvas.draw(Shape::circle([0.0, 0.0], 500.0).color(BLUE)));
-    let textured = Material::new("minimap").texture(&minimap.color);
+    let textured = SpriteMaterial::new("minimap").texture(&minimap.color);
 
     let layout = GPU.0.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: None,
@@ -115,9 +115,11 @@ fn materials_bring_textures_shaders_and_bindings_in_order() {
         canvas.draw(square(500.0).depth(-1.0));
         canvas.set_material(&textured);
         canvas.draw(Sprite::texture([SIDE; 2]).size([16.0, 16.0]));
-        canvas.set_material(&Material::new("invert").shader(INVERT));
+        canvas.set_material(&SpriteMaterial::new("invert").shader(INVERT));
         canvas.draw(square(4.0).color(RED).depth(1.0));
-        canvas.set_material(&Material::new("paint").shader_with_bindings(wgsl, &layout, &group));
+        canvas.set_material(
+            &SpriteMaterial::new("paint").shader_with_bindings(wgsl, &layout, &group),
+        );
         canvas.draw(square(8.0).depth(2.0));
     });
     assert_eq!([1, 5, 9, 13].map(|x| picture.at(x, 2)), [BLUE, Rgba::hex(0x00ffff), GREEN, RED]);
@@ -129,8 +131,11 @@ fn a_broken_material_is_an_error_that_names_it() {
     let (mut host, atlas, mut canvas) = (Host::new(), Atlas::default(), Canvas::new());
     let many_samples = target(wgpu::TextureFormat::Rgba8Unorm, 4);
     for (material, cause) in [
-        (Material::new("bad").shader(&INVERT.replace("color.rgb", "color.rgb + typo")), "typo"),
-        (Material::new("bad").texture(&many_samples), "samples"),
+        (
+            SpriteMaterial::new("bad").shader(&INVERT.replace("color.rgb", "color.rgb + typo")),
+            "typo",
+        ),
+        (SpriteMaterial::new("bad").texture(&many_samples), "samples"),
     ] {
         canvas.set_material(&material);
         canvas.draw(square(0.0));

@@ -136,7 +136,7 @@ impl Desk {
     }
 
     /// Draws a frame, and returns its statistics.
-    fn draw(&mut self) -> throng::Stats {
+    fn draw(&mut self) -> throng::RenderStats {
         let targets = Targets::for_window(&GPU.device, SIZE_PX, 1).unwrap();
         let (mut encoder, viewer) = (GPU.encoder(), self.harness.state_mut());
         viewer.draw(&GPU, &mut encoder, &targets).unwrap();

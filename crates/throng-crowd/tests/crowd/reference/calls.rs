@@ -208,7 +208,7 @@ impl Twins {
             2 => crowd.set_hidden(id, set(&mut look.hidden, seldom)),
             3 => crowd.set_part_hidden(id, "arm", set(&mut look.arm_hidden, seldom)),
             4 => crowd.set_opacity(id, set(&mut look.opacity, f32::from(!seldom))),
-            5 => crowd.set_layers(id, set(&mut look.layers, random.u32(1..4))),
+            5 => crowd.set_view_layers(id, set(&mut look.layers, random.u32(1..4))),
             _ => crowd.set_user_data(id, set(&mut look.user_data, [(); 4].map(|()| random.f32()))),
         }
         .unwrap();

@@ -107,7 +107,7 @@ impl Twins {
                 hidden: crowd.is_hidden(id).unwrap(),
                 arm_hidden: crowd.is_part_hidden(id, "arm").unwrap(),
                 opacity: crowd.opacity(id).unwrap(),
-                layers: crowd.layers(id).unwrap(),
+                layers: crowd.view_layers(id).unwrap(),
                 user_data: crowd.user_data(id).unwrap(),
             };
             assert_eq!((look, crowd.model_of(id)), (unit.look, Ok(unit.model)));

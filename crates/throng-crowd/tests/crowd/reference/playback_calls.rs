@@ -1,7 +1,7 @@
 //! Random calls on what a unit plays.
 
 use glam::Quat;
-use throng_crowd::{BlendClip, Layer, Play, PlayMode, Turn, UnitId};
+use throng_crowd::{BlendClip, LayerPlay, Play, PlayMode, Turn, UnitId};
 
 use super::Twins;
 use super::clips::{CLIPS, Head, Ramp};
@@ -108,7 +108,7 @@ impl Twins {
                 crowd.seek_layer(id, layer, clip_seconds)
             }
             (0..6, _) => {
-                let new = Layer::new(like(Play::new(head.heaviest().name), &head))
+                let new = LayerPlay::new(like(Play::new(head.heaviest().name), &head))
                     .weight(weight)
                     .fade(fade);
                 let new = if layer == ADDITIVE_LAYER {
