@@ -14,6 +14,7 @@ mod part_sets;
 mod pick;
 mod playback;
 mod pose;
+mod prefetch;
 mod shadows;
 mod slots;
 mod spawn;

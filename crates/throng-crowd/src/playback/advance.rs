@@ -5,8 +5,11 @@ use super::timers::NEVER;
 use crate::Crowd;
 use crate::crowd::Traits;
 use crate::error::Result;
+use crate::prefetch::prefetch;
 
-const PREFETCH_UNITS: usize = 64;
+/// How many due units ahead a unit's state is asked for, and then the blend that it points to.
+const STATE_AHEAD: usize = 16;
+const BLEND_AHEAD: usize = 8;
 
 impl Crowd {
     /// Lets `seconds` pass, times the time scale, and gathers that step's [events](Self::events).
@@ -16,16 +19,14 @@ impl Crowd {
         self.clock.advance(seconds.into())?;
         let now = self.clock.tick;
         let due = self.timers.find_due(now);
-        for batch in due.chunks(PREFETCH_UNITS) {
-            self.prefetch(batch);
-            for &slot in batch {
-                let slot = slot as usize;
-                let mut tick = self.timers.get(slot);
-                while tick <= now {
-                    tick = self.run_due(slot, tick);
-                }
-                self.timers.set(slot, tick);
+        for (place, &slot) in due.iter().enumerate() {
+            self.prefetch(&due[place..]);
+            let slot = slot as usize;
+            let mut tick = self.timers.get(slot);
+            while tick <= now {
+                tick = self.run_due(slot, tick);
             }
+            self.timers.set(slot, tick);
         }
         self.timers.settle(due);
         self.events.publish(&self.models);
@@ -33,21 +34,19 @@ impl Crowd {
         Ok(())
     }
 
-    /// Reads a little of each of these units, so that their cache misses overlap. Otherwise,
-    /// waiting for memory one unit at a time is most of a busy step.
-    fn prefetch(&self, slots: &[u32]) {
-        let (mut blends, mut count, mut sum) = ([0; PREFETCH_UNITS], 0, 0);
-        for &slot in slots {
-            let (slot, index) = (slot as usize, self.flags[slot as usize].blend_index());
-            sum ^= self.playheads[slot].touch() ^ u64::from(self.slots.generations[slot]);
-            blends[count] = index.unwrap_or(0);
-            count += usize::from(index.is_some());
+    /// Without this, waiting for memory one unit at a time is most of a busy step.
+    #[inline]
+    fn prefetch(&self, due: &[u32]) {
+        if let Some(&slot) = due.get(STATE_AHEAD) {
+            prefetch(&self.playheads[slot as usize]);
+            prefetch(&self.flags[slot as usize]);
+            prefetch(&self.slots.generations[slot as usize]);
         }
-        for &index in &blends[..count] {
-            let (slot, blend) = &self.blends[index];
-            sum ^= *slot as u64 ^ blend.touch();
+        if let Some(&slot) = due.get(BLEND_AHEAD)
+            && let Some(index) = self.flags[slot as usize].blend_index()
+        {
+            prefetch(&self.blends[index]);
         }
-        std::hint::black_box(sum);
     }
 
     /// Does all that is due for one unit at `tick`, and returns when it is next needed.

@@ -177,13 +177,6 @@ impl Blend {
         }
     }
 
-    /// Reads fields that lie in each of its cache lines.
-    #[inline]
-    pub(super) fn touch(&self) -> u64 {
-        let fade = self.fade.as_ref().map_or(0, Fade::touch);
-        fade ^ (self.layers.len() + self.turns.len()) as u64
-    }
-
     #[inline]
     fn is_empty(&self) -> bool {
         self.fade.is_none()

@@ -45,12 +45,6 @@ impl Fade {
         std::iter::once(&self.oldest).chain(&self.others)
     }
 
-    /// See [`Blend::touch`].
-    #[inline]
-    pub fn touch(&self) -> u64 {
-        self.oldest.0.touch() ^ self.progress.end_tick().unwrap_or(0)
-    }
-
     pub fn playheads_mut(&mut self) -> impl Iterator<Item = &mut Playhead> {
         std::iter::once(&mut self.oldest).chain(&mut self.others).map(|(playhead, _)| playhead)
     }

@@ -79,12 +79,6 @@ impl Playhead {
         timelines.get(self.clip, self.mode)
     }
 
-    /// Reads both its ends, which may lie in different cache lines.
-    #[inline]
-    pub(super) fn touch(&self) -> u64 {
-        self.anchor as u64 ^ u64::from(self.state.bits())
-    }
-
     #[inline]
     fn direction(&self) -> i64 {
         if self.state.contains(State::BACKWARDS) { -1 } else { 1 }

@@ -33,6 +33,9 @@ pub(super) struct Timeline {
     pub unit_rate: f64,
     /// The events that the game listens to, in order.
     marks: Vec<Mark>,
+    /// Their offsets, after the last of the period before and before the first of the next. Which
+    /// mark comes next is as good as random, so this spares a branch on whether it wraps.
+    fenced_offsets: Vec<i64>,
 }
 
 impl Timeline {
@@ -47,7 +50,7 @@ impl Timeline {
             from_seconds,
             lap_seconds,
             unit_rate: 2_f64.powi(63) / (lap_seconds * TICKS_PER_SECOND).max(2.0),
-            marks: Vec::new(),
+            ..Self::default()
         };
         for (index, event) in
             clip.events.iter().enumerate().filter(|(_, event)| !muted.contains(&event.name))
@@ -60,6 +63,10 @@ impl Timeline {
             }
         }
         timeline.marks.sort_by_key(|mark| mark.offset);
+        let (period, offsets) = (timeline.period(), timeline.marks.iter().map(|mark| mark.offset));
+        let before = offsets.clone().next_back().map(|last| last - period);
+        let after = offsets.clone().next().map(|first| first + period);
+        timeline.fenced_offsets = before.into_iter().chain(offsets).chain(after).collect();
         timeline
     }
 
@@ -93,17 +100,17 @@ impl Timeline {
     /// Distance from `position` to the nearest mark beyond it in `direction`.
     #[inline]
     pub fn distance_to_mark(&self, position: i64, direction: i64) -> Option<i64> {
-        let (first, last) = (self.marks.first()?, self.marks.last()?);
         let offset = position & (self.period() - 1);
         Some(if direction > 0 {
-            let next = self.marks.get(self.marks.partition_point(|mark| mark.offset <= offset));
-            next.map_or(first.offset + self.period(), |mark| mark.offset) - offset
+            let passed = self.marks.partition_point(|mark| mark.offset <= offset);
+            self.fenced_offsets.get(passed + 1)? - offset
         } else {
-            let earlier = &self.marks[..self.marks.partition_point(|mark| mark.offset < offset)];
-            offset - earlier.last().map_or(last.offset - self.period(), |mark| mark.offset)
+            let earlier = self.marks.partition_point(|mark| mark.offset < offset);
+            offset - self.fenced_offsets.get(earlier)?
         })
     }
 
+    #[inline]
     pub fn marks_at(&self, position: i64) -> impl Iterator<Item = Mark> {
         let offset = position & (self.period() - 1);
         let from = self.marks.partition_point(|mark| mark.offset < offset);
