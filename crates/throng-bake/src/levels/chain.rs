@@ -20,8 +20,6 @@ const MERGED_ERROR: f32 = 1.0 / 32.0;
 /// Drift of area or colour up to this does not count against a painted candidate. It is the worst
 /// of many outlooks and suns, highlights included, and so well above the typical.
 const GOOD_DRIFT: f32 = 0.07;
-/// What drift at the horizon counts for, since it is measured on few pixels.
-const HORIZON_SHARE: f32 = 0.7;
 /// Plain simplification ends at this drift.
 const PLAIN_DRIFT: f32 = 0.05;
 /// A candidate that drifts more than this is never used.
@@ -118,7 +116,7 @@ fn paint_best(surveys: &Surveys, mut shapes: Vec<&Shape>, cost_power: f32) -> Op
     let cost = |mesh: &Mesh| ((mesh.triangles.len() + mesh.vertices.len()) as f32).powf(cost_power);
     shapes.sort_by(|a, b| (a.error * cost(&a.mesh)).total_cmp(&(b.error * cost(&b.mesh))));
     let demerit = |Level { mesh, measurement }: &Level| {
-        let drift = measurement.drift.max(HORIZON_SHARE * measurement.horizon_drift);
+        let drift = measurement.drift.max(measurement.horizon_drift);
         measurement.error * cost(mesh) * (drift / GOOD_DRIFT).max(1.0).powi(2)
     };
 

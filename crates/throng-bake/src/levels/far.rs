@@ -113,7 +113,7 @@ impl Canvas {
     pub fn paintings(&self, survey: &Survey) -> impl Iterator<Item = Mesh> {
         let triangles = self.mesh.triangles.len();
         // In halves of the triangle count. Many triangles have enough vertices to keep the light.
-        let spares: &[usize] = if triangles <= SHARED_TRIANGLES { &[0, 1, 3] } else { &[1] };
+        let spares: &[usize] = if triangles <= SHARED_TRIANGLES { &[0, 1, 2, 3] } else { &[1] };
         spares.iter().map(move |halves| {
             let spare_vertices = halves * triangles / 2;
             let mut painted = paint::paint(survey, &self.mesh, &self.parts, spare_vertices);

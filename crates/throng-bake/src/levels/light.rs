@@ -18,7 +18,9 @@ use super::survey::{OUTLOOKS, Outlook, Survey};
 const TOLERANCE: f32 = 0.012;
 /// The search looks at only every so many pixels.
 const PIXEL_STRIDE: f32 = 7.0;
-const MOST_STEPS: usize = 8;
+const MOST_STEPS: usize = 12;
+/// A step that leaves this share of the squared misses is the last.
+const STALLED: f32 = 0.97;
 /// The turn of a normal, in radians, that the light's slope is measured over.
 const LEAN: f32 = 0.05;
 /// The damping of the first step, and the least of any.
@@ -84,7 +86,7 @@ pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
             .map(|(gradient, &shortfall)| Condition { gradient, shortfall, slack })
             .collect();
         let freedom = freedom(survey, mesh, &freedom_by_pixels, &conditions);
-        let improved = (0..3).find_map(|_| {
+        let improved = (0..4).find_map(|_| {
             conditions.iter_mut().for_each(|condition| condition.slack = slack);
             let tried = changed(survey, mesh, &painted, &least_change(&conditions, &freedom));
             let left = shortfalls(&tried);
@@ -93,7 +95,7 @@ pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
             is_better.then_some((tried, left))
         });
         let Some((tried, left)) = improved else { break };
-        let has_stalled = squares(&left) > 0.9 * squares(&misses);
+        let has_stalled = squares(&left) > STALLED * squares(&misses);
         (*mesh, misses) = (tried, left);
         if has_stalled {
             break;
@@ -104,7 +106,7 @@ pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
 /// Each quantity's value, and what its changes are relative to.
 fn quantities(totals: Totals) -> [(f32, f32); QUANTITIES] {
     let means = totals.means();
-    let lit = means.lit.iter().sum::<Vec3A>() / SUNS as f32;
+    let lit = means.lit_by_all();
     let brightness = |color: Vec3A| (color.element_sum(), color_scale(color).element_sum());
     let unlit = brightness(means.albedo);
     let perceived = means.perceived;
@@ -186,6 +188,7 @@ impl Band {
         let (sampled, whole) = (quantities(band.totals(survey, mesh)), quantities(whole));
         for (quantity, goal) in band.goals.iter_mut().enumerate() {
             goal.0 += sampled[quantity].0 - whole[quantity].0;
+            goal.1 *= outlook.leeway;
         }
         band
     }

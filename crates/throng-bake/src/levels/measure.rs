@@ -76,6 +76,11 @@ impl Totals {
         }
     }
 
+    /// The mean of `lit` over the suns.
+    pub fn lit_by_all(&self) -> Vec3A {
+        self.lit.iter().sum::<Vec3A>() / SUNS as f32
+    }
+
     /// The means over the silhouettes.
     pub fn means(self) -> Self {
         let share = if self.area > 0.0 { self.area.recip() } else { 0.0 };
@@ -162,12 +167,21 @@ impl Survey<'_> {
     pub fn measure_look(&self, level: &Mesh, error: f32) -> Measurement {
         let (full, own) = (self.totals_of_full, self.totals(level));
         let (all_full, all_own) = (of_whole_units(&full), of_whole_units(&own));
-        let [whole @ .., horizon_drift]: [f32; OUTLOOKS] = std::array::from_fn(|outlook| {
+        let [whole @ .., heads, tips]: [f32; OUTLOOKS] = std::array::from_fn(|outlook| {
             let (full, own) = (full[outlook], own[outlook]);
+            let top_share = Outlook::ALL[outlook].top_share;
             // A flat model seen edge on has next to no area to keep, and no colour.
-            let least_area = all_full.area * 0.05 * Outlook::ALL[outlook].top_share;
+            let least_area = all_full.area * 0.05 * top_share;
             let area_scale = full.area.max(least_area).max(f32::MIN_POSITIVE);
-            let colors = std::iter::zip(full.means().lit, own.means().lit)
+            // The tops have too few pixels to judge each sun by.
+            let lit = |totals: Totals| {
+                if top_share < 1.0 {
+                    [totals.means().lit_by_all(); SUNS]
+                } else {
+                    totals.means().lit
+                }
+            };
+            let colors = std::iter::zip(lit(full), lit(own))
                 .map(|(full, own)| ((own - full).abs() / color_scale(full)).max_element());
             let color = colors.fold(0.0, f32::max) * full.area / area_scale;
             color.max((own.area - full.area).abs() / area_scale)
@@ -177,11 +191,11 @@ impl Survey<'_> {
             area: Some(all_own.area / all_full.area).filter(|a| a.is_finite()).unwrap_or(1.0),
             color: all_own.means().albedo.into(),
             drift: whole.into_iter().fold(0.0, f32::max),
-            horizon_drift,
+            horizon_drift: f32::midpoint(heads, tips),
         }
     }
 }
 
-fn of_whole_units([whole @ .., _]: &[Totals; OUTLOOKS]) -> Totals {
+fn of_whole_units([whole @ .., _, _]: &[Totals; OUTLOOKS]) -> Totals {
     whole.iter().copied().fold(Totals::default(), Totals::plus)
 }

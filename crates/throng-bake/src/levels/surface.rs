@@ -117,11 +117,14 @@ impl<'a> Materials<'a> {
         let Fragment { triangle, shares, side, .. } = *fragment;
         let corners = mesh.corners(triangle).map(|vertex| &at_vertices[vertex]);
         let texel = Vec3A::from(self.texel(mesh, triangle, shares).xyz());
+        let color = interpolate(corners.map(|corner| corner.color), shares);
+        // The renderer tints each vertex, so a bright corner's team weight counts for more.
+        let team = interpolate(corners.map(|c| c.color.element_sum() * c.team_weight), shares);
         Surface {
-            color: interpolate(corners.map(|corner| corner.color), shares) * texel,
+            color: color * texel,
             normal: interpolate(corners.map(|corner| corner.normal), shares).normalize_or_zero()
                 * side,
-            team_weight: interpolate(corners.map(|corner| corner.team_weight), shares),
+            team_weight: team / color.element_sum().max(1e-6),
             material: corners[0].material,
         }
     }

@@ -20,7 +20,7 @@ pub(super) const BANDS: usize = 5;
 pub(super) const BELOW: usize = 0;
 pub(super) const ABOVE: std::ops::Range<usize> = BELOW + 1..BANDS;
 
-pub(super) const OUTLOOKS: usize = 5;
+pub(super) const OUTLOOKS: usize = 6;
 
 /// A way in which a crowd is seen, and in which a level has to keep its colour.
 #[derive(Clone, Copy)]
@@ -28,21 +28,24 @@ pub(super) struct Outlook {
     pub band: usize,
     /// The share of each unit's pixels that shows, from its top down.
     pub top_share: f32,
+    /// How many times as loosely its colour is matched. Few pixels are a noisy witness.
+    pub leeway: f32,
 }
 
 impl Outlook {
     /// Whole units from each band above; then a crowd near the horizon, where each rank hides all
-    /// but the heads of the next.
+    /// but the heads of the next, and further off all but their tips.
     pub const ALL: [Self; OUTLOOKS] = [
         Self::new(1, 1.0),
         Self::new(2, 1.0),
         Self::new(3, 1.0),
         Self::new(4, 1.0),
-        Self::new(1, 0.12),
+        Self::new(1, 0.18),
+        Self { leeway: 1.5, ..Self::new(1, 0.05) },
     ];
 
     const fn new(band: usize, top_share: f32) -> Self {
-        Self { band, top_share }
+        Self { band, top_share, leeway: 1.0 }
     }
 
     /// Those that show of a picture's pixels, which run from the bottom up.

@@ -74,22 +74,25 @@ fn the_soldier_keeps_its_crowd() {
     assert_keeps_the_crowd("builtin:soldier");
 }
 
-/// Near the horizon only the heads show, so a level with the right mean colour can still be a band.
+/// Near the horizon only the heads show, and then only the plumes, so a level with the right mean
+/// colour can still be a band.
 #[test]
-fn a_dense_crowd_of_soldiers_keeps_its_brightness_at_the_horizon() {
+fn a_dense_crowd_of_soldiers_keeps_its_colour_at_the_horizon() {
     let folder = Folder::new();
     let levels = folder.json("bake builtin:soldier")["lods"].as_array().unwrap().len();
-    let brightness = |level: usize| {
-        folder.json(&format!(
-            "render soldier.throng -o crowd.png --count 10000 --spacing 1.7 --lod {level} \
-             --eye 110,14,330 --target 0,0.3,0 --fov 0.6 --size 160x80"
-        ));
-        mean(&drawn_pixels(&folder)).element_sum()
-    };
-    let full = brightness(0);
-    for level in levels - 3..levels {
-        let change = brightness(level) / full - 1.0;
-        assert!(change.abs() <= MOST_CHANGE, "level {level} is {change:+} off");
+    for (eye_height, first_level) in [(14, levels - 3), (6, levels - 1)] {
+        let color = |level: usize| {
+            folder.json(&format!(
+                "render soldier.throng -o crowd.png --count 10000 --spacing 1.7 --lod {level} \
+                 --eye 110,{eye_height},330 --target 0,1.5,0 --fov 0.3 --size 240x60"
+            ));
+            mean(&drawn_pixels(&folder))
+        };
+        let full = color(0);
+        for level in first_level..levels {
+            let own = color(level);
+            assert!(color_change(full, own) <= MOST_CHANGE, "level {level} is {own}, not {full}");
+        }
     }
 }
 
