@@ -11,12 +11,16 @@ use crate::kernel::{Kernel, shader_module};
 use crate::recorder::Recorder;
 
 /// A run of this many records is worth a copy command of its own.
-const LONG_RUN: usize = 128;
+const LONG_RUN: usize = 1024;
 /// Up to this many short runs are cheaper as copies than through a pass.
 const FEW_RUNS: usize = 8;
-/// One thread packs this much.
+/// One thread packs this much of a run, or this many patches.
 const STAGED_AT_ONCE_BYTES: usize = 1 << 20;
+const PATCHES_AT_ONCE: usize = 1 << 12;
 const PATCHES_PER_PASS: usize = 1 << 15;
+/// Fewer records are not worth waking other threads for.
+#[cfg(feature = "parallel")]
+const PARALLEL_RECORDS: usize = 1 << 15;
 /// Records are packed this many at a time, in the cache, and then go to mapped memory in one run.
 const PACKED_AT_ONCE: usize = 256;
 
@@ -26,6 +30,18 @@ pub struct Stream<T> {
     patches: GrowingBuffer,
     patcher: Kernel,
     record: PhantomData<T>,
+}
+
+/// Mapped memory whose copy has been recorded, and the records that it waits for.
+struct Staged<'a> {
+    memory: wgpu::BufferViewMut,
+    contents: Contents<'a>,
+}
+
+enum Contents<'a> {
+    Run(Range<usize>),
+    /// Each record follows its index.
+    Patches(&'a [u32]),
 }
 
 impl Stream<()> {
@@ -73,73 +89,96 @@ impl<T: Pod> Stream<T> {
         }
         let short_runs = changed.iter().filter(|run| run.len() < LONG_RUN).count();
         let is_copied = |run: &&Range<usize>| run.len() >= LONG_RUN || short_runs <= FEW_RUNS;
+        let mut scattered: Vec<u32> = Vec::new();
+        for run in changed.iter().filter(|run| !is_copied(run)) {
+            scattered.extend(run.start as u32..run.end as u32);
+        }
+        let mut staged: Vec<Staged<'_>> = Vec::new();
         for run in changed.iter().filter(is_copied) {
-            self.copy(recorder, run.clone(), &record);
+            self.copy(recorder, run.clone(), &mut staged);
         }
-        let scattered: Vec<usize> =
-            changed.iter().filter(|run| !is_copied(run)).cloned().flatten().collect();
-        scattered
-            .chunks(PATCHES_PER_PASS)
-            .try_for_each(|indices| self.patch(recorder, indices, &record))
-    }
-
-    fn copy(
-        &self,
-        recorder: &mut Recorder<'_>,
-        run: Range<usize>,
-        record: &(impl Fn(usize) -> T + Sync),
-    ) {
-        let stage = |piece: Range<usize>| {
-            let (offset, bytes) =
-                (piece.start as u64 * size_of::<T>() as u64, piece.len() * size_of::<T>());
-            let staged = recorder.uploader.write(
-                recorder.device,
-                recorder.encoder,
-                self.records.buffer(),
-                offset,
-                bytes,
-            );
-            Some((piece, staged?))
-        };
-        let staged = pieces(run.clone(), STAGED_AT_ONCE_BYTES / size_of::<T>()).filter_map(stage);
-        let fill = |(piece, mut staged): (Range<usize>, wgpu::BufferViewMut)| {
-            let mut packed = [T::zeroed(); PACKED_AT_ONCE];
-            for block in pieces(piece.clone(), PACKED_AT_ONCE) {
-                std::iter::zip(&mut packed, block.clone())
-                    .for_each(|(place, index)| *place = record(index));
-                let bytes: &[u8] = bytemuck::cast_slice(&packed[..block.len()]);
-                let start = (block.start - piece.start) * size_of::<T>();
-                staged.slice(start..start + bytes.len()).copy_from_slice(bytes);
-            }
-        };
+        for indices in scattered.chunks(PATCHES_PER_PASS) {
+            self.patch(recorder, indices, &mut staged)?;
+        }
         #[cfg(feature = "parallel")]
-        if run.len() * size_of::<T>() > 2 * STAGED_AT_ONCE_BYTES {
+        if changed.iter().map(Range::len).sum::<usize>() >= PARALLEL_RECORDS {
             use rayon::prelude::*;
-            return staged.collect::<Vec<_>>().into_par_iter().for_each(fill);
+            staged.into_par_iter().for_each(|staged| staged.fill(&record));
+            return Ok(());
         }
-        staged.for_each(fill);
+        staged.into_iter().for_each(|staged| staged.fill(&record));
+        Ok(())
     }
 
-    fn patch(
+    fn copy(&self, recorder: &mut Recorder<'_>, run: Range<usize>, staged: &mut Vec<Staged<'_>>) {
+        for piece in pieces(run, STAGED_AT_ONCE_BYTES / size_of::<T>()) {
+            let offset = piece.start as u64 * size_of::<T>() as u64;
+            let memory = stage(recorder, &self.records, offset, piece.len() * size_of::<T>());
+            staged.extend(memory.map(|memory| Staged { memory, contents: Contents::Run(piece) }));
+        }
+    }
+
+    fn patch<'a>(
         &mut self,
         recorder: &mut Recorder<'_>,
-        indices: &[usize],
-        record: &impl Fn(usize) -> T,
+        indices: &'a [u32],
+        staged: &mut Vec<Staged<'a>>,
     ) -> Result<(), TooLarge> {
-        let record_words = size_of::<T>() / 4;
-        let mut words: Vec<u32> = Vec::with_capacity(2 + indices.len() * (1 + record_words));
-        words.extend([indices.len() as u32, record_words as u32]);
-        for &index in indices {
-            words.push(index as u32);
-            words.extend_from_slice(bytemuck::cast_slice(&[record(index)]));
+        let (device, patch_bytes) = (recorder.device, 4 + size_of::<T>());
+        let header = [indices.len() as u32, size_of::<T>() as u32 / 4];
+        let mut offset = size_of_val(&header) as u64;
+        self.patches.reserve(device, offset + (indices.len() * patch_bytes) as u64)?;
+        recorder.upload(self.patches.buffer(), 0, bytemuck::cast_slice(&header));
+        for piece in indices.chunks(PATCHES_AT_ONCE) {
+            let (bytes, contents) = (piece.len() * patch_bytes, Contents::Patches(piece));
+            let memory = stage(recorder, &self.patches, offset, bytes);
+            staged.extend(memory.map(|memory| Staged { memory, contents }));
+            offset += bytes as u64;
         }
-        let device = recorder.device;
-        self.patches.reserve(device, 4 * words.len() as u64)?;
-        recorder.upload(self.patches.buffer(), 0, bytemuck::cast_slice(&words));
         let mut pass = recorder.compute_pass("patch");
         self.patcher.set(device, &mut pass, &[(&self.patches).into(), (&self.records).into()]);
         pass.dispatch_workgroups(indices.len().div_ceil(64) as u32, 1, 1);
         Ok(())
+    }
+}
+
+fn stage(
+    recorder: &mut Recorder<'_>,
+    target: &GrowingBuffer,
+    offset: u64,
+    bytes: usize,
+) -> Option<wgpu::BufferViewMut> {
+    recorder.uploader.write(recorder.device, recorder.encoder, target.buffer(), offset, bytes)
+}
+
+impl Staged<'_> {
+    fn fill<T: Pod>(mut self, record: &impl Fn(usize) -> T) {
+        let mut written = 0;
+        let mut write = |bytes: &[u8]| {
+            self.memory.slice(written..written + bytes.len()).copy_from_slice(bytes);
+            written += bytes.len();
+        };
+        match self.contents {
+            Contents::Run(run) => {
+                let mut packed = [T::zeroed(); PACKED_AT_ONCE];
+                for block in pieces(run, PACKED_AT_ONCE) {
+                    std::iter::zip(&mut packed, block.clone())
+                        .for_each(|(place, index)| *place = record(index));
+                    write(bytemuck::cast_slice(&packed[..block.len()]));
+                }
+            }
+            Contents::Patches(indices) => {
+                let mut packed: Vec<u8> = Vec::new();
+                for block in indices.chunks(PACKED_AT_ONCE) {
+                    packed.clear();
+                    for &index in block {
+                        packed.extend_from_slice(bytemuck::bytes_of(&index));
+                        packed.extend_from_slice(bytemuck::bytes_of(&record(index as usize)));
+                    }
+                    write(&packed);
+                }
+            }
+        }
     }
 }
 
