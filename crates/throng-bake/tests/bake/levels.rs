@@ -82,7 +82,9 @@ fn picture(
         let turned = |(bone, weight): (usize, f32)| bones[bone].matrix3 * vertex.normal() * weight;
         let normal = view_from_model * vertex.influences().map(turned).sum::<Vec3>().normalize();
         let point = view_from_model * (vertex.skin(&bones) - center) * scale + SIDE as f32 / 2.0;
-        (vertex, point, normal, linear(vertex.color))
+        let team_weight = f32::from(vertex.team_weight) / 255.0;
+        let tint = Vec3::ONE.lerp(data.meta.team_color.into(), team_weight);
+        (vertex, point, normal, linear(vertex.color) * tint)
     });
     let shaded: Vec<_> = shaded.collect();
 
@@ -104,13 +106,11 @@ fn picture(
                 let mix = |values: [Vec3; 3]| (0..3).map(|i| values[i] * shares[i]).sum::<Vec3>();
                 let depth = mix([a, b, c]).z;
                 if shares.cmpge(Vec3::ZERO).all() && depth > pixels[y * SIDE + x].0 {
-                    let uv_and_team = mix(corners.map(|(v, ..)| {
-                        Vec3::new(v.uv[0].into(), v.uv[1].into(), f32::from(v.team_weight) / 255.0)
-                    }));
-                    let mut albedo = mix(corners.map(|corner| corner.3))
-                        * Vec3::ONE.lerp(data.meta.team_color.into(), uv_and_team.z);
+                    let mut albedo = mix(corners.map(|corner| corner.3));
                     if level.textured {
-                        albedo *= texel(data, first, uv_and_team.xy());
+                        let uvs =
+                            corners.map(|(v, ..)| Vec3::new(v.uv[0].into(), v.uv[1].into(), 0.0));
+                        albedo *= texel(data, first, mix(uvs).xy());
                     }
                     let normal = mix(corners.map(|corner| corner.2)).normalize_or_zero();
                     let finish = &data.meta.materials[first.material()].mean;
