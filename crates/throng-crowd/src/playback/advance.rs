@@ -35,17 +35,26 @@ impl Crowd {
     }
 
     /// Without this, waiting for memory one unit at a time is most of a busy step.
-    #[inline]
+    #[inline(always)]
     fn prefetch(&self, due: &[u32]) {
         if let Some(&slot) = due.get(STATE_AHEAD) {
-            prefetch(&self.playheads[slot as usize]);
-            prefetch(&self.flags[slot as usize]);
-            prefetch(&self.slots.generations[slot as usize]);
+            self.prefetch_playback(slot as usize);
         }
         if let Some(&slot) = due.get(BLEND_AHEAD)
             && let Some(index) = self.flags[slot as usize].blend_index()
         {
             prefetch(&self.blends[index]);
+        }
+    }
+
+    /// Lets the cache misses of one unit's arrays overlap.
+    #[inline(always)]
+    pub(super) fn prefetch_playback(&self, slot: usize) {
+        if let Some(generation) = self.slots.generations.get(slot) {
+            prefetch(generation);
+            prefetch(&self.playheads[slot]);
+            prefetch(&self.flags[slot]);
+            self.timers.prefetch(slot);
         }
     }
 
@@ -92,7 +101,7 @@ impl Crowd {
         self.mark_blend(slot);
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_stop(&self, slot: usize, tick: u64) -> Option<Stop> {
         let playhead = &self.playheads[slot];
         playhead.next_stop(

@@ -63,6 +63,7 @@ pub(super) fn check_clip_time(seconds: f32) -> Result<f64> {
 impl Crowd {
     /// Plays a clip now. This empties the unit's queue and ends its pause; its layers play on.
     pub fn play<'a>(&mut self, unit: UnitId, play: impl Into<Play<'a>>) -> Result<()> {
+        self.prefetch_playback(unit.index());
         let slot = self.slots.slot(unit)?;
         let start = play.into().resolve(self.entry(slot))?;
         self.clear_queue(slot);

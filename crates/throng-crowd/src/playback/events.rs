@@ -152,13 +152,25 @@ impl EventLog {
             let model = |entry: &Option<ModelEntry>| Some(entry.as_ref()?.model.clone());
             step.models = models.entries.iter().map(model).collect();
         }
-        // The keys are cheaper to move than the events are, and the sort is stable.
-        let ticks = self.gathering.iter().map(|event| event.tick);
-        let mut order: Vec<(u64, usize)> = ticks.zip(0..).collect();
-        radsort::sort_by_key(&mut order, |&(tick, _)| tick);
-        step.events.clear();
-        step.events.extend(order.iter().map(|&(_, index)| self.gathering[index]));
+        sort_by_time(&self.gathering, &mut step.events);
         self.gathering.clear();
+    }
+}
+
+/// Fills `sorted` with `events`, and keeps the order of those with one tick.
+fn sort_by_time(events: &[Fired], sorted: &mut Vec<Fired>) {
+    sorted.clear();
+    let first_tick = events.iter().map(|event| event.tick).min().unwrap_or(0);
+    // In a step of a frame's length, the keys are short and cheaper to move than the events.
+    let mut order: Vec<(u16, u32)> = Vec::with_capacity(events.len());
+    let keys = events.iter().map_while(|event| u16::try_from(event.tick - first_tick).ok());
+    order.extend(keys.zip(0..u32::MAX));
+    if order.len() == events.len() {
+        radsort::sort_by_key(&mut order, |&(key, _)| key);
+        sorted.extend(order.iter().map(|&(_, index)| events[index as usize]));
+    } else {
+        sorted.extend(events);
+        radsort::sort_by_key(sorted, |event| event.tick);
     }
 }
 

@@ -200,7 +200,7 @@ impl Playhead {
     /// The next event, or the end of the clip, or with `stop_at_lap` that of the lap.
     ///
     /// Its tick does not depend on `now`, so the way that time is cut into steps changes nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_stop(
         &self,
         timeline: &Timeline,
@@ -220,13 +220,19 @@ impl Playhead {
         let position = self.passed.wrapping_add(distance * direction);
 
         // Positions wrap, so go by the short way from where the playhead is now.
-        let travel = self.fine_travel(rate, now) >> RATE_BITS;
+        let fine_travel = self.fine_travel(rate, now);
+        let travel = fine_travel >> RATE_BITS;
         let ahead = position.wrapping_sub(self.anchor.wrapping_add(travel as i64));
         let fine_distance =
             (((travel + i128::from(ahead)) << RATE_BITS) * i128::from(direction)).max(0) as u128;
         let speed = u128::from(rate.unsigned_abs());
-        let ticks = u64::try_from((fine_distance + speed / 2) / speed).ok()?;
-        let tick = self.anchor_tick.checked_add(ticks)?.max(now);
+        let rounded = fine_distance + speed / 2;
+        // Half of all calls find a stop that is due, which needs no division.
+        let tick = if rounded < fine_travel.unsigned_abs() + speed {
+            self.anchor_tick.max(now)
+        } else {
+            self.anchor_tick.checked_add(u64::try_from(rounded / speed).ok()?)?
+        };
         Some(Stop { tick, position, is_end: to_end == Some(distance), has_events: distance > 0 })
     }
 

@@ -3,9 +3,12 @@
 //! A tree of minima finds the slots that are due in the order that they lie in memory, and holds
 //! no stale entries however often a timer is set.
 
+use crate::prefetch::prefetch;
 use crate::slots::grow;
 
 const FAN_OUT: usize = 8;
+/// How far a search asks for memory ahead of itself.
+const FAMILIES_AHEAD: usize = 16;
 /// Later than the clock can go.
 pub(super) const NEVER: u64 = u64::MAX;
 
@@ -45,6 +48,11 @@ impl Timers {
         self.levels[0].ticks[slot]
     }
 
+    #[inline]
+    pub(super) fn prefetch(&self, slot: usize) {
+        prefetch(&self.levels[0].ticks[slot]);
+    }
+
     pub fn clear(&mut self, slot: usize) {
         self.levels[0].ticks[slot] = NEVER;
     }
@@ -67,12 +75,14 @@ impl Timers {
         let mut families: &[u32] = &[0];
         for Level { ticks, due } in self.levels.iter_mut().rev() {
             due.clear();
-            for &family in families {
+            let ticks = ticks.as_chunks::<FAN_OUT>().0;
+            for (index, &family) in families.iter().enumerate() {
+                if let Some(&later) = families.get(index + FAMILIES_AHEAD) {
+                    prefetch(&ticks[later as usize]);
+                }
                 // Which are due is as good as random, so this keeps them without a branch.
                 let (mut found, mut count) = ([0; FAN_OUT], 0);
-                for (place, &tick) in
-                    ticks.as_chunks::<FAN_OUT>().0[family as usize].iter().enumerate()
-                {
+                for (place, &tick) in ticks[family as usize].iter().enumerate() {
                     found[count % FAN_OUT] = family * FAN_OUT as u32 + place as u32;
                     count += usize::from(tick <= now);
                 }
