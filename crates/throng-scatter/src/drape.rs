@@ -1,5 +1,8 @@
 //! Sheets laid over a height map: the ground, and the heat map's tiles.
 
+use std::ops::Range;
+
+use glam::{Mat4, Vec3, Vec4Swizzles};
 use throng_crowd::Color;
 use throng_gpu::internal::{Bindings, GrowingBuffer, Recorder, Resource};
 
@@ -155,7 +158,45 @@ impl Drape {
     ) {
         if let Some((_, bindings)) = self.cameras.get(index) {
             programs.set(pass, self.shape, camera.depth_mode, bindings);
-            pass.draw(0..2 * (self.size[0] + 1), 0..self.size[1]);
+            let [cells, strips] = match self.shape {
+                Shape::Ground => cells_ahead(camera.geometry.clip_from_relative, self.size[0] / 2),
+                _ => self.size.map(|count| 0..count),
+            };
+            pass.draw(2 * cells.start..2 * (cells.end + 1), strips);
         }
+    }
+}
+
+/// The ground's cells along X and Z, without the halves that a perspective camera faces away from.
+fn cells_ahead(clip_from_relative: Mat4, half_lines: u32) -> [Range<u32>; 2] {
+    let starts_at_eye = clip_from_relative.w_axis.xyw().abs().max_element() < 1e-4;
+    let relative_from_clip = clip_from_relative.inverse();
+    let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)]
+        .map(|(x, y)| relative_from_clip.project_point3(Vec3::new(x, y, 0.5)));
+    [0, 2].map(|axis| {
+        let faces = |sign: f32| starts_at_eye && corners.iter().all(|ray| ray[axis] * sign > 0.0);
+        let start = if faces(1.0) { half_lines - 1 } else { 0 };
+        start..if faces(-1.0) { half_lines + 2 } else { 2 * half_lines }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::camera::rh::proj::directx::{orthographic, perspective_infinite_reverse};
+    use glam::camera::rh::view::look_at_mat4;
+
+    use super::*;
+
+    #[test]
+    fn only_ground_behind_a_perspective_camera_is_left_out() {
+        let cells = |projection: Mat4, heading: [f32; 3]| {
+            cells_ahead(projection * look_at_mat4(Vec3::ZERO, heading.into(), Vec3::Y), 64)
+        };
+        let lens = perspective_infinite_reverse(0.7, 1.5, 0.1);
+        assert_eq!(cells(lens, [0.0, -0.2, -1.0]), [0..128, 0..66]);
+        assert_eq!(cells(lens, [-1.0, 0.0, 1.0]), [0..66, 63..128]);
+        assert_eq!(cells(lens, [0.0, -1.0, 0.1]), [0..128, 0..128]);
+        let flat = orthographic(-9.0, 9.0, -9.0, 9.0, -50.0, 500.0);
+        assert_eq!(cells(flat, [1.0, -0.2, 1.0]), [0..128, 0..128]);
     }
 }
