@@ -3,6 +3,9 @@
 use crate::timer::{PassTimer, Timer};
 use crate::upload::Uploader;
 
+#[cfg(feature = "parallel")]
+const SHARED_BYTES: usize = 1 << 20;
+
 /// The host's device and encoder, with a layer's own uploader and timer.
 pub struct Recorder<'a> {
     /// The host's.
@@ -66,8 +69,34 @@ impl Recorder<'_> {
             if let Some(mut staged) =
                 self.uploader.write(self.device, self.encoder, target, offset, piece.len())
             {
+                #[cfg(feature = "parallel")]
+                if piece.len() >= SHARED_BYTES {
+                    copy_with_help(&mut staged, piece);
+                    continue;
+                }
                 staged.copy_from_slice(piece);
             }
         }
     }
+}
+
+/// This thread starts at once and others join as they wake, which can take as long as the copy.
+#[cfg(feature = "parallel")]
+fn copy_with_help(target: &mut wgpu::BufferViewMut, bytes: &[u8]) {
+    const BLOCK_BYTES: usize = 1 << 16;
+    const HELPERS: usize = 2;
+    let (targets, mut last_target) = target.slice(..).into_chunks::<BLOCK_BYTES>();
+    let (sources, last_source) = bytes.as_chunks::<BLOCK_BYTES>();
+    last_target.copy_from_slice(last_source);
+    let blocks: Vec<_> = targets.into_iter().zip(sources).collect();
+    let blocks = std::sync::Mutex::new(blocks.into_iter());
+    let copy = || {
+        while let Some((block, source)) = { crate::lock(&blocks).next() } {
+            wgpu::WriteOnly::<[u8]>::from(block).copy_from_slice(source);
+        }
+    };
+    rayon::in_place_scope(|scope| {
+        (0..HELPERS).for_each(|_| scope.spawn(|_| copy()));
+        copy();
+    });
 }
