@@ -3,6 +3,7 @@
 mod anchors;
 mod cameras;
 mod culling;
+mod endurance;
 mod lighting;
 mod materials;
 mod models;
