@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::input::{decode_text, read_file};
 
@@ -44,7 +45,7 @@ impl Files<'_> {
         }
         let readings = readings.map(PathBuf::from);
         let relative = (readings.iter().find(|name| folder.join(name).exists()).cloned())
-            .or_else(|| readings.iter().find_map(|name| in_any_case(folder, name)))
+            .or_else(|| readings.iter().find_map(|name| in_any_spelling(folder, name)))
             .unwrap_or_else(|| readings[0].clone());
         if matches!(self, Self::Under(_)) && leaves_folder(folder, &relative) {
             return Err(format!(
@@ -60,14 +61,15 @@ pub(super) fn is_data_uri(uri: &str) -> bool {
     uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
-/// The one path below `folder` that differs from `relative` only in case, which Windows ignores.
-fn in_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
-    let lowercase = |name: &OsStr| name.to_string_lossy().to_lowercase();
+/// The one path below `folder` that differs from `relative` only in case, which Windows ignores,
+/// or in how accents are encoded, which macOS does.
+fn in_any_spelling(folder: &Path, relative: &Path) -> Option<PathBuf> {
+    let folded = |name: &OsStr| name.to_string_lossy().to_lowercase().nfd().collect::<String>();
     let mut found = PathBuf::from(".");
     for part in relative.components().filter(|part| *part != Component::CurDir) {
-        let wanted = lowercase(part.as_os_str());
+        let wanted = folded(part.as_os_str());
         let names = folder.join(&found).read_dir().ok()?.flatten().map(|entry| entry.file_name());
-        let alike = Vec::from_iter(names.filter(|name| lowercase(name) == wanted));
+        let alike = Vec::from_iter(names.filter(|name| folded(name) == wanted));
         let [name] = &alike[..] else { return None };
         found.push(name);
     }

@@ -15,6 +15,7 @@ fn a_buffer_is_found_however_its_path_is_written() {
         ".\\my data\\é 100%.bin",
         "my%20data%5C%E9%20100%25.bin",
         "My Data/É 100%.BIN",
+        "my data/e\u{301} 100%.bin",
     ] {
         let model = bake(folder.write("figure.GLTF", gltf.text(uri)), &BakeOptions::new()).unwrap();
         assert_eq!(model.data(), gltf.bake().data());
