@@ -1,10 +1,9 @@
 //! Who stands near whom.
 
 use rayon::prelude::*;
-use throng::glam::{IVec2, Vec2};
+use throng::glam::{IVec2, Vec2, ivec2};
 
-/// All within this distance of a point are found, and some beyond it.
-pub const CELL_SIZE: f32 = 2.0;
+const CELL_SIZE: f32 = 2.0;
 const END: u32 = u32::MAX;
 
 /// A soldier as others see him during one step.
@@ -41,17 +40,17 @@ impl Neighbors {
         }
     }
 
-    /// The living in the nine cells round a point, and in any that wrap onto them.
-    pub fn visit(&self, point: Vec2, mut visit: impl FnMut(usize, &Body)) {
-        let middle = cell_of(point);
-        for offset in 0..9 {
-            let cell = middle + IVec2::new(offset % 3 - 1, offset / 3 - 1);
+    /// The living within `radius` of a point, and some beyond it.
+    pub fn visit(&self, point: Vec2, radius: f32, mut visit: impl FnMut(usize, &Body)) {
+        let (low, high) = (cell_of(point - radius), cell_of(point + radius));
+        let cells = (low.x..high.x + 1).flat_map(|x| (low.y..high.y + 1).map(move |y| ivec2(x, y)));
+        cells.for_each(|cell| {
             let mut index = self.first_in_cell[index_of(cell, self.first_in_cell.len())] as usize;
             while let Some(body) = self.bodies.get(index) {
                 visit(index, body);
                 index = self.next_in_cell[index] as usize;
             }
-        }
+        });
     }
 }
 
@@ -60,5 +59,6 @@ fn index_of(cell: IVec2, cell_count: usize) -> usize {
 }
 
 fn cell_of(point: Vec2) -> IVec2 {
-    (point / CELL_SIZE).floor().as_ivec2()
+    // Without SSE4, `floor` is a call. The grid wraps, so any offset that keeps it positive will do.
+    (point / CELL_SIZE + 32768.0).as_ivec2()
 }

@@ -3,7 +3,7 @@
 use throng::UnitId;
 use throng::glam::Vec2;
 
-use super::neighbors::{CELL_SIZE, Neighbors};
+use super::neighbors::Neighbors;
 use super::regiment::{Order, Regiment};
 
 /// The ground speeds of the clips.
@@ -11,6 +11,7 @@ pub const WALK_SPEED: f32 = 1.2;
 pub const RUN_SPEED: f32 = 3.0;
 pub const REACH: f32 = 1.55;
 const PERSONAL_SPACE: f32 = 1.1;
+const SIGHT: f32 = 2.0;
 const TURN_RATE: f32 = 7.0;
 
 /// Each is a clip of the same name.
@@ -57,10 +58,13 @@ impl Soldier {
         if self.act == Act::Die {
             return;
         }
-        let (mut push, mut nearest, mut in_the_way) = (Vec2::ZERO, (CELL_SIZE, None), 0);
-        neighbors.visit(self.position, |other, body| {
+        let decides = self.wait <= 0.0;
+        // Between decisions he only keeps clear of others, which takes fewer cells.
+        let radius = if decides { SIGHT } else { PERSONAL_SPACE };
+        let (mut push, mut nearest, mut in_the_way) = (Vec2::ZERO, (SIGHT, None), 0);
+        neighbors.visit(self.position, radius, |other, body| {
             let offset = body.position - self.position;
-            if other == index || offset.length_squared() > CELL_SIZE * CELL_SIZE {
+            if other == index || offset.length_squared() > radius * radius {
                 return;
             }
             let distance = offset.length().max(1e-3);
@@ -71,7 +75,6 @@ impl Soldier {
             }
         });
 
-        let decides = self.wait <= 0.0;
         if decides {
             self.foe = nearest.1.or_else(|| self.seek(regiment, neighbors));
         }
@@ -90,10 +93,7 @@ impl Soldier {
             Order::GoTo(_) if self.act != Act::Idle => to_goal,
             _ => to_goal + regiment.forward() * 3.0,
         };
-        self.facing = self
-            .facing
-            .rotate_towards(heading.normalize_or(self.facing), TURN_RATE * seconds)
-            .normalize();
+        self.facing = turned(self.facing, heading.normalize_or(self.facing), TURN_RATE * seconds);
         let speed = match self.act {
             Act::Walk => WALK_SPEED,
             Act::Run => RUN_SPEED,
@@ -132,4 +132,12 @@ impl Soldier {
         let is_closing = distance < 6.0 && matches!(act, Act::Walk | Act::Run);
         self.wait = if is_closing { 0.15 } else { 0.7 } * (1.0 + self.dice.f32());
     }
+}
+
+/// `facing` after turning about `radians` towards `goal`. Both are of unit length.
+fn turned(facing: Vec2, goal: Vec2, radians: f32) -> Vec2 {
+    if facing.distance_squared(goal) <= radians * radians {
+        return goal;
+    }
+    (facing + facing.perp() * radians.copysign(facing.perp_dot(goal))).normalize()
 }
