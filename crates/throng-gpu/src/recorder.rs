@@ -3,7 +3,7 @@
 use crate::timer::{PassTimer, Timer};
 use crate::upload::Uploader;
 
-#[cfg(feature = "parallel")]
+#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 const SHARED_BYTES: usize = 1 << 20;
 
 /// The host's device and encoder, with a layer's own uploader and timer.
@@ -69,7 +69,7 @@ impl Recorder<'_> {
             if let Some(mut staged) =
                 self.uploader.write(self.device, self.encoder, target, offset, piece.len())
             {
-                #[cfg(feature = "parallel")]
+                #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
                 if piece.len() >= SHARED_BYTES {
                     copy_with_help(&mut staged, piece);
                     continue;
@@ -81,7 +81,7 @@ impl Recorder<'_> {
 }
 
 /// This thread starts at once and others join as they wake, which can take as long as the copy.
-#[cfg(feature = "parallel")]
+#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 fn copy_with_help(target: &mut wgpu::BufferViewMut, bytes: &[u8]) {
     const BLOCK_BYTES: usize = 1 << 16;
     const HELPERS: usize = 2;

@@ -19,7 +19,7 @@ const STAGED_AT_ONCE_BYTES: usize = 1 << 20;
 const PATCHES_AT_ONCE: usize = 1 << 12;
 const PATCHES_PER_PASS: usize = 1 << 15;
 /// Fewer records are not worth waking other threads for.
-#[cfg(feature = "parallel")]
+#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 const PARALLEL_RECORDS: usize = 1 << 15;
 /// Records are packed this many at a time, in the cache, and then go to mapped memory in one run.
 const PACKED_AT_ONCE: usize = 256;
@@ -100,7 +100,7 @@ impl<T: Pod> Stream<T> {
         for indices in scattered.chunks(PATCHES_PER_PASS) {
             self.patch(recorder, indices, &mut staged)?;
         }
-        #[cfg(feature = "parallel")]
+        #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
         if changed.iter().map(Range::len).sum::<usize>() >= PARALLEL_RECORDS {
             use rayon::prelude::*;
             staged.into_par_iter().for_each(|staged| staged.fill(&record));
