@@ -8,6 +8,10 @@ const MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 const WIDTH_AT: usize = 20;
 const HEIGHT_AT: usize = 24;
 const INFLATED_BYTES_AT: usize = 96;
+/// Where it holds the numbers of layers, faces and levels.
+const COUNTS_AT: [usize; 3] = [32, 36, 40];
+/// Where it holds the offset and length of the shared code books, and of the first level.
+const SPANS_AT: [usize; 2] = [64, 80];
 /// Bytes in a block of four by four pixels.
 const BLOCK_BYTES: u64 = 16;
 
@@ -20,6 +24,9 @@ pub(super) fn size(bytes: &[u8]) -> Option<(u32, u32)> {
 /// The largest mip level. The others are made afresh, as for any image.
 pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     let damaged = || "its KTX2 data is damaged, or is neither ETC1S nor UASTC".to_string();
+    if !fits_its_file(bytes) {
+        return Err(damaged());
+    }
     let transcoder = Transcoder::new(bytes).map_err(|_| damaged())?;
     let (width, height) = transcoder.base_dimensions();
     // The transcoder allocates whatever the file says that a level inflates to.
@@ -32,6 +39,15 @@ pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {
     }
     let pixels = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE);
     pixels.ok().and_then(|pixels| RgbaImage::from_raw(width, height, pixels)).ok_or_else(damaged)
+}
+
+/// The transcoder adds and multiplies these fields unchecked.
+fn fits_its_file(bytes: &[u8]) -> bool {
+    let count = |at: usize| u128::from(field(bytes, at).map_or(0, u32::from_le_bytes).max(1));
+    let long = |at: usize| u128::from(field(bytes, at).map_or(u64::MAX, u64::from_le_bytes));
+    let images: u128 = COUNTS_AT.map(count).into_iter().product();
+    let ends = SPANS_AT.map(|at| long(at) + long(at + 8));
+    ends.into_iter().chain([images]).all(|least_bytes| least_bytes <= bytes.len() as u128)
 }
 
 fn field<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {

@@ -50,9 +50,12 @@ fn a_damaged_ktx2_image_is_never_a_panic() {
     for whole in KTX2 {
         let cut = with_image(&whole[..whole.len() - 9], "KHR_texture_basisu").bake();
         assert_warns(&cut, &["plain colour", "KTX2"]);
-        for at in 12..whole.len().min(128) {
+        let flips = (12..128).map(|at| (at, vec![whole[at] ^ 0x80]));
+        // Offsets and counts whose sums and products overflow.
+        let huge = (12..104).step_by(4).map(|at| (at, vec![0xff; 8]));
+        for (at, damage) in flips.chain(huge) {
             let mut bytes = whole.to_vec();
-            bytes[at] ^= 0x80;
+            bytes[at..at + damage.len()].copy_from_slice(&damage);
             if let Err(error) = with_image(&bytes, "KHR_texture_basisu")
                 .try_bake(&BakeOptions::new().texture_size(64))
             {
