@@ -1,7 +1,7 @@
 //! What reaches the GPU, and when.
 
 use throng::glam::Vec3;
-use throng::{Color, RenderError, Transform, wgpu};
+use throng::{Color, Crowd, RenderError, Transform, wgpu};
 
 use crate::cameras::Camera;
 use crate::models::{SOLDIER, army, post, strewn};
@@ -60,6 +60,29 @@ fn any_history_of_frames_gives_the_picture_of_a_new_renderer() {
     for mut host in [always, seldom, dropping] {
         assert!(host.render(&crowd, &[view]) == expected);
     }
+}
+
+#[test]
+fn many_scattered_changes_and_long_runs_all_arrive() {
+    let (mut crowd, units) = strewn(&[post()], 120_000, 900.0);
+    let gpu = Gpu::baseline();
+    let transforms = |host: &mut Host, crowd: &Crowd| {
+        let bytes = 24 * units.len() as u64;
+        gpu.read(bytes, |encoder, to| {
+            let from = host.renderer.transform_buffer(&gpu.device, &gpu.queue, encoder, crowd);
+            encoder.copy_buffer_to_buffer(from.unwrap(), 0, to, 0, bytes);
+        })
+    };
+    let mut host = Host::new(gpu.clone(), SIZE);
+    let before = transforms(&mut host, &crowd);
+    // More than two passes of patches, with a long run among them.
+    for (index, &unit) in units.iter().enumerate() {
+        if index % 3 != 0 || (50_000..55_000).contains(&index) {
+            crowd.set_transform(unit, Transform::from_xyz(index as f32, 1.0, 2.0)).unwrap();
+        }
+    }
+    let after = transforms(&mut host, &crowd);
+    assert!(after != before && after == transforms(&mut Host::new(gpu.clone(), SIZE), &crowd));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use crate::timer::{PassTimer, Timer};
 use crate::upload::Uploader;
 
+/// A smaller copy is over before another thread wakes.
 #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 const SHARED_BYTES: usize = 1 << 20;
 

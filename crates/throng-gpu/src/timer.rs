@@ -9,6 +9,9 @@ use crate::readback::{Readback, Source};
 /// Passes past this many in a frame go untimed.
 const MAX_PASSES: usize = 512;
 
+/// Turns the bytes of timestamps into times.
+type Decode = Box<dyn FnOnce(&[u8]) -> Vec<PassTime> + Send>;
+
 /// The GPU time of all passes with one label in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -134,7 +137,7 @@ impl Timer {
         labels: Vec<&'static str>,
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
-    ) -> Option<(Source<'_>, impl FnOnce(&[u8]) -> Vec<PassTime> + use<>)> {
+    ) -> Option<(Source<'_>, Decode)> {
         let (queries, resolved) = self.queries.as_ref().filter(|_| !labels.is_empty())?;
         encoder.resolve_query_set(queries, 0..2 * labels.len() as u32, resolved, 0);
         let (ms_per_tick, source) = (
@@ -153,7 +156,7 @@ impl Timer {
             }
             times
         };
-        Some((source, decode))
+        Some((source, Box::new(decode)))
     }
 
     /// The newest frame's times that have arrived.

@@ -20,7 +20,7 @@ impl Crowd {
         let now = self.clock.tick;
         let due = self.timers.find_due(now);
         for (place, &slot) in due.iter().enumerate() {
-            self.prefetch(&due[place..]);
+            self.prefetch_due(&due[place..]);
             let slot = slot as usize;
             let mut tick = self.timers.get(slot);
             while tick <= now {
@@ -36,7 +36,7 @@ impl Crowd {
 
     /// Without this, waiting for memory one unit at a time is most of a busy step.
     #[inline(always)]
-    fn prefetch(&self, due: &[u32]) {
+    fn prefetch_due(&self, due: &[u32]) {
         if let Some(&slot) = due.get(STATE_AHEAD) {
             self.prefetch_playback(slot as usize);
         }

@@ -59,6 +59,6 @@ fn index_of(cell: IVec2, cell_count: usize) -> usize {
 }
 
 fn cell_of(point: Vec2) -> IVec2 {
-    // Without SSE4, `floor` is a call. The grid wraps, so any offset that keeps it positive will do.
+    // Without SSE4, `floor` is a call. The grid wraps, so any offset past zero will do.
     (point / CELL_SIZE + 32768.0).as_ivec2()
 }
