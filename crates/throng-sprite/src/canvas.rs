@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::layer::Key;
 use crate::list::{Block, Content, Recycler, Sorter, Source, SourceKind};
 use crate::overlap::{Node, OverlapSorter};
+use crate::prefetch::prefetch_spare;
 use crate::records::{Extension, IS_CLIPPED, IS_ON_SCREEN, IS_STYLED, Quad};
 use crate::{Body, DrawList, Drawable, Layer, Markers, Rect, SpriteMaterial, SpriteView};
 
@@ -213,6 +214,8 @@ impl Canvas {
     #[inline(always)]
     fn push(&mut self, key: Key, mut quad: Quad, style: [u32; 4]) {
         quad.flags |= self.pen.flags;
+        prefetch_spare(&self.content.slots);
+        prefetch_spare(&self.content.keys);
         self.content.slots.push(bytemuck::cast(quad));
         self.content.keys.push(key);
         if quad.flags & (IS_STYLED | IS_CLIPPED) != 0 {

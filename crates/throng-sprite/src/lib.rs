@@ -36,6 +36,7 @@ mod list;
 mod markers;
 mod material;
 mod overlap;
+mod prefetch;
 mod records;
 mod rect;
 mod render;
