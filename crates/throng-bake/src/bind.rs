@@ -25,7 +25,7 @@ pub(crate) struct BindSpace {
 
 impl BindSpace {
     pub fn new(source: &Source, layout: &Layout) -> Checked<Self> {
-        let mut assembly = Assembly {
+        let mut builder = BindPoseBuilder {
             source,
             parent_from_node: visible_rest_poses(source),
             placed: vec![None; source.nodes.len()],
@@ -37,12 +37,12 @@ impl BindSpace {
         skins.sort_by(|&a, &b| total(b).total_cmp(&total(a)));
         let mut bind_from_skin = vec![DAffine3::IDENTITY; skins.len()];
         for skin in skins {
-            bind_from_skin[skin] = assembly.place_skin(&source.skins[skin], &loads[skin]);
+            bind_from_skin[skin] = builder.place_skin(&source.skins[skin], &loads[skin]);
         }
         for node in 0..source.nodes.len() {
-            assembly.placed[node] = Some(assembly.pose(node));
+            builder.placed[node] = Some(builder.pose(node));
         }
-        let bind_from_node = assembly.placed.into_iter().flatten().collect();
+        let bind_from_node = builder.placed.into_iter().flatten().collect();
 
         let mut space =
             Self { bind_from_node, bind_from_skin, scale: 1.0, model_bounds: [DVec3::ZERO; 2] };
@@ -83,7 +83,7 @@ impl BindSpace {
 }
 
 /// Places nodes in model units: joints where their skins bind them, and the rest relative to those.
-struct Assembly<'a> {
+struct BindPoseBuilder<'a> {
     source: &'a Source,
     parent_from_node: Vec<DAffine3>,
     placed: Vec<Option<DAffine3>>,
@@ -91,7 +91,7 @@ struct Assembly<'a> {
     listed: Vec<Option<DAffine3>>,
 }
 
-impl Assembly<'_> {
+impl BindPoseBuilder<'_> {
     /// Fits a skin to those already placed, or else to the rest pose, and places its joints.
     fn place_skin(&mut self, joints: &[Joint], loads: &[f64]) -> DAffine3 {
         let mut weighted: Vec<_> =

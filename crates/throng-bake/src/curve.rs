@@ -45,7 +45,7 @@ impl Curve {
     }
 
     /// Follows `value` to within `tolerance`. It must be smooth between `times`, which are in order.
-    pub fn traced(
+    pub fn linearized(
         channel: Channel,
         times: &[f32],
         tolerance: f64,
@@ -294,9 +294,9 @@ mod tests {
     }
 
     #[test]
-    fn tracing_follows_an_s_bend() {
+    fn linearizing_follows_an_s_bend() {
         let bend = |moment: Moment| DVec4::X * f64::from(moment.seconds).powi(3);
-        let curve = Curve::traced(Channel::Translation, &[-1.0, 1.0], 1e-3, bend);
+        let curve = Curve::linearized(Channel::Translation, &[-1.0, 1.0], 1e-3, bend);
         for moment in (-50..50).map(|i| Moment::at(i as f32 / 50.0)) {
             assert!(curve.sample(moment).distance(bend(moment)) < 1.1e-3);
         }

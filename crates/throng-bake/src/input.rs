@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
+use encoding_rs::mem::decode_latin1;
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::limits::MAX_FILE_BYTES;
 
 /// Reads a whole file. Devices and pipes are refused, since they may never end.
@@ -26,18 +29,13 @@ pub(crate) fn read_up_to(path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> 
 
 /// Decodes UTF-8 or UTF-16 by its byte-order mark. Unmarked text is UTF-8, or else Latin-1.
 pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.into(),
-            Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
-        },
+    match Encoding::for_bom(bytes) {
+        Some((encoding, mark_bytes)) => {
+            // A tool that knows no UTF-16 may have added a line ending of one byte.
+            let end = if encoding == UTF_8 { bytes.len() } else { bytes.len() & !1 };
+            encoding.decode_without_bom_handling(&bytes[mark_bytes..end]).0
+        }
+        None => std::str::from_utf8(bytes).map_or_else(|_| decode_latin1(bytes), Cow::Borrowed),
     }
 }
 
@@ -47,11 +45,12 @@ mod tests {
 
     #[test]
     fn every_encoding_gives_the_same_text() {
-        let encodings: [&[u8]; 5] = [
+        let encodings: [&[u8]; 6] = [
             b"a\xc3\xa9",
             b"\xef\xbb\xbfa\xc3\xa9",
             b"a\xe9",
             b"\xff\xfea\0\xe9\0",
+            b"\xff\xfea\0\xe9\0\n",
             b"\xfe\xff\0a\0\xe9",
         ];
         for bytes in encodings {

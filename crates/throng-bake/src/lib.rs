@@ -15,10 +15,11 @@
 
 mod bind;
 mod bones;
-mod borrow;
+mod clip_library;
+mod color;
 mod curve;
 mod error;
-mod gltf;
+mod import;
 mod input;
 mod levels;
 mod limits;
@@ -62,7 +63,6 @@ pub fn bake(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Model, Bake
 /// model is named after it, without any folder or extension.
 pub fn bake_bytes(name: &str, bytes: &[u8], options: &BakeOptions) -> Result<Model, BakeError> {
     let (path, progress) = (Path::new(name), options.start_progress());
-    let source =
-        gltf::import_model(bytes, gltf::Files::None).map_err(|error| error.in_file(path))?;
+    let source = import::model(bytes, import::Files::None).map_err(|error| error.in_file(path))?;
     Recipe::plain(path).job(source, options)?.run(&progress).map_err(|error| error.in_file(path))
 }

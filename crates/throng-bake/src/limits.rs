@@ -40,13 +40,13 @@ pub(crate) const MAX_TEXELS: usize = 1 << 27;
 pub(crate) const MAX_FPS: f32 = 1000.0;
 
 /// What is left of a limit on a whole file.
-pub(crate) struct Allowance {
+pub(crate) struct Budget {
     left: Cell<usize>,
     limit: usize,
     what: &'static str,
 }
 
-impl Allowance {
+impl Budget {
     pub fn new(limit: usize, what: &'static str) -> Self {
         Self { left: Cell::new(limit), limit, what }
     }

@@ -25,7 +25,7 @@ pub(crate) struct Surface {
 
 impl Surface {
     /// Fills in a vertex from the source's linear colour and texture coordinates for it.
-    pub fn paint(&self, vertex: &mut Vertex, color: Vec4, uv: Vec2) {
+    pub fn write_vertex(&self, vertex: &mut Vertex, color: Vec4, uv: Vec2) {
         let color = color * self.color;
         let [red, green, blue] = color.truncate().to_array().map(srgb8_from_linear);
         let alpha =

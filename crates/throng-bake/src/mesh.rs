@@ -80,13 +80,13 @@ impl MeshBuilder<'_> {
             if !triangles.is_empty() {
                 draws.push(DrawRange {
                     facing,
-                    indices: append(&mut data.indices, triangles.as_flattened()),
+                    indices: Span::append(&mut data.indices, triangles.as_flattened()),
                 });
             }
         }
         let weights = level.vertices.iter().map(|vertex| vertex.influences().count()).max();
         data.meta.levels.push(LevelData {
-            vertices: append(&mut data.vertices, &level.vertices),
+            vertices: Span::append(&mut data.vertices, &level.vertices),
             draws,
             weights: weights.unwrap_or(1) as u8,
             textured: true,
@@ -150,7 +150,7 @@ impl MeshBuilder<'_> {
             vertex.part = part;
             let uv = primitive.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[index]);
             let color = primitive.colors.as_ref().map_or(Vec4::ONE, |colors| colors[index]);
-            surface.paint(&mut vertex, color, uv);
+            surface.write_vertex(&mut vertex, color, uv);
             let normal = primitive.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[index]);
             let normal = (normal_matrix * normal.as_dvec3()).try_normalize();
             vertex.set_normal(normal.unwrap_or_default().as_vec3());
@@ -223,10 +223,4 @@ pub(crate) fn renumber_bones(data: &mut ModelData, points: &mut [SkinPoint], new
         point.stored.bones.iter_mut().chain(&mut point.extra.bones).for_each(renumber);
         point.influences.iter_mut().for_each(|(bone, _)| renumber(bone));
     }
-}
-
-/// Adds items to one of a model's arrays, and says where they went.
-pub(crate) fn append<T: Clone>(array: &mut Vec<T>, items: &[T]) -> Span {
-    array.extend_from_slice(items);
-    Span::new(array.len() - items.len()..array.len())
 }

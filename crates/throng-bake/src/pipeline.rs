@@ -15,7 +15,7 @@ use crate::mesh::{MeshBuilder, SkinPoint, renumber_bones};
 use crate::motion::{self, Rig, Tolerances};
 use crate::parts::{Layout, primitives_of};
 use crate::progress::{Reporter, Stage};
-use crate::source::{Socket, Source, lineage, model_from_nodes};
+use crate::source::{Socket, Source, model_from_nodes, self_and_ancestors};
 use crate::transform::bounds_of;
 use crate::{material, texture};
 
@@ -158,7 +158,7 @@ impl Job {
         for (level, &share) in data.meta.levels[1..].iter_mut().zip(&source.screen_shares) {
             level.screen_share = Some(share);
         }
-        texture::survey_materials(data);
+        texture::measure_materials(data);
         for socket in &self.sockets {
             data.meta.sockets.push(table.attach(socket, bind)?);
         }
@@ -192,7 +192,7 @@ impl Job {
         let sockets = self.sockets.iter().map(|socket| socket.node);
         let mut moves_something = vec![false; nodes.len()];
         for node in bones.all.iter().map(|bone| bone.node).chain(sockets).chain(roots) {
-            for above in lineage(nodes, node) {
+            for above in self_and_ancestors(nodes, node) {
                 if std::mem::replace(&mut moves_something[above], true) {
                     break;
                 }

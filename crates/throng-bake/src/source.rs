@@ -12,6 +12,9 @@ use crate::transform::Trs;
 /// The node above all of the file's own. It holds the recipe's scale and facing.
 pub(crate) const ROOT_NODE: usize = 0;
 
+/// Times typed to three decimals may lie this far past a clip's last key.
+pub(crate) const TIME_ROUNDING_SECONDS: f32 = 1e-3;
+
 #[derive(Default)]
 pub(crate) struct Source {
     /// Parents before children, starting with [`ROOT_NODE`].
@@ -200,7 +203,7 @@ pub(crate) fn model_from_nodes(
 }
 
 /// A node and those above it, nearest first.
-pub(crate) fn lineage(nodes: &[Node], node: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn self_and_ancestors(nodes: &[Node], node: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(node), |&node| nodes[node].parent)
 }
 

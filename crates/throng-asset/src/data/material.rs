@@ -1,9 +1,11 @@
 //! Materials and textures.
 
+use std::borrow::Cow;
+
 use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::Span;
+use super::{ModelData, Span};
 
 /// The sides that a baked texture may have, in texels. Each is one array at run time.
 pub const TEXTURE_SIDES: [u32; 5] = [64, 256, 512, 1024, 2048];
@@ -30,6 +32,13 @@ impl TextureData {
         let area = |mip: u32| (self.side >> mip).pow(2) as usize;
         let start = self.texels.first as usize + (0..mip).map(area).sum::<usize>();
         start..start + area(mip)
+    }
+}
+
+impl ModelData {
+    /// One mip level of a texture as RGBA8, row by row.
+    pub fn mip_texels(&self, texture: &TextureData, mip: u32) -> Cow<'_, [[u8; 4]]> {
+        Cow::Borrowed(&self.texels[texture.mip_range(mip)])
     }
 }
 

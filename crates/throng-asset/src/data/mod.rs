@@ -119,6 +119,12 @@ impl Span {
         Self { first: range.start as u32, count: range.len() as u32 }
     }
 
+    /// Adds items to one of a model's arrays, and says where they went.
+    pub fn append<T: Clone>(array: &mut Vec<T>, items: &[T]) -> Self {
+        array.extend_from_slice(items);
+        Self::new(array.len() - items.len()..array.len())
+    }
+
     /// The indices that it covers.
     pub fn range(self) -> std::ops::Range<usize> {
         self.first as usize..(self.first as usize).saturating_add(self.count as usize)

@@ -7,12 +7,13 @@ use glam::{Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::least_change::{Condition, least_change};
-use super::measure::{Totals, color_scale};
+use super::measure::Totals;
 use super::mesh::{Mesh, interpolate};
 use super::raster::Fragment;
 use super::shading::{SUNS, Suns};
 use super::surface::{perceptual, set_color};
 use super::survey::{OUTLOOKS, Outlook, Survey};
+use crate::color::color_scale;
 
 /// The relative miss of every quantity at which to stop.
 const TOLERANCE: f32 = 0.012;

@@ -9,6 +9,7 @@ use super::raster::{Fragment, View};
 use super::shading::{SUNS, Suns};
 use super::surface::{Materials, Surface, perceptual};
 use super::survey::{ABOVE, OUTLOOKS, Outlook, Survey};
+use crate::color::color_scale;
 
 /// (share of the visible surface, multiple of the error that it lies within).
 ///
@@ -92,11 +93,6 @@ impl Totals {
             team: self.team * share,
         }
     }
-}
-
-/// What a change of each channel is relative to. A channel that is nearly black hardly shows.
-pub(crate) fn color_scale(color: Vec3A) -> Vec3A {
-    color.max(Vec3A::splat((0.2 * color.max_element()).max(0.005)))
 }
 
 /// The error that these distances, from points spread over a surface, amount to.

@@ -32,7 +32,6 @@ use rayon::prelude::*;
 use throng_asset::data::{LevelData, MAX_LEVELS, ModelData};
 
 use self::chain::{Level, Surveys};
-pub(crate) use self::measure::color_scale;
 use self::mesh::Mesh;
 use self::survey::{Purpose, Survey};
 use crate::mesh::set_extra_weights;

@@ -30,12 +30,12 @@ const WINDOW_POINTS: usize = 1 << 20;
 pub(super) struct Frames {
     pub poses: Vec<Pose>,
     /// The worst sample between each frame and the next.
-    pub worst: Vec<Witness>,
+    pub worst: Vec<ErrorSample>,
 }
 
 /// A sample's error on the probe vertices.
 #[derive(Clone, Copy)]
-pub(super) struct Witness {
+pub(super) struct ErrorSample {
     /// In model units, slack included.
     pub error: f32,
     pub slack: f32,
@@ -65,22 +65,22 @@ pub(super) fn choose(
 
     let first = sampler.sample(Moment::just_before(clip.start))?;
     let window_size = (WINDOW_POINTS / first.exact.len().max(1)).max(64);
-    let mut chooser = Chooser::new(sampler, budget, first);
+    let mut selector = FrameSelector::new(sampler, budget, first);
     for seconds in stops {
         if seconds > clip.start {
-            chooser.advance_to(seconds)?;
+            selector.advance_to(seconds)?;
         }
         if has(&jumps, seconds) {
-            chooser.jump(seconds)?;
+            selector.jump(seconds)?;
         }
-        if has(&grid, seconds) || (clip.fps.is_none() && chooser.window.len() >= window_size) {
-            chooser.flush();
-            let own = chooser.frames.poses.len() * sampler.rig.stored_bone_count;
+        if has(&grid, seconds) || (clip.fps.is_none() && selector.window.len() >= window_size) {
+            selector.flush();
+            let own = selector.frames.poses.len() * sampler.rig.stored_bone_count;
             check_matrix_count(matrix_count.load(Ordering::Relaxed) + own)?;
         }
     }
-    chooser.flush();
-    Ok(chooser.frames)
+    selector.flush();
+    Ok(selector.frames)
 }
 
 pub(super) fn check_matrix_count(count: usize) -> Checked<()> {
@@ -100,7 +100,7 @@ fn grid(start: f32, end: f32, fps: f32) -> Vec<f32> {
     (first..=last).map(|frame| (frame as f64 / fps) as f32).collect()
 }
 
-struct Chooser<'a> {
+struct FrameSelector<'a> {
     sampler: &'a Sampler<'a>,
     budget: f32,
     /// Samples in order of time. The first is the latest frame.
@@ -108,12 +108,12 @@ struct Chooser<'a> {
     frames: Frames,
 }
 
-impl<'a> Chooser<'a> {
+impl<'a> FrameSelector<'a> {
     fn new(sampler: &'a Sampler<'a>, budget: f32, first: Sample) -> Self {
         let frames = Frames { poses: vec![first.pose.clone()], worst: Vec::new() };
-        let mut chooser = Self { sampler, budget, window: vec![first], frames };
-        chooser.record_worst(0, 0);
-        chooser
+        let mut selector = Self { sampler, budget, window: vec![first], frames };
+        selector.record_worst(0, 0);
+        selector
     }
 
     fn latest(&self) -> &Sample {
@@ -207,10 +207,10 @@ impl<'a> Chooser<'a> {
     /// Notes the worst sample between the two latest frames, which are these samples.
     fn record_worst(&mut self, from: usize, to: usize) {
         let latest = self.frames.poses.len() - 1;
-        let witness = |index: usize| {
+        let error_at = |index: usize| {
             let (sample, share) = (&self.window[index], self.share(from, to, index));
             let ends = [&self.window[from], &self.window[to]];
-            Witness {
+            ErrorSample {
                 error: sample.error(ends, share, self.sampler.probes.vertices.len()) + sample.slack,
                 slack: sample.slack,
                 moment: sample.pose.moment,
@@ -218,7 +218,7 @@ impl<'a> Chooser<'a> {
                 share,
             }
         };
-        let worst = (from..=to).map(witness).max_by(|a, b| a.error.total_cmp(&b.error));
+        let worst = (from..=to).map(error_at).max_by(|a, b| a.error.total_cmp(&b.error));
         self.frames.worst.extend(worst);
     }
 }

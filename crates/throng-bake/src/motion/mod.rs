@@ -20,7 +20,7 @@ pub(crate) use tracks::{Tolerances, drop_still_tracks};
 
 use crate::curve::{Curve, Key};
 use crate::error::Checked;
-use crate::mesh::{SkinPoint, append};
+use crate::mesh::SkinPoint;
 use crate::progress::{Reporter, Stage};
 use crate::source::{Clip, Track};
 use extent::{Clusters, Extent};
@@ -151,18 +151,18 @@ impl<'a> ClipBaker<'a> {
         frames.worst.sort_by(|a, b| b.error.total_cmp(&a.error));
         let moments = (CHECKED_VERTICES / self.points.len()).max(LEAST_CHECKED_MOMENTS);
         let (mut worst, mut let_down) = (0.0_f32, Vec::new());
-        for witness in frames.worst.iter().take(moments) {
-            let ends = witness.frames.map(|frame| &frames.poses[frame]);
-            let found = sampler.worst_point(self.points, ends, witness.share, witness.moment);
+        for candidate in frames.worst.iter().take(moments) {
+            let ends = candidate.frames.map(|frame| &frames.poses[frame]);
+            let found = sampler.worst_point(self.points, ends, candidate.share, candidate.moment);
             let Some((error, point)) = found else { continue };
-            worst = worst.max(error + witness.slack).max(witness.error);
+            worst = worst.max(error + candidate.slack).max(candidate.error);
             let is_known = sampler
                 .probes
                 .vertices
                 .iter()
                 .chain(&let_down)
                 .any(|&known| std::ptr::eq(known, point));
-            if error + witness.slack > 0.99 * self.budget && !is_known {
+            if error + candidate.slack > 0.99 * self.budget && !is_known {
                 let_down.push(point);
             }
         }
@@ -190,7 +190,7 @@ fn store_frames(poses: &[Pose], data: &mut ModelData) -> Span {
     data.matrices.extend(poses.iter().flat_map(|pose| &pose.matrices));
     let frames =
         poses.iter().map(|pose| Frame { center: pose.center.into(), time: pose.moment.seconds });
-    append(&mut data.frames, &Vec::from_iter(frames))
+    Span::append(&mut data.frames, &Vec::from_iter(frames))
 }
 
 fn store_clip(clip: &Clip, baked: &BakedClip, data: &mut ModelData) -> ClipData {
@@ -207,7 +207,7 @@ fn store_clip(clip: &Clip, baked: &BakedClip, data: &mut ModelData) -> ClipData 
         start: clip.start,
         duration: clip.end,
         frames: store_frames(&baked.poses, data),
-        root_keys: append(&mut data.root_keys, &Vec::from_iter(root_keys)),
+        root_keys: Span::append(&mut data.root_keys, &Vec::from_iter(root_keys)),
         tracks: baked.tracks.iter().map(|track| tracks::store(track, data)).collect(),
         events,
         bounds: baked.extent.bounds.map(Into::into),

@@ -9,7 +9,7 @@ use super::rig::{Rig, any_moves, key_times, model_from_baked, tracks_of};
 use super::tracks::Tolerances;
 use crate::curve::{Curve, Key, Moment, sorted_times};
 use crate::mesh::SkinPoint;
-use crate::source::{Clip, ROOT_NODE, RootMotion, Track, lineage, ordered_tracks};
+use crate::source::{Clip, ROOT_NODE, RootMotion, Track, ordered_tracks, self_and_ancestors};
 use crate::transform::Trs;
 
 /// Moving nodes at the top of the trunk that are tried as the root.
@@ -50,7 +50,7 @@ pub(super) fn find(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, trunk: &[usiz
 }
 
 fn motion_of(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, node: usize) -> Curve {
-    let chain: Vec<usize> = lineage(rig.nodes, node).collect();
+    let chain: Vec<usize> = self_and_ancestors(rig.nodes, node).collect();
     let place = |moment: Moment| {
         let local = |&node: &usize| rig.local_pose(node, tracks_of(clip, node), moment).to_affine();
         let pose = Trs::from_affine(
@@ -144,7 +144,7 @@ pub(super) fn tracks_without(
         {
             let tolerance = tolerances.of(index, channel);
             let curve =
-                Curve::traced(channel, &times, tolerance, |moment| pose(moment).get(channel));
+                Curve::linearized(channel, &times, tolerance, |moment| pose(moment).get(channel));
             tracks.push(Track { node: index, curve });
         }
     }

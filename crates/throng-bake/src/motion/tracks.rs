@@ -1,11 +1,10 @@
 //! Drops what changes nothing from the local tracks, and stores the rest.
 
 use glam::DQuat;
-use throng_asset::data::{self, Channel, ModelData, RotationKey, VectorKey};
+use throng_asset::data::{self, Channel, ModelData, RotationKey, Span, VectorKey};
 
 use crate::bind::BindSpace;
 use crate::curve::Curve;
-use crate::mesh::append;
 use crate::source::{Source, Track};
 
 /// About what sixteen bits a component can tell apart.
@@ -73,13 +72,13 @@ pub(super) fn store(Track { node, curve }: &Track, data: &mut ModelData) -> data
     let keys = if curve.channel() == Channel::Rotation {
         let keys =
             keys.map(|key| RotationKey::new(key.seconds, DQuat::from_vec4(key.value).as_quat()));
-        append(&mut data.rotation_keys, &Vec::from_iter(keys))
+        Span::append(&mut data.rotation_keys, &Vec::from_iter(keys))
     } else {
         let keys = keys.map(|key| VectorKey {
             time: key.seconds,
             value: key.value.truncate().as_vec3().into(),
         });
-        append(&mut data.vector_keys, &Vec::from_iter(keys))
+        Span::append(&mut data.vector_keys, &Vec::from_iter(keys))
     };
     data::Track { node: *node as u32, channel: curve.channel(), keys }
 }

@@ -8,13 +8,13 @@ use throng_asset::data::MAX_LEVELS;
 
 use super::table::Located;
 use super::{Recipe, find_name};
-use crate::gltf::{self, Files};
+use crate::import::{self, Files};
 use crate::input::read_file;
 use crate::parts::{Layout, unique_names};
 use crate::pipeline::Job;
 use crate::source::{ROOT_NODE, Socket, Source, model_from_nodes};
 use crate::transform::largest_scale;
-use crate::{BakeError, BakeErrorKind, BakeOptions, borrow};
+use crate::{BakeError, BakeErrorKind, BakeOptions, clip_library};
 
 impl Recipe {
     /// Reads the source and bakes it, with `warning` added to its own.
@@ -32,7 +32,7 @@ impl Recipe {
             Some(source) => self.read(source)?,
             None => read(path)?,
         };
-        gltf::import_model(&bytes, files_of(path, options)).map_err(|error| error.in_file(path))
+        import::model(&bytes, files_of(path, options)).map_err(|error| error.in_file(path))
     }
 
     pub fn job(&self, mut source: Source, options: &BakeOptions) -> Result<Job, BakeError> {
@@ -41,7 +41,7 @@ impl Recipe {
         root.scale = DVec3::splat(self.scale);
         root.rotation = DQuat::from_rotation_y(-self.facing_degrees.to_radians());
 
-        let recipe_clip_count = self.borrow_clips(&mut source, options)?;
+        let recipe_clip_count = self.add_clip_files(&mut source, options)?;
         source.clips = self.edit_clips(&source, recipe_clip_count, options)?;
         for entry in &self.materials {
             self.override_material(entry, &mut source)?;
@@ -74,15 +74,15 @@ impl Recipe {
     }
 
     /// Adds the recipe's clip files and then the options'. Returns the count of clips between them.
-    pub(super) fn borrow_clips(
+    pub(super) fn add_clip_files(
         &self,
         source: &mut Source,
         options: &BakeOptions,
     ) -> Result<usize, BakeError> {
         let add = |source: &mut Source, path: &Path, bytes: Vec<u8>| {
             let label = format!("{:?}", path.file_name().unwrap_or_default());
-            gltf::import_clips(&bytes, files_of(path, options))
-                .and_then(|library| borrow::add_clips(source, library, &label))
+            import::clips(&bytes, files_of(path, options))
+                .and_then(|library| clip_library::add_clips(source, library, &label))
                 .map_err(|error| error.in_file(path))
         };
         for path in &self.clip_files {
@@ -188,7 +188,7 @@ fn read(path: &Path) -> Result<Vec<u8>, BakeError> {
     read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))
 }
 
-pub(super) fn files_of<'a>(gltf_path: &'a Path, options: &BakeOptions) -> Files<'a> {
-    let folder = gltf_path.parent().unwrap_or(Path::new(""));
+pub(super) fn files_of<'a>(source_path: &'a Path, options: &BakeOptions) -> Files<'a> {
+    let folder = source_path.parent().unwrap_or(Path::new(""));
     if options.allow_outside_files { Files::From(folder) } else { Files::Under(folder) }
 }

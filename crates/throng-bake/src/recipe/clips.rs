@@ -4,9 +4,8 @@ use throng_asset::data::EventData;
 
 use super::table::Located;
 use super::{ClipEntry, ClipKey, Recipe};
-use crate::gltf::TIME_ROUNDING_SECONDS;
-use crate::limits::{Allowance, MAX_KEYS};
-use crate::source::{Clip, RootMotion, Source};
+use crate::limits::{Budget, MAX_KEYS};
+use crate::source::{Clip, RootMotion, Source, TIME_ROUNDING_SECONDS};
 use crate::{BakeError, BakeOptions};
 
 /// Where a baked clip comes from.
@@ -27,7 +26,7 @@ impl Recipe {
         options: &BakeOptions,
     ) -> Result<Vec<Clip>, BakeError> {
         // Many entries may each take a copy of one long clip.
-        let keys = Allowance::new(MAX_KEYS, "animation keys to bake");
+        let keys = Budget::new(MAX_KEYS, "animation keys to bake");
         let edit = |Origin { clip, entry }| {
             let clip = match entry {
                 Some(entry) => self.edit_clip(&self.clips[entry], &source.clips[clip], source)?,

@@ -107,7 +107,7 @@ impl RecipeEditor {
     ) -> Result<Self, BakeError> {
         let recipe = parse::parse(path, &text)?;
         let mut source = recipe.import(options)?;
-        let own_clip_count = recipe.borrow_clips(&mut source, options)?;
+        let own_clip_count = recipe.add_clip_files(&mut source, options)?;
         let mut editor = Self {
             state: State::new(path, text, &source)?.into(),
             parts: Layout::new(&source).parts.into(),

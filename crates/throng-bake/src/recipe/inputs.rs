@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::apply::files_of;
 use super::{Recipe, names_beside};
 use crate::input::read_file;
-use crate::{BakeOptions, gltf};
+use crate::{BakeOptions, import};
 
 /// The files that [`bake`](crate::bake) reads or looks for: the source, its recipe, their buffers
 /// and images, and the clip files. While none of them changes, neither does the baked model.
@@ -23,7 +23,7 @@ pub fn input_files(path: impl AsRef<Path>, options: &BakeOptions) -> Vec<PathBuf
     for file in clip_files.map(PathBuf::as_path).chain([recipe.source_path()]) {
         files.push(file.into());
         let bytes = read_file(file).unwrap_or_default();
-        files.extend(gltf::referred_files(&bytes, files_of(file, options)));
+        files.extend(import::referred_files(&bytes, files_of(file, options)));
     }
     files.sort();
     files.dedup();

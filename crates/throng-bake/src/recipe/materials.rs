@@ -6,7 +6,6 @@ use glam::{Vec3, Vec4};
 use throng_asset::data::{AlphaMode, Map, linear_from_srgb8};
 
 use super::Recipe;
-use super::parse::file_path;
 use super::table::{Located, Parsed, Table, Value};
 use crate::source::{Image, ImageContent, Material, Source, TextureUse};
 use crate::{BakeError, texture};
@@ -57,7 +56,7 @@ impl MaterialEntry {
         let table = value.table(&[&OTHER_KEYS[..], &MAP_KEYS].concat())?;
         let texture = |value: Value<'_>| match value.flag() {
             Ok(false) => Ok(None),
-            _ if value.is_string() => file_path(value, folder).map(Some),
+            _ if value.is_string() => value.file_path(folder).map(Some),
             _ => Err(value.expected("an image's path, or false")),
         };
         let mut maps = Vec::new();

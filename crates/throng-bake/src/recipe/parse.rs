@@ -5,31 +5,12 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use throng_asset::data::{EventData, MAX_LEVELS, TEXTURE_SIDES};
 
-use super::table::{File, Located, Parsed, Value};
+use super::table::{File, Located, Parsed, TOP_KEYS, Value};
 use super::{
     ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, Recipe, RootMotionEntry, SocketEntry,
 };
 use crate::levels::LevelSettings;
 use crate::options::{check_fps, check_max_error};
-
-pub(super) const TOP_KEYS: [&str; 16] = [
-    "source",
-    "clips_from",
-    "max_error",
-    "fps",
-    "scale",
-    "facing",
-    "texture_size",
-    "leave_out",
-    "socket_prefix",
-    "only_listed_clips",
-    "turnable",
-    "clip",
-    "socket",
-    "mask",
-    "material",
-    "levels",
-];
 
 pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
     let file = File::new(path, text);
@@ -38,8 +19,8 @@ pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let default = Recipe::plain(path);
     Ok(Recipe {
-        source: Some(table.required("source", |value| file_path(value, folder))?),
-        clip_files: table.list("clips_from", |value| file_path(value, folder))?,
+        source: Some(table.required("source", |value| value.file_path(folder))?),
+        clip_files: table.list("clips_from", |value| value.file_path(folder))?,
         max_error: table.optional("max_error", |value| value.checked_number(check_max_error))?,
         fps: table.optional("fps", |value| value.checked_number(check_fps))?,
         scale: table.optional("scale", positive)?.unwrap_or(default.scale),
@@ -71,19 +52,11 @@ pub(super) fn source_of(path: &Path, text: &str) -> Option<PathBuf> {
         let table = Value::root(&file, &document).table(&["source"]).ok()?;
         Some(
             table
-                .required("source", |value| file_path(value, path.parent().unwrap_or(path)))
+                .required("source", |value| value.file_path(path.parent().unwrap_or(path)))
                 .ok()?
                 .value,
         )
     })
-}
-
-pub(super) fn file_path(value: Value<'_>, folder: &Path) -> Parsed<Located<PathBuf>> {
-    let written = value.string()?;
-    if written.is_empty() || written.contains(char::is_control) {
-        return Err(value.expected("a path, written with / or in 'single quotes'"));
-    }
-    Ok(value.locate(folder.join(written.replace('\\', "/"))))
 }
 
 fn positive(value: Value<'_>) -> Parsed<f64> {

@@ -1,15 +1,34 @@
 //! Typed access to a TOML document, with a line number on every error.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use throng_asset::UnknownName;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::parse::TOP_KEYS;
 use crate::error::Checked;
 use crate::{BakeError, BakeErrorKind};
+
+/// The keys of the top level, which are easily written under a heading by mistake.
+pub(super) const TOP_KEYS: [&str; 16] = [
+    "source",
+    "clips_from",
+    "max_error",
+    "fps",
+    "scale",
+    "facing",
+    "texture_size",
+    "leave_out",
+    "socket_prefix",
+    "only_listed_clips",
+    "turnable",
+    "clip",
+    "socket",
+    "mask",
+    "material",
+    "levels",
+];
 
 pub(super) type Parsed<T> = Result<T, BakeError>;
 
@@ -130,6 +149,15 @@ impl<'a> Value<'a> {
 
     pub fn name(self) -> Parsed<Located<String>> {
         Ok(self.locate(self.string()?))
+    }
+
+    /// A path, relative to `folder`.
+    pub fn file_path(self, folder: &Path) -> Parsed<Located<PathBuf>> {
+        let written = self.string()?;
+        if written.is_empty() || written.contains(char::is_control) {
+            return Err(self.expected("a path, written with / or in 'single quotes'"));
+        }
+        Ok(self.locate(folder.join(written.replace('\\', "/"))))
     }
 
     pub fn flag(self) -> Parsed<bool> {

@@ -2,22 +2,21 @@
 
 mod decode;
 mod ktx2;
+mod measure;
 mod remap;
 mod resample;
-mod survey;
 mod texel;
 
 use glam::Vec4;
 use image::RgbaImage;
-use throng_asset::data::{AlphaMode, Map, ModelData, TEXTURE_SIDES, TextureData, TextureRef};
+use throng_asset::data::{AlphaMode, Map, ModelData, Span, TextureData, TextureRef};
 
 pub(crate) use decode::{decode, pixel_count};
-pub(crate) use survey::survey_materials;
+pub(crate) use measure::measure_materials;
 pub(crate) use texel::{Encoding, Sampler};
 
 use crate::error::{Checked, ensure};
 use crate::limits::MAX_TEXELS;
-use crate::mesh::append;
 use crate::source::{Image, Material, Primitive};
 use remap::Remapped;
 
@@ -136,25 +135,41 @@ impl<'a> TextureBaker<'a> {
             pixels = RgbaImage::from_pixel(1, 1, first);
         }
 
-        let side = side_for(&pixels, self.largest_side);
-        ensure!(
-            data.texels.len() + 4 * side.pow(2) as usize / 3 <= MAX_TEXELS,
-            TooLarge,
-            "its textures take over {} MiB; lower --texture-size, or `texture_size` in a recipe",
-            MAX_TEXELS >> 18
-        );
-        let texels = resample::mip_chain(&pixels, side as usize, nearest, alpha_mode, encoding);
-        let texels = append(&mut data.texels, &texels);
-        let texture = data.meta.textures.len() as u32;
-        data.meta.textures.push(TextureData { side, srgb: encoding == Encoding::Srgb, texels });
+        let side = resample::fitting_side(&pixels, self.largest_side);
+        let texture = push_texture(data, &pixels, side, nearest, encoding, alpha_mode)?;
         Ok(Baked::Texture(TextureRef { texture, wrap: Default::default(), nearest, max_mip: 0 }))
     }
 }
 
-/// The smallest side that holds an image, up to `largest_side`.
-fn side_for(pixels: &RgbaImage, largest_side: u32) -> u32 {
-    let side = TEXTURE_SIDES.into_iter().find(|&side| side >= pixels.width().max(pixels.height()));
-    side.map_or(largest_side, |side| side.min(largest_side))
+/// Adds an image with its mip levels, and returns its index among the model's textures.
+#[allow(dead_code, reason = "levels have no textures of their own yet")]
+pub(crate) fn add_texture(
+    data: &mut ModelData,
+    image: &RgbaImage,
+    encoding: Encoding,
+    alpha_mode: AlphaMode,
+) -> Checked<u32> {
+    push_texture(data, image, resample::fitting_side(image, 2048), false, encoding, alpha_mode)
+}
+
+fn push_texture(
+    data: &mut ModelData,
+    image: &RgbaImage,
+    side: u32,
+    nearest: bool,
+    encoding: Encoding,
+    alpha_mode: AlphaMode,
+) -> Checked<u32> {
+    ensure!(
+        data.texels.len() + 4 * side.pow(2) as usize / 3 <= MAX_TEXELS,
+        TooLarge,
+        "its textures take over {} MiB; lower --texture-size, or `texture_size` in a recipe",
+        MAX_TEXELS >> 18
+    );
+    let texels = resample::mip_chain(image, side as usize, nearest, alpha_mode, encoding);
+    let texels = Span::append(&mut data.texels, &texels);
+    data.meta.textures.push(TextureData { side, srgb: encoding == Encoding::Srgb, texels });
+    Ok(data.meta.textures.len() as u32 - 1)
 }
 
 fn map_name(map: Map) -> &'static str {

@@ -2,9 +2,9 @@
 
 use glam::Vec4;
 use image::RgbaImage;
-use throng_asset::data::AlphaMode;
+use throng_asset::data::{AlphaMode, TEXTURE_SIDES};
 
-use super::Encoding;
+use super::texel::Encoding;
 
 /// The weight of a clear texel's colour: enough to keep it where all its neighbours are clear too.
 const CLEAR_WEIGHT: f32 = 1.0 / 1024.0;
@@ -12,6 +12,12 @@ const CLEAR_WEIGHT: f32 = 1.0 / 1024.0;
 /// A texel in the form that can be averaged.
 fn premultiplied(linear: Vec4) -> Vec4 {
     linear.with_w(1.0) * (linear.w + CLEAR_WEIGHT)
+}
+
+/// The smallest side that holds an image, up to `largest_side`.
+pub(super) fn fitting_side(pixels: &RgbaImage, largest_side: u32) -> u32 {
+    let side = TEXTURE_SIDES.into_iter().find(|&side| side >= pixels.width().max(pixels.height()));
+    side.map_or(largest_side, |side| side.min(largest_side))
 }
 
 /// An image as a square of `side` texels, followed by each smaller mip level.

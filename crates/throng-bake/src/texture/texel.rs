@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use glam::{IVec2, Vec2, Vec4};
-use throng_asset::data::{Map, Wrap, linear_from_srgb8, srgb8_from_linear};
+use throng_asset::data::{Map, ModelData, TextureRef, Wrap, linear_from_srgb8, srgb8_from_linear};
 
 /// What the bytes of a texel stand for. Alpha is always linear.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,18 @@ pub(crate) struct Sampler<'a> {
     pub encoding: Encoding,
 }
 
-impl Sampler<'_> {
+impl<'a> Sampler<'a> {
+    /// One mip level of a texture that is not compressed.
+    pub fn of(data: &'a ModelData, used: TextureRef, mip: u32) -> Self {
+        let texture = &data.meta.textures[used.texture as usize];
+        Self {
+            texels: &data.texels[texture.mip_range(mip)],
+            size: IVec2::splat((texture.side >> mip) as i32),
+            wrap: used.wrap,
+            encoding: if texture.srgb { Encoding::Srgb } else { Encoding::Data },
+        }
+    }
+
     pub fn bilinear(&self, uv: Vec2) -> Vec4 {
         let at = (uv * self.size.as_vec2() - 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
         let (IVec2 { x, y }, share) = (at.floor().as_ivec2(), at - at.floor());

@@ -1,12 +1,12 @@
 //! Looks at each material's maps where its surface reads them: for their mean, and for the mip
 //! level past which an atlas bleeds.
 
-use glam::{IVec2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use throng_asset::data::{Map, MaterialData, ModelData, TextureRef, Vertex};
 
-use super::texel::{Encoding, Sampler};
-use crate::levels::color_scale;
+use super::texel::Sampler;
+use crate::color::color_scale;
 
 /// Points sampled on one material, shared out by area.
 const POINT_COUNT: f32 = 8192.0;
@@ -28,7 +28,7 @@ struct Patch {
 }
 
 /// Sets each material's means, and its maps' `max_mip`, from the finest level that uses it.
-pub(crate) fn survey_materials(data: &mut ModelData) {
+pub(crate) fn measure_materials(data: &mut ModelData) {
     let mut triangles: Vec<Vec<[&Vertex; 3]>> = vec![Vec::new(); data.meta.materials.len()];
     for level in &data.meta.levels {
         let is_new: Vec<bool> = triangles.iter().map(Vec::is_empty).collect();
@@ -40,17 +40,17 @@ pub(crate) fn survey_materials(data: &mut ModelData) {
             }
         }
     }
-    let surveyed = data.meta.materials.par_iter().zip(&triangles).map(|(material, triangles)| {
+    let measured = data.meta.materials.par_iter().zip(&triangles).map(|(material, triangles)| {
         let patches = patches(material, triangles);
         let (mut material, mut means) = (material.clone(), [Vec4::ONE; Map::ALL.len()]);
         for map in Map::ALL {
             if let Some(used) = material.map_mut(map) {
-                (means[map as usize], used.max_mip) = survey_map(data, map, *used, &patches);
+                (means[map as usize], used.max_mip) = measure_map(data, *used, &patches);
             }
         }
         MaterialData { mean: material.apply_maps(|map| means[map as usize]), ..material }
     });
-    data.meta.materials = surveyed.collect();
+    data.meta.materials = measured.collect();
 }
 
 /// Picks triangles at even steps of area.
@@ -76,12 +76,10 @@ fn patches(material: &MaterialData, triangles: &[[&Vertex; 3]]) -> Vec<Patch> {
 }
 
 /// A map's mean, and the coarsest mip level that leaves the surface as it is.
-fn survey_map(data: &ModelData, map: Map, used: TextureRef, patches: &[Patch]) -> (Vec4, u8) {
+fn measure_map(data: &ModelData, used: TextureRef, patches: &[Patch]) -> (Vec4, u8) {
     let texture = &data.meta.textures[used.texture as usize];
     let colors_at = |mip: u32| -> Vec<Vec4> {
-        let texels = &data.texels[texture.mip_range(mip)];
-        let size = IVec2::splat((texture.side >> mip) as i32);
-        let sampler = Sampler { texels, size, wrap: used.wrap, encoding: Encoding::of(map) };
+        let sampler = Sampler::of(data, used, mip);
         patches.iter().map(|patch| mean_color(patch, |uv| sampler.bilinear(uv))).collect()
     };
     let overall = |colors: &[Vec4]| -> Vec4 {

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 
 use super::document::{Accessor, Document, Sparse, SparseArray, lookup};
-use super::files::is_data_uri;
-use super::{Files, compression};
+use super::meshopt;
 use crate::BakeErrorKind;
 use crate::error::{Checked, ensure, fail};
-use crate::limits::{Allowance, MAX_DECODED_BYTES, MAX_FILE_BYTES, MAX_NUMBERS};
+use crate::import::files::{Files, is_data_uri};
+use crate::limits::{Budget, MAX_DECODED_BYTES, MAX_FILE_BYTES, MAX_NUMBERS};
 
 /// Reads a document's binary data. Buffers load when first needed.
 pub(super) struct Reader<'a> {
@@ -16,9 +16,9 @@ pub(super) struct Reader<'a> {
     binary_chunk: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Vec<u8>>>,
     decoded_views: Vec<OnceCell<Vec<u8>>>,
-    buffer_bytes: Allowance,
-    numbers: Allowance,
-    decoded_bytes: Allowance,
+    buffer_bytes: Budget,
+    numbers: Budget,
+    decoded_bytes: Budget,
 }
 
 /// The elements of an accessor, one after another.
@@ -109,12 +109,9 @@ impl<'a> Reader<'a> {
             binary_chunk,
             buffers: vec![OnceCell::new(); document.buffers.len()],
             decoded_views: vec![OnceCell::new(); document.buffer_views.len()],
-            buffer_bytes: Allowance::new(MAX_FILE_BYTES, "bytes of buffers"),
-            numbers: Allowance::new(MAX_NUMBERS, "numbers in meshes and clips"),
-            decoded_bytes: Allowance::new(
-                MAX_DECODED_BYTES,
-                "bytes of images and decompressed data",
-            ),
+            buffer_bytes: Budget::new(MAX_FILE_BYTES, "bytes of buffers"),
+            numbers: Budget::new(MAX_NUMBERS, "numbers in meshes and clips"),
+            decoded_bytes: Budget::new(MAX_DECODED_BYTES, "bytes of images and decompressed data"),
         }
     }
 
@@ -153,7 +150,7 @@ impl<'a> Reader<'a> {
             let size = packed.count.saturating_mul(packed.byte_stride);
             self.spend_bytes(size)?;
             let bytes = slice(packed.buffer, packed.byte_offset, packed.byte_length)?;
-            compression::decode_meshopt(packed, bytes)
+            meshopt::decode(packed, bytes)
                 .map_err(|error| error.within(format_args!("buffer view {index}")))
         });
         Ok(decoded?)

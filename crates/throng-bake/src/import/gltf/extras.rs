@@ -4,10 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use throng_asset::data::EventData;
 
-use crate::source::Clip;
-
-/// Times typed to three decimals may lie this far past a clip's last key.
-pub(crate) const TIME_ROUNDING_SECONDS: f32 = 1e-3;
+use crate::source::{Clip, TIME_ROUNDING_SECONDS};
 
 /// One field of an `extras` object, or null.
 ///

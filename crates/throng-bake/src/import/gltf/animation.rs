@@ -8,7 +8,7 @@ use super::document::{Animation, AnimationSampler, check_count, lookup};
 use super::extras;
 use crate::curve::{Curve, Key, share_between};
 use crate::error::{Checked, ensure, fail};
-use crate::limits::{Allowance, MAX_CLIP_SECONDS, MAX_KEYS};
+use crate::limits::{Budget, MAX_CLIP_SECONDS, MAX_KEYS};
 use crate::source::{Clip, Source, Track, ordered_tracks};
 
 /// How closely lines follow a cubic rotation.
@@ -22,7 +22,7 @@ pub(super) fn read_all(
     new_index: &[usize],
     source: &mut Source,
 ) -> Checked<()> {
-    let importer = Importer { reader, new_index, keys: Allowance::new(MAX_KEYS, "animation keys") };
+    let importer = Importer { reader, new_index, keys: Budget::new(MAX_KEYS, "animation keys") };
     let mut morphing = Vec::new();
     for (index, animation) in reader.document.animations.iter().enumerate() {
         let mut clip = Clip { name: animation.name.clone(), ..Clip::default() };
@@ -46,7 +46,7 @@ pub(super) fn read_all(
 struct Importer<'a> {
     reader: &'a Reader<'a>,
     new_index: &'a [usize],
-    keys: Allowance,
+    keys: Budget,
 }
 
 impl Importer<'_> {
@@ -192,7 +192,7 @@ fn cubic_range(times: &[f32], row: impl Fn(usize) -> DVec4) -> f64 {
         let tangent = row(3 * index - 1).length().max(row(3 * index).length());
         row(3 * index + 1).distance(row(1)) + tangent * f64::from(times[index] - times[index - 1])
     };
-    // The floor keeps rounding noise on a still curve from being traced.
+    // The floor keeps rounding noise on a still curve from becoming keys.
     (1..times.len()).map(reach).fold(1e-2 * row(1).length(), f64::max)
 }
 

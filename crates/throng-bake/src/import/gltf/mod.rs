@@ -2,27 +2,25 @@
 
 mod accessor;
 mod animation;
-mod compression;
 mod container;
 mod document;
+mod draco;
 mod extras;
-mod files;
 mod material;
+mod meshopt;
 mod primitive;
 mod scene;
 mod specular;
 
 use std::path::PathBuf;
 
-pub(crate) use extras::TIME_ROUNDING_SECONDS;
-pub(crate) use files::Files;
-
+use super::files::{Files, is_data_uri};
 use crate::error::{Checked, ensure, list_names};
-use crate::limits::{Allowance, MAX_MESH_ELEMENTS, MAX_PRIMITIVES};
+use crate::limits::{Budget, MAX_MESH_ELEMENTS, MAX_PRIMITIVES};
 use crate::source::{Material, Mesh, Source};
 use accessor::Reader;
 use document::{Document, lookup};
-use scene::{Hierarchy, Shown};
+use scene::{Hierarchy, SceneNode};
 
 /// Extensions that are baked, or that leave nothing out when ignored.
 const KNOWN_EXTENSIONS: [&str; 12] = [
@@ -44,24 +42,15 @@ const KNOWN_EXTENSIONS: [&str; 12] = [
 const SHAPELESS_PREFIXES: [&str; 3] = ["KHR_materials_", "KHR_lights_punctual", "VRM"];
 
 /// The buffers and images that a file refers to, whether they exist or not.
-pub(crate) fn referred_files(bytes: &[u8], files: Files<'_>) -> Vec<PathBuf> {
+pub(super) fn referred_files(bytes: &[u8], files: Files<'_>) -> Vec<PathBuf> {
     let Ok((document, _)) = container::open(bytes) else { return Vec::new() };
     let buffers = document.buffers.iter().map(|buffer| &buffer.uri);
     let uris = buffers.chain(document.images.iter().map(|image| &image.uri)).flatten();
-    uris.filter(|uri| !files::is_data_uri(uri)).filter_map(|uri| files.locate(uri).ok()).collect()
+    uris.filter(|uri| !is_data_uri(uri)).filter_map(|uri| files.locate(uri).ok()).collect()
 }
 
-/// Reads a `.glb` or `.gltf` file's default scene, with all its animations.
-pub(crate) fn import_model(bytes: &[u8], files: Files<'_>) -> Checked<Source> {
-    import(bytes, files, true)
-}
-
-/// Reads only a file's nodes and animations.
-pub(crate) fn import_clips(bytes: &[u8], files: Files<'_>) -> Checked<Source> {
-    import(bytes, files, false)
-}
-
-fn import(bytes: &[u8], files: Files<'_>, with_meshes: bool) -> Checked<Source> {
+/// Reads a `.glb` or `.gltf` file's nodes and animations, and perhaps its default scene's meshes.
+pub(super) fn import(bytes: &[u8], files: Files<'_>, with_meshes: bool) -> Checked<Source> {
     let (document, binary_chunk) = container::open(bytes)?;
     let reader = Reader::new(&document, binary_chunk, files);
     let mut source = Source::default();
@@ -110,13 +99,13 @@ fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) 
         reader,
         hierarchy,
         materials: &source.materials,
-        primitives: Allowance::new(MAX_PRIMITIVES, "primitives and morph targets"),
-        vertices: Allowance::new(MAX_MESH_ELEMENTS, "vertices"),
-        triangles: Allowance::new(MAX_MESH_ELEMENTS, "triangles"),
+        primitives: Budget::new(MAX_PRIMITIVES, "primitives and morph targets"),
+        vertices: Budget::new(MAX_MESH_ELEMENTS, "vertices"),
+        triangles: Budget::new(MAX_MESH_ELEMENTS, "triangles"),
     };
     let mut with_lines = Vec::new();
-    for &shown in &hierarchy.shown {
-        let node = &document.nodes[shown.file_index];
+    for &scene_node in &hierarchy.scene_nodes {
+        let node = &document.nodes[scene_node.file_index];
         if source.screen_shares.is_empty() && !node.extensions.alternatives.ids.is_empty() {
             let shares = serde_json::from_value(extras::field(&node.extras, "MSFT_screencoverage"));
             source.screen_shares = shares.unwrap_or_default();
@@ -126,7 +115,7 @@ fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) 
         let given = lookup(&document.meshes, index, "mesh")?;
         let name = [&node.name, &given.name].into_iter().find(|name| !name.is_empty());
         let name = name.cloned().unwrap_or_else(|| format!("mesh{index}"));
-        let mesh = importer.read(shown, given, name.clone());
+        let mesh = importer.read(scene_node, given, name.clone());
         let mesh = mesh.map_err(|error| error.within(format_args!("mesh {name:?}")))?;
         if given.primitives.iter().any(primitive::is_points_or_lines) {
             with_lines.push(name);
@@ -154,15 +143,15 @@ struct MeshImporter<'a> {
     reader: &'a Reader<'a>,
     hierarchy: &'a Hierarchy,
     materials: &'a [Material],
-    primitives: Allowance,
-    vertices: Allowance,
-    triangles: Allowance,
+    primitives: Budget,
+    vertices: Budget,
+    triangles: Budget,
 }
 
 impl MeshImporter<'_> {
-    fn read(&self, shown: Shown, mesh: &document::Mesh, name: String) -> Checked<Mesh> {
+    fn read(&self, scene_node: SceneNode, mesh: &document::Mesh, name: String) -> Checked<Mesh> {
         let document = self.reader.document;
-        let node = &document.nodes[shown.file_index];
+        let node = &document.nodes[scene_node.file_index];
         let skin = match node.skin {
             Some(skin) => Some((skin, lookup(&document.skins, skin, "skin")?.joints.len())),
             None => None,
@@ -186,7 +175,7 @@ impl MeshImporter<'_> {
                 primitives.push(read);
             }
         }
-        let node = self.hierarchy.new_index[shown.file_index];
-        Ok(Mesh { node, name, alternative: shown.alternative, primitives })
+        let node = self.hierarchy.new_index[scene_node.file_index];
+        Ok(Mesh { node, name, alternative: scene_node.alternative, primitives })
     }
 }

@@ -1,4 +1,4 @@
-//! Aims the clips of another file at the model's nodes of the same names.
+//! Binds the clips of another file to the model's nodes of the same names.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

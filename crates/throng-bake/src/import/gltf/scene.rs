@@ -15,11 +15,11 @@ pub(super) struct Hierarchy {
     /// Where each of the file's nodes went.
     pub new_index: Vec<usize>,
     /// The nodes of the default scene, depth first.
-    pub shown: Vec<Shown>,
+    pub scene_nodes: Vec<SceneNode>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Shown {
+pub(super) struct SceneNode {
     pub file_index: usize,
     /// See [`crate::source::Mesh::alternative`].
     pub alternative: Option<(usize, usize)>,
@@ -42,7 +42,7 @@ impl Hierarchy {
 
         let root = Node { name: String::new(), parent: None, rest: Trs::IDENTITY, in_scene: false };
         let mut hierarchy =
-            Self { nodes: vec![root], new_index: vec![ROOT_NODE; count], shown: Vec::new() };
+            Self { nodes: vec![root], new_index: vec![ROOT_NODE; count], scene_nodes: Vec::new() };
         for top in scene_roots.into_iter().chain(0..count).filter(|&node| !has_parent[node]) {
             hierarchy.add_tree(document, top, &listed)?;
         }
@@ -53,9 +53,10 @@ impl Hierarchy {
     }
 
     fn add_tree(&mut self, document: &Document, top: usize, listed: &[bool]) -> Checked<()> {
-        let mut pending = vec![(Shown { file_index: top, alternative: None }, ROOT_NODE, false)];
-        while let Some((mut shown, mut parent, parent_in_scene)) = pending.pop() {
-            let index = shown.file_index;
+        let mut pending =
+            vec![(SceneNode { file_index: top, alternative: None }, ROOT_NODE, false)];
+        while let Some((mut scene_node, mut parent, parent_in_scene)) = pending.pop() {
+            let index = scene_node.file_index;
             // A scene may list a root twice.
             if self.new_index[index] != ROOT_NODE {
                 continue;
@@ -74,14 +75,15 @@ impl Hierarchy {
             self.nodes.push(Node { name: node.name.clone(), parent: Some(parent), rest, in_scene });
 
             for (rank, &file_index) in node.extensions.alternatives.ids.iter().enumerate().rev() {
-                shown.alternative = Some((new_index, 0));
-                let coarser = Shown { file_index, alternative: Some((new_index, rank + 1)) };
+                scene_node.alternative = Some((new_index, 0));
+                let coarser = SceneNode { file_index, alternative: Some((new_index, rank + 1)) };
                 pending.push((coarser, siblings_parent, in_scene));
             }
-            let child = |&file_index: &usize| (Shown { file_index, ..shown }, new_index, in_scene);
+            let child =
+                |&file_index: &usize| (SceneNode { file_index, ..scene_node }, new_index, in_scene);
             pending.extend(node.children.iter().rev().map(child));
             if in_scene {
-                self.shown.push(shown);
+                self.scene_nodes.push(scene_node);
             }
         }
         Ok(())

@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3, Vec4};
 use throng_asset::data::Map;
 
 use super::accessor::{Reader, Rows, to_index};
-use super::compression::DracoMesh;
 use super::document::{self, check_count, lookup};
+use super::draco::DracoMesh;
 use crate::error::{Checked, ensure, fail};
 use crate::limits::MAX_MESH_ELEMENTS;
 use crate::source::{Material, Primitive, Skinning, UvMapping};

@@ -11,7 +11,7 @@ use super::document::{self, TextureInfo, lookup};
 use super::extras;
 use super::specular::Specular;
 use crate::error::{Checked, ensure, fail};
-use crate::limits::{Allowance, MAX_PIXELS};
+use crate::limits::{Budget, MAX_PIXELS};
 use crate::source::{Image, ImageContent, Material, Source, TextureUse, UvMapping};
 use crate::texture::pixel_count;
 
@@ -27,7 +27,7 @@ pub(super) fn read_all(reader: &Reader<'_>, source: &mut Source) -> Checked<()> 
         reader,
         source,
         images: HashMap::new(),
-        pixels: Allowance::new(MAX_PIXELS, "pixels in images"),
+        pixels: Budget::new(MAX_PIXELS, "pixels in images"),
     };
     let plain = document::Material { name: "default".into(), ..Default::default() };
     for (index, material) in reader.document.materials.iter().chain([&plain]).enumerate() {
@@ -41,7 +41,7 @@ struct Importer<'a> {
     source: &'a mut Source,
     /// Where each of the file's images went.
     images: HashMap<usize, usize>,
-    pixels: Allowance,
+    pixels: Budget,
 }
 
 impl Importer<'_> {

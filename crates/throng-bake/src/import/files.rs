@@ -3,12 +3,14 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
-use percent_encoding::percent_decode_str;
+use data_url::DataUrl;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::input::{decode_text, read_file};
+
+/// What a URL parser would drop, or take for the start of a fragment.
+const MEANINGFUL_IN_URLS: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
 
 /// Which files a model may refer to.
 #[derive(Clone, Copy)]
@@ -88,10 +90,36 @@ fn leaves_folder(folder: &Path, relative: &Path) -> bool {
 
 fn decode_data_uri(uri: &str) -> Result<Vec<u8>, String> {
     let (header, payload) = uri.split_once(',').ok_or("its data URI has no comma")?;
-    let mut bytes: Vec<u8> = percent_decode_str(payload).collect();
-    if !header.to_ascii_lowercase().ends_with("base64") {
-        return Ok(bytes);
+    // glTF's writers are looser than the URL standard about media types, padding and escapes.
+    let standard = if header.to_ascii_lowercase().ends_with("base64") {
+        format!("data:;base64,{}", payload.replace('=', ""))
+    } else {
+        format!("data:,{}", utf8_percent_encode(payload, MEANINGFUL_IN_URLS))
+    };
+    let url =
+        DataUrl::process(&standard).map_err(|error| format!("its data URI is bad: {error}"))?;
+    let decoded = url.decode_to_vec();
+    Ok(decoded.map_err(|error| format!("its data URI is not base64: {error}"))?.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_data_uri_is_read_however_it_is_written() {
+        for uri in [
+            "data:application/octet-stream;base64,YSMKIA==",
+            "DATA:image/png;BASE64,YSMKIA",
+            "data:base64,YSMK\r\n IA===",
+            "data:;base64,YSMKIA%3D%3D",
+            "data:text/plain,a%23%0A%20",
+            "data:,a#\n ",
+        ] {
+            assert_eq!(Files::None.read(uri).as_deref(), Ok(&b"a#\n "[..]), "{uri}");
+        }
+        for (uri, cause) in [("data:;base64", "no comma"), ("data:;base64,Y*", "not base64")] {
+            assert!(Files::None.read(uri).unwrap_err().contains(cause), "{uri}");
+        }
     }
-    bytes.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
-    STANDARD_NO_PAD.decode(bytes).map_err(|error| format!("its data URI is not base64: {error}"))
 }
