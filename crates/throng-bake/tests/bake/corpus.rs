@@ -1,6 +1,5 @@
 //! Third-party characters, which are not part of the checkout.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 /// The first three differ most: four legs, many loose parts, and wings.
@@ -22,14 +21,8 @@ pub const CHARACTERS: [&str; 15] = [
     "mesh2motion-bird/bird-animations.glb",
 ];
 
-/// The folder that `THRONG_CORPUS` names. Without it, says that the calling test did not run.
-pub fn corpus() -> Option<PathBuf> {
+/// The folder that `THRONG_CORPUS` names. Tests that call this are marked `#[ignore]`.
+pub fn corpus() -> PathBuf {
     let folder = std::env::var_os("THRONG_CORPUS").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        let test = std::thread::current().name().unwrap_or("a test").to_string();
-        // Written past the test harness, which would hide `eprintln!`.
-        let note = format!("NOT RUN: {test}, since THRONG_CORPUS is not set\n");
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
-    }
-    folder.map(PathBuf::from)
+    folder.expect("THRONG_CORPUS must name the folder of third-party characters").into()
 }

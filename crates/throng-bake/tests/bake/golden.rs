@@ -53,8 +53,9 @@ fn the_generated_cases_match_their_expected_poses() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn the_corpus_matches_its_golden_poses() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     assert!(check_folder(&corpus.join("golden"), &corpus) > 0, "{corpus:?} has no golden poses");
 }
 

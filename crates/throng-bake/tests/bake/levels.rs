@@ -182,8 +182,9 @@ fn every_level_of_the_soldier_keeps_the_crowd() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn every_level_of_every_corpus_character_keeps_the_crowd() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for character in CHARACTERS {
         assert_keeps_the_crowd(baked(&corpus.join(character)).data());
     }
@@ -229,8 +230,9 @@ fn hiding_equipment_leaves_the_body() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn hiding_a_corpus_knight_s_equipment_leaves_the_body() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let knight = baked(&corpus.join("kaykit-knight/Knight.glb"));
     let is_equipment =
         |part: &str| ["Shield", "Sword", "Helmet", "Cape"].iter().any(|w| part.contains(w));

@@ -97,14 +97,15 @@ fn a_dense_crowd_of_soldiers_keeps_its_colour_at_the_horizon() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn three_corpus_characters_keep_their_crowds() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     CHARACTERS[..3].iter().for_each(|character| assert_keeps_the_crowd(corpus.join(character)));
 }
 
 #[test]
 #[ignore = "takes minutes without a GPU"]
 fn the_other_corpus_characters_keep_their_crowds() {
-    let corpus = corpus().expect("THRONG_CORPUS names the characters");
+    let corpus = corpus();
     CHARACTERS[3..].iter().for_each(|character| assert_keeps_the_crowd(corpus.join(character)));
 }

@@ -46,8 +46,9 @@ fn generated_rigs_are_within_the_budget_on_the_gpu() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn corpus_characters_are_within_the_budget_on_the_gpu() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for name in [
         "fox",
         "cesium-man",
