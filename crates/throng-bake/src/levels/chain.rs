@@ -8,8 +8,9 @@ use super::measure::{ERROR_POINTS, Measurement};
 use super::mesh::Mesh;
 use super::pairs::Parts;
 use super::seeds::Seed;
+use super::settings::LevelSettings;
+use super::simplify;
 use super::survey::Survey;
-use super::{LevelSettings, simplify};
 use crate::progress::{Reporter, Stage};
 
 /// The least error recorded for a painted level. Distance does not see a blurred texture, so such

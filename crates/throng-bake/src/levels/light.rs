@@ -7,12 +7,11 @@ use glam::{Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::least_change::{Condition, least_change};
-use super::measure::Totals;
-use super::mesh::{Mesh, interpolate};
-use super::raster::Fragment;
-use super::shading::{SUNS, Suns};
+use super::mesh::{Fragment, Mesh, interpolate};
+use super::shading::SUNS;
 use super::surface::{perceptual, set_color};
 use super::survey::{OUTLOOKS, Outlook, Survey};
+use super::totals::Totals;
 use crate::color::color_scale;
 
 /// The relative miss of every quantity at which to stop.
@@ -214,8 +213,7 @@ impl Band {
         let mut area = f32::MIN_POSITIVE;
         for (pose, fragments) in survey.poses.iter().zip(&self.fragments) {
             let view = &pose.pictures[self.index].view;
-            let (suns, bind_from_posed) =
-                (Suns::new(view), mesh.bind_from_posed_turns(&pose.bones));
+            let (suns, bind_from_posed) = (view.suns(), mesh.bind_from_posed_turns(&pose.bones));
             let at_vertices = materials.vertex_surfaces(mesh, &pose.bones);
             area += view.pixel.powi(2) * fragments.len() as f32;
             for fragment in fragments {

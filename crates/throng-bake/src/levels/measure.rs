@@ -1,14 +1,14 @@
 //! How far a level is from full detail: in distance, area and colour.
 
-use glam::Vec3A;
 use rayon::prelude::*;
 
-use super::mesh::Mesh;
+use super::mesh::{Fragment, Mesh};
 use super::pairs::{Pair, Pairing, Parts};
-use super::raster::{Fragment, View};
-use super::shading::{SUNS, Suns};
-use super::surface::{Materials, Surface, perceptual};
+use super::raster::View;
+use super::shading::SUNS;
+use super::surface::Surface;
 use super::survey::{ABOVE, OUTLOOKS, Outlook, Survey};
+use super::totals::Totals;
 use crate::color::color_scale;
 
 /// (share of the visible surface, multiple of the error that it lies within).
@@ -30,69 +30,6 @@ pub(super) struct Measurement {
     pub drift: f32,
     /// The same for the tops, which are all that shows of a crowd near the horizon.
     pub horizon_drift: f32,
-}
-
-/// Integrals over silhouettes.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Totals {
-    pub area: f32,
-    pub albedo: Vec3A,
-    pub lit: [Vec3A; SUNS],
-    /// The mean over the suns on the perceptual scale, which falls short of `lit` by its contrast.
-    pub perceived: Vec3A,
-    /// Brightness that takes the team colour.
-    pub team: f32,
-}
-
-impl Totals {
-    pub fn of(
-        view: &View,
-        materials: &Materials,
-        mesh: &Mesh,
-        surfaces: impl Iterator<Item = Surface>,
-    ) -> Self {
-        let (suns, area) = (Suns::new(view), view.pixel.powi(2));
-        let mut totals = Self::default();
-        for surface in surfaces {
-            let albedo = materials.albedo(&surface);
-            let response = suns.response(surface.normal, materials.finish(mesh, &surface));
-            totals.area += area;
-            totals.albedo += albedo * area;
-            totals.team += surface.color.element_sum() * surface.team_weight * area;
-            for (sum, lit) in totals.lit.iter_mut().zip(response.lit(albedo)) {
-                *sum += lit * area;
-                totals.perceived += perceptual(lit) * (area / SUNS as f32);
-            }
-        }
-        totals
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self {
-            area: self.area + other.area,
-            albedo: self.albedo + other.albedo,
-            lit: std::array::from_fn(|sun| self.lit[sun] + other.lit[sun]),
-            perceived: self.perceived + other.perceived,
-            team: self.team + other.team,
-        }
-    }
-
-    /// The mean of `lit` over the suns.
-    pub fn lit_by_all(&self) -> Vec3A {
-        self.lit.iter().sum::<Vec3A>() / SUNS as f32
-    }
-
-    /// The means over the silhouettes.
-    pub fn means(self) -> Self {
-        let share = if self.area > 0.0 { self.area.recip() } else { 0.0 };
-        Self {
-            area: 1.0,
-            albedo: self.albedo * share,
-            lit: self.lit.map(|lit| lit * share),
-            perceived: self.perceived * share,
-            team: self.team * share,
-        }
-    }
 }
 
 /// The error that these distances, from points spread over a surface, amount to.

@@ -19,6 +19,19 @@ pub(super) struct Mesh {
     pub finishes: BTreeMap<u16, MaterialMean>,
 }
 
+/// A pixel that a mesh covers.
+#[derive(Clone, Copy)]
+pub(super) struct Fragment {
+    /// Index in the view, row by row.
+    pub pixel: u32,
+    pub triangle: usize,
+    pub shares: [f32; 3],
+    /// 1 on a front face, -1 on a back face.
+    pub side: f32,
+    /// The sum of the steps, rightwards and up, that lead to an empty pixel.
+    pub outward: [i8; 2],
+}
+
 impl Mesh {
     /// A level that the source supplied.
     pub fn from_level(data: &ModelData, level: &LevelData) -> Self {

@@ -21,40 +21,24 @@ mod pairs;
 mod radius;
 mod raster;
 mod seeds;
+mod settings;
 mod shading;
 mod simplify;
 mod surface;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 use rayon::prelude::*;
-use throng_asset::data::{LevelData, MAX_LEVELS, ModelData};
+use throng_asset::data::{LevelData, ModelData};
 
 use self::chain::{Level, Surveys};
 use self::mesh::Mesh;
+pub(crate) use self::settings::LevelSettings;
 use self::survey::{Purpose, Survey};
 use crate::mesh::set_extra_weights;
 use crate::progress::{Reporter, Stage};
-
-/// How far the automatic chain goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct LevelSettings {
-    /// Whether to append levels to those that the source has.
-    pub automatic: bool,
-    /// Most levels in all, full detail included.
-    pub max_levels: usize,
-    /// The chain ends near this many triangles.
-    pub min_triangles: usize,
-    /// Share of the triangles kept from one level to the next.
-    pub ratio: f32,
-}
-
-impl Default for LevelSettings {
-    fn default() -> Self {
-        Self { automatic: true, max_levels: MAX_LEVELS, min_triangles: 8, ratio: 0.5 }
-    }
-}
 
 /// Orders and measures the levels of `data`, and appends the automatic chain.
 pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings, progress: &Reporter) {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::{Vec2, Vec3A};
 use throng_asset::data::Facing;
 
-use super::mesh::{Mesh, box_round};
+use super::mesh::{Fragment, Mesh, box_round};
+use super::shading::Suns;
 use super::surface::Materials;
 
 /// Room round full detail for a level that sticks out, as a share of the pose's size.
@@ -22,19 +23,6 @@ pub(super) struct View {
     corner: Vec2,
     width: usize,
     height: usize,
-}
-
-/// A covered pixel.
-#[derive(Clone, Copy)]
-pub(super) struct Fragment {
-    /// Index in the view, row by row.
-    pub pixel: u32,
-    pub triangle: usize,
-    pub shares: [f32; 3],
-    /// 1 on a front face, -1 on a back face.
-    pub side: f32,
-    /// The sum of the steps, rightwards and up, that lead to an empty pixel.
-    pub outward: [i8; 2],
 }
 
 /// A projected triangle's barycentric coordinates, as planes over the view's pixels.
@@ -86,6 +74,10 @@ impl View {
             width: side(high.x - low.x),
             height: side(high.y - low.y),
         }
+    }
+
+    pub fn suns(&self) -> Suns {
+        Suns::new(self.right, self.toward_eye)
     }
 
     /// The pixels that these triangles of a posed mesh cover, in order.

@@ -1,11 +1,10 @@
 //! The renderer's default light and its metallic-roughness model, for four suns at once.
 //!
-//! It follows `throng_light` in `shaders/shared/lighting.wgsl`.
+//! It follows the shaders' `throng_light`. `tests/gpu/baked_light.rs` compiles this file on its own
+//! and compares the two, so it imports nothing from its crate.
 
 use glam::{Vec3A, Vec4};
 use throng_asset::data::MaterialMean;
-
-use super::raster::View;
 
 pub(super) const SUNS: usize = 4;
 const AMBIENT: f32 = 0.25;
@@ -34,14 +33,14 @@ pub(super) struct Response {
 }
 
 impl Suns {
-    pub fn new(view: &View) -> Self {
+    /// For a camera with these axes, of which `right` is level.
+    pub fn new(right: Vec3A, toward_eye: Vec3A) -> Self {
         let (high, wide) = SUN_ELEVATION_DEGREES.to_radians().sin_cos();
-        let behind = view.right.cross(Vec3A::Y);
-        let directions =
-            [behind, view.right, -behind, -view.right].map(|side| side * wide + Vec3A::Y * high);
-        let lengths = Vec4::from(directions.map(|sun| (sun + view.toward_eye).length().max(1e-3)));
+        let behind = right.cross(Vec3A::Y);
+        let directions = [behind, right, -behind, -right].map(|side| side * wide + Vec3A::Y * high);
+        let lengths = Vec4::from(directions.map(|sun| (sun + toward_eye).length().max(1e-3)));
         let grazing = (1.0 - lengths / 2.0).map(|away| away.powi(5));
-        Self { directions, toward_eye: view.toward_eye, halfway_scales: lengths.recip(), grazing }
+        Self { directions, toward_eye, halfway_scales: lengths.recip(), grazing }
     }
 
     /// `finish` is `None` for a surface that is unlit.

@@ -8,8 +8,7 @@ use throng_asset::data::{
     srgb8_from_linear,
 };
 
-use super::mesh::{Mesh, interpolate, skin_matrix};
-use super::raster::Fragment;
+use super::mesh::{Fragment, Mesh, interpolate, skin_matrix};
 use crate::texture::{Encoding, Sampler};
 
 /// Textures are read at this side or the next that their material allows, to keep noise down.

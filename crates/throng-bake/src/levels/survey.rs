@@ -6,11 +6,11 @@ use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 use throng_asset::data::ModelData;
 
-use super::measure::Totals;
-use super::mesh::{Mesh, interpolate};
+use super::mesh::{Fragment, Mesh, interpolate};
 use super::nearest::{PosedMesh, SPLIT_POSES, Tree};
-use super::raster::{Fragment, View};
+use super::raster::View;
 use super::surface::{Materials, Surface};
+use super::totals::Totals;
 
 /// The lowest and highest elevation of each band of views, in degrees.
 const ELEVATIONS: [[f32; 2]; BANDS] =
