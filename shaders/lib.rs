@@ -1,110 +1,96 @@
-//! Throng's WGSL. Each constant is one pass, after the shared files that it needs.
+//! Throng's shaders. They are written in WESL, which is WGSL with imports, and linked when this
+//! crate is built. `build/list.rs` lists them.
 //!
 //! Only Throng's own crates should use these: their layouts and entry points may change.
 
-macro_rules! wgsl {
-    ($($file:literal),+) => { concat!($(include_str!(concat!($file, ".wgsl")), "\n"),+) };
-}
+include!(concat!(env!("OUT_DIR"), "/linked.rs"));
 
-/// A pass that reads the models' tables and the units' transforms.
-macro_rules! crowd_pass {
-    ($($file:literal),+) => {
-        wgsl!("shared/grid", "shared/transform", "shared/placement", "shared/records", "shared/tables", $($file),+)
-    };
-}
-
-/// A pass that skins.
-macro_rules! skinning_pass {
-    ($($file:literal),+) => { crowd_pass!("shared/bones", "shared/poses", "shared/skin", $($file),+) };
-}
-
-/// A pass that works out surfaces, by either rasteriser. It needs both hooks.
-macro_rules! surface_pass {
-    ($($file:literal),+) => {
-        skinning_pass!("shared/material", "shared/lighting", "shared/vertex", "shared/surface", "shared/jobs", "shared/resolve", $($file),+)
-    };
-}
-
-/// Sums an array in place.
-pub const PREFIX_SUM: &str = wgsl!("shared/grid", "prefix_sum");
-/// Scatters single records into a buffer.
-pub const PATCH: &str = wgsl!("patch");
 /// The stored form of a unit's transform, for a simulation that writes it.
-pub const TRANSFORM: &str = wgsl!("shared/transform");
-/// Poses blended units and places attached ones.
-pub const BLEND: &str = crowd_pass!(
-    "shared/playback",
-    "shared/bones",
-    "shared/poses",
-    "blend",
-    "pose_steps",
-    "pose_choice",
-    "pose_tracks",
-    "pose"
-);
-/// Places the anchors of units and sockets. It goes after [`BLEND`].
-pub const ANCHORS: &str = wgsl!("shared/anchor", "anchors");
-/// Culls units and chooses their levels.
-pub const CULL: &str = crowd_pass!("shared/playback", "shared/poses", "cull");
-/// Writes the lists of visible units.
-pub const COMPACT: &str = crowd_pass!("compact");
-/// Writes indirect arguments.
-pub const PLAN: &str = crowd_pass!("plan");
-/// Light, shadows and fog, in bind group 1. Hosts' own shaders use it too.
-pub const LIGHTING: &str = wgsl!("shared/lighting");
-/// Draws by hardware instancing and joins the compute rasteriser's pixels, given a material's
-/// hooks and a fragment shader's entry point.
-pub const DRAW: &str = surface_pass!("draw", "shared/cover", "join");
-/// The hook that gives a surface the built-in look.
-pub const SHADE_HOOK: &str = wgsl!("hooks/shade");
-/// The hook that leaves vertices where they are.
-pub const DISPLACE_HOOK: &str = wgsl!("hooks/displace");
-/// Rasterises into the visibility buffer. Needs 64-bit atomics.
-pub const RASTER: &str = skinning_pass!("shared/material", "shared/jobs", "raster");
-/// Shades the visibility buffer.
-pub const SHADE: &str = surface_pass!("hooks/displace", "shade");
-/// Copies the visibility buffer's depth into a shadow map.
-pub const JOIN_SHADOW: &str =
-    wgsl!("shared/transform", "shared/placement", "shared/records", "shared/cover", "join_shadow");
-/// Draws the units' bounds.
-pub const BOUNDS: &str = skinning_pass!("bounds");
-/// Reads a pixel of unit ids.
-pub const PICK: &str = wgsl!("shared/transform", "shared/placement", "shared/records", "pick");
-/// Builds the depth pyramid for occlusion culling.
-pub const PYRAMID: &str =
-    wgsl!("shared/transform", "shared/placement", "shared/records", "pyramid");
-/// Skins one unit into a buffer.
-pub const CAPTURE: &str = skinning_pass!("capture");
+pub const TRANSFORM: &str = include_str!("public/transform.wesl");
 
-/// Culls the 2D layer's quads, keeping their order.
-pub const SPRITE_CULL: &str =
-    wgsl!("shared/grid", "shared/anchor", "sprite/records", "sprite/place", "sprite/cull");
-/// Draws the 2D layer. It lacks the function `shade`.
-pub const SPRITE_DRAW: &str =
-    wgsl!("sprite/draw", "shared/anchor", "sprite/records", "sprite/place");
-/// The `shade` that changes nothing.
-pub const SPRITE_SHADE: &str = wgsl!("sprite/shade");
+/// What every name outside `public/` starts with, in a shader that takes a user's WGSL.
+pub const PRIVATE_PREFIX: &str = "throng_private_";
 
-/// What a scatter rule's own WGSL can use.
-pub const SCATTER_RULE: &str = wgsl!("scatter/rule");
-/// Generates chunks. It lacks the functions `throng_density` and `throng_place`.
-pub const SCATTER_GENERATE: &str =
-    wgsl!("scatter/records", "scatter/rule", "scatter/map", "scatter/generate");
-/// Finds the bounds of new chunks.
-pub const SCATTER_MEASURE: &str = wgsl!("scatter/records", "scatter/measure");
-/// Culls blades of grass and writes their indirect arguments.
-pub const SCATTER_CULL: &str = wgsl!("scatter/records", "scatter/grass_view", "scatter/cull");
-/// Draws grass.
-pub const SCATTER_BLADE: &str =
-    wgsl!("shared/lighting", "scatter/records", "scatter/grass_view", "scatter/blade");
-/// Draws the ground and the heat map.
-pub const SCATTER_DRAPE: &str =
-    wgsl!("shared/lighting", "scatter/rule", "scatter/map", "scatter/drape");
-/// Turns chunks into units.
-pub const SCATTER_PLACE: &str = wgsl!(
-    "shared/transform",
-    "shared/placement",
-    "shared/records",
-    "scatter/records",
-    "scatter/place"
-);
+/// A linked shader.
+#[derive(Debug)]
+pub struct Shader {
+    /// For labels.
+    pub name: &'static str,
+    /// What must come before any declaration, on one line.
+    pub directives: &'static str,
+    /// Its declarations, but for those of its interface.
+    pub wgsl: &'static str,
+    /// Its entry point, if it was cut down to one.
+    pub entry: Option<&'static str>,
+    /// The resources that it declares.
+    pub slots: &'static [Slot],
+    /// The constants that a pipeline can set.
+    pub overrides: &'static [&'static str],
+    /// What it offers a user's WGSL, if it takes any.
+    pub interface: Option<&'static Interface>,
+}
+
+impl Shader {
+    /// What a name of the source is called once linked.
+    pub fn linked_name(&self, name: &str) -> String {
+        [self.interface.map_or("", |_| PRIVATE_PREFIX), name].concat()
+    }
+}
+
+/// What a user's WGSL can see, and the functions that it may replace.
+#[derive(Debug)]
+pub struct Interface {
+    /// All but the hooks.
+    pub wgsl: &'static str,
+    /// In no order.
+    pub hooks: &'static [Hook],
+}
+
+/// A function that a user may replace.
+#[derive(Debug)]
+pub struct Hook {
+    /// The function's.
+    pub name: &'static str,
+    /// The function that stands in for it.
+    pub default: &'static str,
+}
+
+/// Where a shader expects a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    /// Which resource.
+    pub binding: Binding,
+    /// Its `@group`.
+    pub group: u32,
+    /// Its `@binding`.
+    pub number: u32,
+    /// What it is.
+    pub kind: Kind,
+}
+
+/// What a shader expects at a binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A uniform buffer.
+    Uniform,
+    /// A storage buffer that is only read.
+    Read,
+    /// A storage buffer that is written.
+    Write,
+    /// A 2D texture of floats.
+    Texture,
+    /// An array of those.
+    TextureArray,
+    /// A 2D texture of unsigned integers.
+    UintTexture,
+    /// An array of 2D depth textures.
+    DepthArray,
+    /// A 2D storage texture that is written.
+    StoreR32Float,
+    /// The same, in another format.
+    StoreRgba32Uint,
+    /// A filtering sampler.
+    Sampler,
+    /// A sampler that compares depths.
+    ComparisonSampler,
+}

@@ -1,14 +1,14 @@
 //! The prefix sum round every boundary of its blocks.
 
 use throng::wgpu::{self, util::DeviceExt};
-use throng_gpu::internal::PrefixSum;
+use throng_gpu::internal::{Compiler, PrefixSum};
 
 use crate::support::{Gpu, noise};
 
 #[test]
 fn sums_match_the_cpu_and_leave_the_rest_alone() {
     let gpu = Gpu::baseline();
-    let mut sum = PrefixSum::new(&gpu.device);
+    let mut sum = PrefixSum::new(&Compiler::new(&gpu.device, None));
     let block = PrefixSum::BLOCK;
     let boundaries = [1, 16, 256, block, 2 * block, 17 * block, block * block];
     for len in boundaries.into_iter().flat_map(|at| [at - 1, at, at + 1]) {

@@ -1,160 +1,41 @@
-//! Bind groups that are made again only when one of their resources is replaced.
+//! Bind groups, laid out as a shader declares them, and made again only when a resource is replaced.
 
-/// What a shader expects at a binding.
-#[derive(Clone, Copy, Debug)]
-pub enum Kind {
-    /// A uniform buffer.
-    Uniform,
-    /// A storage buffer that is only read.
-    Read,
-    /// A storage buffer that is written.
-    Write,
-    /// A 2D texture that is read by texel.
-    Texels,
-    /// An array of 2D textures that is read by texel.
-    TexelArray,
-    /// An array of 2D textures that is filtered.
-    FilteredArray,
-    /// A 2D texture of unsigned integers.
-    Integers,
-    /// An array of 2D depth textures.
-    DepthArray,
-    /// A sampler that compares depths.
-    Comparison,
-    /// A 2D storage texture that is written.
-    Store(wgpu::TextureFormat),
-    /// A filtering sampler.
-    Sampler,
-}
+use throng_shaders::{Kind, Shader, Slot};
 
-/// A layout with these (binding, kind) entries, all seen from `stages`.
-fn bind_group_layout(
-    device: &wgpu::Device,
-    label: &str,
-    stages: wgpu::ShaderStages,
-    entries: &[(u32, Kind)],
-) -> wgpu::BindGroupLayout {
-    use wgpu::TextureSampleType::{Depth, Float, Uint};
-    use wgpu::TextureViewDimension::{D2, D2Array};
-    let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
-        ty,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
-    let texture = |sample_type: wgpu::TextureSampleType,
-                   view_dimension: wgpu::TextureViewDimension| {
-        wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
-    };
-    let entry = |&(binding, kind): &(u32, Kind)| {
-        let ty = match kind {
-            Kind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
-            Kind::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
-            Kind::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
-            Kind::Texels => texture(Float { filterable: false }, D2),
-            Kind::TexelArray => texture(Float { filterable: false }, D2Array),
-            Kind::FilteredArray => texture(Float { filterable: true }, D2Array),
-            Kind::Integers => texture(Uint, D2),
-            Kind::DepthArray => texture(Depth, D2Array),
-            Kind::Comparison => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
-            Kind::Store(format) => wgpu::BindingType::StorageTexture {
-                access: wgpu::StorageTextureAccess::WriteOnly,
-                format,
-                view_dimension: D2,
-            },
-            Kind::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        };
-        wgpu::BindGroupLayoutEntry { binding, visibility: stages, ty, count: None }
-    };
-    let entries: Vec<wgpu::BindGroupLayoutEntry> = entries.iter().map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some(label),
-        entries: &entries,
-    })
-}
+use crate::resources::{Held, Resources};
 
-/// Something to bind.
-#[derive(Clone, Copy)]
-pub enum Resource<'a> {
-    /// All of a buffer.
-    Buffer(&'a wgpu::Buffer),
-    /// Part of a buffer: its offset and size in bytes.
-    Range(&'a wgpu::Buffer, u64, u64),
-    /// A texture.
-    Texture(&'a wgpu::TextureView),
-    /// A sampler.
-    Sampler(&'a wgpu::Sampler),
-}
-
-impl<'a> From<&'a crate::buffer::GrowingBuffer> for Resource<'a> {
-    fn from(buffer: &'a crate::buffer::GrowingBuffer) -> Self {
-        Self::Buffer(buffer.buffer())
-    }
-}
-
-#[derive(Clone)]
-enum Held {
-    Range(wgpu::Buffer, u64, u64),
-    Texture(wgpu::TextureView),
-    Sampler(wgpu::Sampler),
-}
-
-impl<'a> Resource<'a> {
-    fn hold(self) -> Held {
-        match self {
-            Self::Buffer(buffer) => Held::Range(buffer.clone(), 0, buffer.size()),
-            Self::Range(buffer, offset, size) => Held::Range(buffer.clone(), offset, size),
-            Self::Texture(view) => Held::Texture(view.clone()),
-            Self::Sampler(sampler) => Held::Sampler(sampler.clone()),
-        }
-    }
-
-    fn is(self, held: &Held) -> bool {
-        match (self, held) {
-            (Self::Buffer(a), Held::Range(b, ..)) => a == b,
-            (Self::Range(a, offset, size), Held::Range(b, held_offset, held_size)) => {
-                (a, offset, size) == (b, *held_offset, *held_size)
-            }
-            (Self::Texture(a), Held::Texture(b)) => a == b,
-            (Self::Sampler(a), Held::Sampler(b)) => a == b,
-            _ => false,
-        }
-    }
-
-    fn binding(self) -> wgpu::BindingResource<'a> {
-        match self {
-            Self::Buffer(buffer) => buffer.as_entire_binding(),
-            Self::Range(buffer, offset, size) => {
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer,
-                    offset,
-                    size: wgpu::BufferSize::new(size),
-                })
-            }
-            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
-            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-        }
-    }
-}
-
-/// A layout, and the bind group last made for it.
+/// One group's layout, and the bind group last made for it.
 #[derive(Clone)]
 pub struct Bindings {
     label: &'static str,
     layout: wgpu::BindGroupLayout,
-    numbers: Vec<u32>,
+    slots: Vec<Slot>,
     made: Option<(Vec<Held>, wgpu::BindGroup)>,
 }
 
 impl Bindings {
-    /// Has nothing bound yet.
+    /// For what `shader` declares in `group`, with nothing bound yet.
     pub fn new(
         device: &wgpu::Device,
-        label: &'static str,
-        stages: wgpu::ShaderStages,
-        entries: &[(u32, Kind)],
+        shader: &Shader,
+        group: u32,
+        visibility: wgpu::ShaderStages,
     ) -> Self {
-        let layout = bind_group_layout(device, label, stages, entries);
-        Self { label, layout, numbers: entries.iter().map(|entry| entry.0).collect(), made: None }
+        let slots: Vec<Slot> =
+            shader.slots.iter().filter(|it| it.group == group).copied().collect();
+        // WGSL does not say whether a texture is filtered, and 32-bit floats and depths cannot be.
+        let filterable = slots.iter().any(|slot| slot.kind == Kind::Sampler);
+        let entry = |slot: &Slot| wgpu::BindGroupLayoutEntry {
+            binding: slot.number,
+            visibility,
+            ty: binding_type(slot.kind, filterable),
+            count: None,
+        };
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some(shader.name),
+            entries: &Vec::from_iter(slots.iter().map(entry)),
+        });
+        Self { label: shader.name, layout, slots, made: None }
     }
 
     /// The layout.
@@ -162,27 +43,25 @@ impl Bindings {
         &self.layout
     }
 
-    /// A bind group of these resources, given in the order of the layout's entries.
-    pub fn bind(&mut self, device: &wgpu::Device, resources: &[Resource<'_>]) -> &wgpu::BindGroup {
-        assert_eq!(resources.len(), self.numbers.len(), "{}", self.label);
-        self.made
-            .take_if(|(held, _)| !resources.iter().zip(held.iter()).all(|(new, old)| new.is(old)));
-        let (_, group) = self.made.get_or_insert_with(|| {
-            let entries: Vec<wgpu::BindGroupEntry<'_>> = std::iter::zip(&self.numbers, resources)
-                .map(|(&binding, resource)| wgpu::BindGroupEntry {
-                    binding,
-                    resource: resource.binding(),
-                })
-                .collect();
-            let descriptor = wgpu::BindGroupDescriptor {
-                label: Some(self.label),
-                layout: &self.layout,
-                entries: &entries,
+    /// A bind group of those among `resources` that the shader declares.
+    pub fn bind(&mut self, device: &wgpu::Device, resources: &Resources<'_>) -> &wgpu::BindGroup {
+        let Self { label, layout, slots, made } = self;
+        let find = |slot: &Slot| {
+            let found = resources.get(slot.binding);
+            found.unwrap_or_else(|| panic!("{label} was not given {:?}", slot.binding))
+        };
+        made.take_if(|(held, _)| !slots.iter().zip(&*held).all(|(slot, old)| find(slot).is(old)));
+        let (_, group) = made.get_or_insert_with(|| {
+            let entry = |slot: &Slot| wgpu::BindGroupEntry {
+                binding: slot.number,
+                resource: find(slot).binding(),
             };
-            (
-                resources.iter().map(|resource| resource.hold()).collect(),
-                device.create_bind_group(&descriptor),
-            )
+            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some(label),
+                layout,
+                entries: &Vec::from_iter(slots.iter().map(entry)),
+            });
+            (slots.iter().map(|slot| find(slot).hold()).collect(), group)
         });
         group
     }
@@ -195,5 +74,37 @@ impl Bindings {
     /// Lets go of the resources, so that replaced ones can be freed while this is not in use.
     pub fn release(&mut self) {
         self.made = None;
+    }
+}
+
+fn binding_type(kind: Kind, filterable: bool) -> wgpu::BindingType {
+    use wgpu::TextureSampleType::{Depth, Float, Uint};
+    use wgpu::TextureViewDimension::{D2, D2Array};
+    let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
+        ty,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let texture = |sample_type: wgpu::TextureSampleType,
+                   view_dimension: wgpu::TextureViewDimension| {
+        wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
+    };
+    let store = |format: wgpu::TextureFormat| wgpu::BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format,
+        view_dimension: D2,
+    };
+    match kind {
+        Kind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+        Kind::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+        Kind::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
+        Kind::Texture => texture(Float { filterable }, D2),
+        Kind::TextureArray => texture(Float { filterable }, D2Array),
+        Kind::UintTexture => texture(Uint, D2),
+        Kind::DepthArray => texture(Depth, D2Array),
+        Kind::StoreR32Float => store(wgpu::TextureFormat::R32Float),
+        Kind::StoreRgba32Uint => store(wgpu::TextureFormat::Rgba32Uint),
+        Kind::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        Kind::ComparisonSampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
     }
 }

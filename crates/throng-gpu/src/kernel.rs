@@ -1,42 +1,11 @@
-//! Compute pipelines.
+//! Compute pipelines that bind their own resources.
 
-use crate::bindings::{Bindings, Kind, Resource};
+use throng_shaders::Shader;
 
-/// Compiles WGSL.
-pub fn shader_module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
-    device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some(label),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
-    })
-}
-
-/// A pipeline for the function `entry`, which must write workgroup memory before reading it.
-pub fn compute_pipeline(
-    device: &wgpu::Device,
-    module: &wgpu::ShaderModule,
-    entry: &str,
-    groups: &[&Bindings],
-    constants: &[(&str, f64)],
-) -> wgpu::ComputePipeline {
-    let layouts: Vec<Option<&wgpu::BindGroupLayout>> =
-        groups.iter().map(|group| Some(group.layout())).collect();
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        label: Some(entry),
-        bind_group_layouts: &layouts,
-        immediate_size: 0,
-    });
-    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: Some(entry),
-        layout: Some(&layout),
-        module,
-        entry_point: Some(entry),
-        compilation_options: wgpu::PipelineCompilationOptions {
-            constants,
-            zero_initialize_workgroup_memory: false,
-        },
-        cache: None,
-    })
-}
+use crate::bindings::Bindings;
+use crate::compiler::{Compiler, Program};
+use crate::resources::Resources;
+use crate::wgsl::Hooks;
 
 /// Dispatches at least `count` workgroups, in the rows that `group_index` in the shaders undoes.
 pub fn dispatch_groups(pass: &mut wgpu::ComputePass<'_>, count: usize) {
@@ -44,38 +13,75 @@ pub fn dispatch_groups(pass: &mut wgpu::ComputePass<'_>, count: usize) {
     pass.dispatch_workgroups(count.div_ceil(rows) as u32, rows as u32, 1);
 }
 
-/// A compute pipeline with one bind group. Clones share the pipeline, and bind on their own.
+/// A compute pipeline and its bind groups. Clones share the pipeline, and bind on their own.
 #[derive(Clone)]
 pub struct Kernel {
     pipeline: wgpu::ComputePipeline,
-    bindings: Bindings,
+    groups: Vec<Bindings>,
 }
 
 impl Kernel {
-    /// The function `entry` of `module`, with these bindings in group 0.
-    pub fn new(
-        device: &wgpu::Device,
-        module: &wgpu::ShaderModule,
-        entry: &'static str,
-        entries: &[(u32, Kind)],
-    ) -> Self {
-        let bindings = Bindings::new(device, entry, wgpu::ShaderStages::COMPUTE, entries);
-        Self { pipeline: compute_pipeline(device, module, entry, &[&bindings], &[]), bindings }
+    /// The one entry point of a shader.
+    pub fn new(compiler: &Compiler, shader: &'static Shader) -> Self {
+        Self::with_pipeline(compiler, shader, |program| compiler.shared_compute_pipeline(program))
     }
 
-    /// Makes it the pass's pipeline, with these resources in the order of its bindings.
+    /// One of the entry points of a shader that takes a user's WGSL.
+    pub fn with_hooks(
+        compiler: &Compiler,
+        shader: &'static Shader,
+        hooks: Option<&Hooks>,
+        entry: &str,
+    ) -> Self {
+        Self::with_pipeline(compiler, shader, |program| {
+            compiler.compute_pipeline(Program { hooks, ..program }, entry)
+        })
+    }
+
+    fn with_pipeline(
+        compiler: &Compiler,
+        shader: &'static Shader,
+        pipeline: impl FnOnce(Program<'_>) -> wgpu::ComputePipeline,
+    ) -> Self {
+        let count = shader.slots.iter().map(|slot| slot.group + 1).max().unwrap_or(0);
+        let group = |group: u32| {
+            Bindings::new(compiler.device(), shader, group, wgpu::ShaderStages::COMPUTE)
+        };
+        let groups: Vec<Bindings> = (0..count).map(group).collect();
+        let layouts = Vec::from_iter(groups.iter().map(|group| Some(group.layout())));
+        Self { pipeline: pipeline(Program::new(shader, &layouts)), groups }
+    }
+
+    /// Makes it the pass's pipeline, and binds those of `resources` that it declares.
     pub fn set(
         &mut self,
         device: &wgpu::Device,
         pass: &mut wgpu::ComputePass<'_>,
-        resources: &[Resource<'_>],
+        resources: &Resources<'_>,
     ) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, self.bindings.bind(device, resources), &[]);
+        for (index, group) in (0..).zip(&mut self.groups) {
+            pass.set_bind_group(index, group.bind(device, resources), &[]);
+        }
+    }
+
+    /// Sets it and dispatches at least this many workgroups. With none, it is released instead.
+    pub fn run(
+        &mut self,
+        device: &wgpu::Device,
+        pass: &mut wgpu::ComputePass<'_>,
+        resources: &Resources<'_>,
+        workgroups: usize,
+    ) {
+        if workgroups == 0 {
+            return self.release();
+        }
+        self.set(device, pass, resources);
+        dispatch_groups(pass, workgroups);
     }
 
     /// See [`Bindings::release`].
     pub fn release(&mut self) {
-        self.bindings.release();
+        self.groups.iter_mut().for_each(Bindings::release);
     }
 }

@@ -1,4 +1,4 @@
-//! What Throng's GPU passes share: views, buffers, uploads, prefix sum, read-back and timers.
+//! What Throng's GPU passes share: views, buffers, pipelines, WGSL hooks, read-back and timers.
 //!
 //! Nothing here waits for the GPU. Only [`View`] and its companions are promised to last; the
 //! rest serves Throng's own crates.
@@ -11,14 +11,17 @@ pub use view::{DepthMode, View, ViewId};
 
 mod bindings;
 mod buffer;
+mod compiler;
 mod kernel;
 mod prefix_sum;
 mod readback;
 mod recorder;
+mod resources;
 mod stream;
+mod texture;
 mod timer;
-mod twins;
 mod upload;
+mod wgsl;
 
 pub use timer::{PassTime, PassTimer};
 
@@ -26,17 +29,21 @@ pub use timer::{PassTime, PassTimer};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::anchor::ANCHOR_BYTES;
-    pub use crate::bindings::{Bindings, Kind, Resource};
+    pub use crate::bindings::Bindings;
     pub use crate::buffer::{GrowingBuffer, TooLarge, max_binding_bytes};
-    pub use crate::kernel::{Kernel, compute_pipeline, dispatch_groups, shader_module};
+    pub use crate::compiler::{Compiler, Program, RenderState};
+    pub use crate::kernel::{Kernel, dispatch_groups};
     pub use crate::prefix_sum::PrefixSum;
     pub use crate::readback::Readback;
     pub use crate::recorder::Recorder;
+    pub use crate::resources::{Resource, Resources};
     pub use crate::stream::{Stream, runs_of};
+    pub use crate::texture::{create_target, pixel_count, size_of_target};
     pub use crate::timer::Timer;
-    pub use crate::twins::RecordLayout;
     pub use crate::upload::Uploader;
     pub use crate::view::{ViewGeometry, ViewSettings};
+    pub use crate::wgsl::{Fault, Hooks, RecordLayout, assert_twins, whole_source};
+    pub use throng_shaders::Binding;
 }
 
 /// Locks data that every update leaves whole, so that a panic elsewhere cannot spoil it.

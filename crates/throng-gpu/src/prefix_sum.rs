@@ -1,8 +1,11 @@
 //! An exclusive prefix sum of 32-bit integers, in place.
 
-use crate::bindings::{Kind, Resource};
+use throng_shaders::Binding;
+
 use crate::buffer::create;
-use crate::kernel::{Kernel, dispatch_groups, shader_module};
+use crate::compiler::Compiler;
+use crate::kernel::Kernel;
+use crate::resources::{Resource, Resources};
 
 /// Sums the start of one buffer. A clone sums another, with the same pipelines.
 #[derive(Clone)]
@@ -25,14 +28,10 @@ impl PrefixSum {
     pub const BLOCK: usize = 4096;
 
     /// Compiles its pipelines.
-    pub fn new(device: &wgpu::Device) -> Self {
-        let module = shader_module(device, "PrefixSum", throng_shaders::PREFIX_SUM);
-        let kernel = |entry: &'static str| {
-            Kernel::new(device, &module, entry, &[(0, Kind::Write), (1, Kind::Write)])
-        };
+    pub fn new(compiler: &Compiler) -> Self {
         Self {
-            sum_blocks: kernel("sum_blocks"),
-            add_totals: kernel("add_totals"),
+            sum_blocks: Kernel::new(compiler, &throng_shaders::SUM_BLOCKS),
+            add_totals: Kernel::new(compiler, &throng_shaders::ADD_TOTALS),
             stages: Vec::new(),
         }
     }
@@ -77,14 +76,13 @@ impl PrefixSum {
             });
         }
         let totals = self.stages[depth].block_totals.clone();
-        let resources =
-            [Resource::Range(values, 0, 4 * len as u64), Resource::Range(&totals, 0, totals_bytes)];
-        self.stages[depth].sum_blocks.set(device, pass, &resources);
-        dispatch_groups(pass, blocks);
+        let resources = Resources::default()
+            .with(Binding::Values, Resource::Range(values, 0, 4 * len as u64))
+            .with(Binding::BlockTotals, Resource::Range(&totals, 0, totals_bytes));
+        self.stages[depth].sum_blocks.run(device, pass, &resources, blocks);
         if blocks > 1 {
             self.run_stage(device, pass, &totals, blocks, depth + 1);
-            self.stages[depth].add_totals.set(device, pass, &resources);
-            dispatch_groups(pass, blocks);
+            self.stages[depth].add_totals.run(device, pass, &resources, blocks);
         }
     }
 }

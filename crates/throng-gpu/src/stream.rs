@@ -4,11 +4,13 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::Pod;
+use throng_shaders::Binding;
 
-use crate::bindings::Kind;
 use crate::buffer::{GrowingBuffer, TooLarge};
-use crate::kernel::{Kernel, shader_module};
+use crate::compiler::Compiler;
+use crate::kernel::Kernel;
 use crate::recorder::Recorder;
+use crate::resources::{Resource, Resources};
 
 /// A run of this many records is worth a copy command of its own.
 const LONG_RUN: usize = 1024;
@@ -44,21 +46,20 @@ enum Contents<'a> {
     Patches(&'a [u32]),
 }
 
-impl Stream<()> {
-    /// The kernel that streams share.
-    pub fn patcher(device: &wgpu::Device) -> Kernel {
-        let module = shader_module(device, "Stream::patcher", throng_shaders::PATCH);
-        Kernel::new(device, &module, "apply_patches", &[(0, Kind::Read), (1, Kind::Write)])
+impl<'a, T> From<&'a Stream<T>> for Resource<'a> {
+    fn from(stream: &'a Stream<T>) -> Self {
+        (&stream.records).into()
     }
 }
 
 impl<T: Pod> Stream<T> {
     /// An empty array.
-    pub fn new(device: &wgpu::Device, label: &'static str, patcher: &Kernel) -> Self {
+    pub fn new(compiler: &Compiler, label: &'static str) -> Self {
+        let device = compiler.device();
         Self {
             records: GrowingBuffer::new(device, label, wgpu::BufferUsages::empty()),
             patches: GrowingBuffer::new(device, "Stream::patches", wgpu::BufferUsages::empty()),
-            patcher: patcher.clone(),
+            patcher: Kernel::new(compiler, &throng_shaders::PATCH),
             record: PhantomData,
         }
     }
@@ -136,7 +137,10 @@ impl<T: Pod> Stream<T> {
             offset += bytes as u64;
         }
         let mut pass = recorder.compute_pass("patch");
-        self.patcher.set(device, &mut pass, &[(&self.patches).into(), (&self.records).into()]);
+        let resources = Resources::default()
+            .with(Binding::Patches, &self.patches)
+            .with(Binding::Patched, &self.records);
+        self.patcher.set(device, &mut pass, &resources);
         pass.dispatch_workgroups(indices.len().div_ceil(64) as u32, 1, 1);
         Ok(())
     }

@@ -3,53 +3,49 @@
 //! Each frame, [`Renderer::prepare`] uploads what has changed and culls for every view, and
 //! [`Renderer::draw`] records one view into the host's own pass.
 
-mod anchors;
-mod bounds;
-mod cameras;
-mod capture;
-mod culling;
-mod directory;
-mod environment;
-mod error;
-mod guests;
-mod lighting;
-mod material;
-mod occlusion;
-mod options;
-mod pass;
-mod pick;
-mod poses;
-mod posing;
-mod programs;
-mod raster;
-mod records;
-mod renderer;
-mod scene;
-mod shadows;
-mod stats;
-mod store;
-mod units;
-mod wgsl;
+// Each module imports only from those above it.
+mod api;
 
-pub use capture::MeshCapture;
-pub use error::RenderError;
-pub use lighting::{Fog, Lighting, ToneMapping, lighting_wgsl};
+mod abi;
+
+mod context;
+
+mod material;
+
+mod resident;
+
+mod views;
+
+mod passes;
+
+mod frame;
+
+mod readback;
+
+mod tuning;
+
+mod renderer;
+
+pub use api::{
+    Fog, GpuMemory, Lighting, Pass, Raster, RenderError, RenderStats, RendererOptions, Shadows,
+    Show, Sighting, ToneMapping, UnitCounts, ViewStats, device_descriptor, lighting_wgsl,
+};
 pub use material::{Material, MaterialDescriptor};
-pub use options::{Raster, RendererOptions, Show, device_descriptor};
-pub use pass::Pass;
-pub use pick::Pick;
+pub use readback::{MeshCapture, Pick};
 pub use renderer::Renderer;
-pub use shadows::{ShadowCascade, Shadows};
-pub use stats::{GpuMemory, RenderStats, Sighting, UnitCounts, ViewStats};
+pub use views::ShadowCascade;
 
 /// For Throng's own crates, outside the compatibility promise.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::guests::{Guest, GuestSlots, looping_playback};
-    pub use crate::options::HostPass;
-    pub use crate::scene::max_slots;
-    pub use crate::wgsl::{Fault, PrivateNames, assert_twins, check_wgsl};
+    pub use crate::api::HostPass;
+    pub use crate::resident::{
+        ExternalPool, ExternalSlots, ExternalStyle, InstanceWriter, max_slots,
+    };
 }
+
+#[cfg(test)]
+mod layering;
 
 /// WGSL for a simulation that writes [`Renderer::transform_buffer`] itself.
 ///

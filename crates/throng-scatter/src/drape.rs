@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Mat4, Vec3, Vec4Swizzles};
 use throng_crowd::Color;
-use throng_gpu::internal::{Bindings, GrowingBuffer, Recorder, Resource};
+use throng_gpu::internal::{Binding, Bindings, GrowingBuffer, Recorder, Resources};
 
 use crate::MapId;
 use crate::error::{Result, require_length};
@@ -142,10 +142,11 @@ impl Drape {
             let clip_from_relative = geometry.clip_from_relative.to_cols_array_2d();
             let record = DrapeView { clip_from_relative, eye: geometry.eye.into(), ..record };
             recorder.upload(uniform, 0, bytemuck::bytes_of(&record));
-            bindings.bind(
-                device,
-                &[uniform, maps.buffer(height_map), self.tiles.buffer()].map(Resource::Buffer),
-            );
+            let resources = Resources::default()
+                .with(Binding::View, &*uniform)
+                .with(Binding::Heights, maps.buffer(height_map))
+                .with(Binding::Tiles, &self.tiles);
+            bindings.bind(device, &resources);
         }
     }
 

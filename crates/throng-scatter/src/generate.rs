@@ -2,13 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use throng_gpu::internal::Kind::{Read, Uniform, Write};
-use throng_gpu::internal::{GrowingBuffer, Kernel, PrefixSum, Readback, Resource, shader_module};
+use throng_gpu::internal::{Binding, GrowingBuffer, Kernel, PrefixSum, Readback, Resources};
 use throng_gpu::lock;
 
 use crate::chunks::{Chunk, ChunkId, Grid};
 use crate::error::Result;
-use crate::hooks::generating_shader;
+use crate::hooks::read_rule;
 use crate::map::Maps;
 use crate::programs::{Programs, array_buffer, uniform_buffer};
 use crate::records::{GROUP_SIZE, Header, Item, Job, RuleSet, STEPS_PER_SIDE};
@@ -28,24 +27,19 @@ pub(crate) enum Kernels {
 }
 
 impl Kernels {
-    pub fn new(
-        device: &wgpu::Device,
-        programs: &Programs,
-        rules: &Rules,
-        compaction: Compaction,
-    ) -> Result<Self> {
-        let module =
-            shader_module(device, "scatter generate", &generating_shader(rules.wgsl.as_deref())?);
-        let kinds = [Uniform, Read, Read, Read, Write, Write, Write, Write];
-        let entries = Vec::from_iter((0..).zip(kinds));
-        let kernel = |entry: &'static str| Kernel::new(device, &module, entry, &entries);
+    pub fn new(programs: &Programs, rules: &Rules, compaction: Compaction) -> Result<Self> {
+        let hooks = rules.wgsl.as_deref().map(read_rule).transpose()?;
+        let kernel = |entry: &str| {
+            let shader = &throng_shaders::SCATTER_GENERATE;
+            Kernel::with_hooks(&programs.compiler, shader, hooks.as_ref(), entry)
+        };
         Ok(match compaction {
             Compaction::PrefixSum => Self::Summed {
-                count: kernel("throng_private_count_items"),
+                count: kernel("count_items"),
                 sum: Box::new(programs.prefix_sum.clone()),
-                compact: kernel("throng_private_compact_items"),
+                compact: kernel("compact_items"),
             },
-            Compaction::AtomicAppend => Self::Appended(kernel("throng_private_append_items")),
+            Compaction::AtomicAppend => Self::Appended(kernel("append_items")),
         })
     }
 }
@@ -141,18 +135,16 @@ impl Generator {
         frame.recorder.encoder.clear_buffer(&self.tallies, 0, None);
 
         let [counts, masks] = self.scratch.each_ref().map(GrowingBuffer::buffer);
-        let (heights, densities) = (maps.buffer(rules.height_map), maps.buffer(rules.density_map));
-        let resources = [
-            &self.rules,
-            heights,
-            densities,
-            &self.jobs,
-            counts,
-            masks,
-            &self.tallies,
-            &self.pool.items,
-        ]
-        .map(Resource::Buffer);
+        let resources = Resources::default()
+            .with(Binding::Rules, &self.rules)
+            .with(Binding::Heights, maps.buffer(rules.height_map))
+            .with(Binding::Densities, maps.buffer(rules.density_map))
+            .with(Binding::Jobs, &self.jobs)
+            .with(Binding::Counts, counts)
+            .with(Binding::Masks, masks)
+            .with(Binding::Tallies, &self.tallies)
+            .with(Binding::Pool, &self.pool.items)
+            .with(Binding::Headers, &self.pool.headers);
         let groups = [grid.candidates() / GROUP_SIZE, rows];
         match &mut self.kernels {
             Kernels::Summed { count, sum, compact } => {
@@ -164,8 +156,6 @@ impl Generator {
                 frame.dispatch("scatter append", append, &resources, groups)
             }
         }
-        let resources =
-            [&self.jobs, &self.tallies, &self.pool.items, &self.pool.headers].map(Resource::Buffer);
         frame.dispatch("scatter bounds", &mut self.measure, &resources, [1, rows]);
 
         let (reports, made_frame) = (Arc::clone(&self.reports), frame.number);

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use throng_gpu::DepthMode;
-use throng_gpu::internal::Kind::{Read, Uniform, Write};
-use throng_gpu::internal::{Bindings, Kernel, PrefixSum, shader_module};
+use throng_gpu::internal::{Bindings, Compiler, Kernel, PrefixSum, Program, RenderState};
 use throng_render::internal::HostPass;
 use throng_render::{Renderer, RendererOptions};
+use throng_shaders::{GRASS_BLADE, GRASS_CULL, GRASS_LIST, SCATTER_DRAPE, SCATTER_MEASURE};
 
 use crate::scatter::Camera;
 
@@ -51,6 +51,7 @@ pub(crate) enum Shape {
 }
 
 pub(crate) struct Programs {
+    pub compiler: Compiler,
     pub prefix_sum: PrefixSum,
     pub measure: Kernel,
     pub cull_blades: Kernel,
@@ -64,38 +65,23 @@ pub(crate) struct Programs {
 }
 
 impl Programs {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let measure = shader_module(device, "scatter measure", throng_shaders::SCATTER_MEASURE);
-        let cull = shader_module(device, "grass cull", throng_shaders::SCATTER_CULL);
-        let culling =
-            [(0, Uniform), (1, Read), (2, Read), (3, Read), (4, Write), (5, Write), (6, Write)];
-        let drawing = [(0, Uniform), (1, Read), (2, Read), (3, Read)];
-        let stages = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    pub fn new(compiler: Compiler) -> Self {
+        let (device, stages) = (compiler.device(), wgpu::ShaderStages::VERTEX_FRAGMENT);
         Self {
-            prefix_sum: PrefixSum::new(device),
-            measure: Kernel::new(
-                device,
-                &measure,
-                "measure",
-                &[(0, Read), (1, Read), (2, Read), (3, Write)],
-            ),
-            cull_blades: Kernel::new(device, &cull, "cull_blades", &culling),
-            list_blades: Kernel::new(device, &cull, "list_blades", &culling),
-            blade_bindings: Bindings::new(device, "Scatter::blades", stages, &drawing),
-            drape_bindings: Bindings::new(device, "Scatter::drape", stages, &drawing[..3]),
+            prefix_sum: PrefixSum::new(&compiler),
+            measure: Kernel::new(&compiler, &SCATTER_MEASURE),
+            cull_blades: Kernel::new(&compiler, &GRASS_CULL),
+            list_blades: Kernel::new(&compiler, &GRASS_LIST),
+            blade_bindings: Bindings::new(device, &GRASS_BLADE, 0, stages),
+            drape_bindings: Bindings::new(device, &SCATTER_DRAPE, 0, stages),
+            compiler,
             options: None,
             pipelines: FxHashMap::default(),
         }
     }
 
     /// Compiles these shapes for the renderer's kind of pass, unless that is done.
-    pub fn ready(
-        &mut self,
-        device: &wgpu::Device,
-        renderer: &Renderer,
-        shapes: &[Shape],
-        cameras: &[Camera],
-    ) {
+    pub fn ready(&mut self, renderer: &Renderer, shapes: &[Shape], cameras: &[Camera]) {
         if self.options.replace(renderer.options()) != self.options {
             self.pipelines.clear();
         }
@@ -109,7 +95,7 @@ impl Programs {
                 let layouts = [Some(bindings.layout()), Some(renderer.lighting_layout())];
                 self.pipelines
                     .entry((shape, depth_mode))
-                    .or_insert_with(|| compile(device, &layouts, shape, pass));
+                    .or_insert_with(|| compile(&self.compiler, &layouts, shape, pass));
             }
         }
     }
@@ -128,36 +114,23 @@ impl Programs {
 }
 
 fn compile(
-    device: &wgpu::Device,
-    bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
+    compiler: &Compiler,
+    layouts: &[Option<&wgpu::BindGroupLayout>],
     shape: Shape,
     pass: HostPass,
 ) -> wgpu::RenderPipeline {
-    use throng_shaders::{SCATTER_BLADE, SCATTER_DRAPE};
     use wgpu::PrimitiveTopology::{TriangleList, TriangleStrip};
-    let (source, vertex, fragment, topology) = match shape {
-        Shape::CurvedBlade => (SCATTER_BLADE, "curved_blade", "blade_color", TriangleList),
-        Shape::FlatBlade => (SCATTER_BLADE, "flat_blade", "blade_color", TriangleList),
-        Shape::Ground => (SCATTER_DRAPE, "ground_vertex", "ground_color", TriangleStrip),
-        Shape::Tile => (SCATTER_DRAPE, "tile_vertex", "tile_color", TriangleStrip),
+    let (shader, vertex_entry, fragment_entry, topology) = match shape {
+        Shape::CurvedBlade => (&GRASS_BLADE, "curved_blade", "blade_color", TriangleList),
+        Shape::FlatBlade => (&GRASS_BLADE, "flat_blade", "blade_color", TriangleList),
+        Shape::Ground => (&SCATTER_DRAPE, "ground_vertex", "ground_color", TriangleStrip),
+        Shape::Tile => (&SCATTER_DRAPE, "tile_vertex", "tile_color", TriangleStrip),
     };
-    let (label, module) = (Some(vertex), &shader_module(device, vertex, source));
-    let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label,
-        layout: Some(&device.create_pipeline_layout(&layout)),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(fragment),
-            compilation_options: Default::default(),
-            targets: &[Some(pass.color_format.into())],
-        }),
+    let state = RenderState {
+        vertex_entry,
+        vertex_layouts: &[],
+        fragment_entry: Some(fragment_entry),
+        color_targets: &[Some(pass.color_format.into())],
         primitive: wgpu::PrimitiveState { topology, ..Default::default() },
         depth_stencil: Some(wgpu::DepthStencilState {
             format: pass.depth_format,
@@ -167,7 +140,6 @@ fn compile(
             bias: Default::default(),
         }),
         multisample: wgpu::MultisampleState { count: pass.sample_count, ..Default::default() },
-        multiview_mask: None,
-        cache: None,
-    })
+    };
+    compiler.render_pipeline(vertex_entry, Program::new(shader, layouts), state)
 }

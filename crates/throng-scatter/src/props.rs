@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use throng_crowd::{ClipId, Crowd, ModelId};
-use throng_gpu::internal::Kind::{Read, Write};
-use throng_gpu::internal::{Kernel, Resource, shader_module};
-use throng_render::internal::{Guest, GuestSlots, looping_playback};
+use throng_gpu::internal::{Binding, Compiler, Kernel};
+use throng_render::internal::{ExternalPool, ExternalSlots, ExternalStyle, InstanceWriter};
 
 use crate::chunks::{Chunk, ChunkId, Grid};
 use crate::error::{Result, require, require_share};
 use crate::generate::Pool;
-use crate::programs::array_buffer;
+use crate::programs::{array_buffer, uniform_buffer};
 use crate::records::{GROUP_SIZE, MAX_CLIPS, Placing, Shown};
 use crate::stats::Frame;
 
@@ -74,35 +73,32 @@ impl Props {
 }
 
 pub(crate) struct Units {
-    pub guest: Arc<Guest>,
+    pub external: Arc<ExternalPool>,
     props: Props,
     kernel: Kernel,
     placing: wgpu::Buffer,
     changes: wgpu::Buffer,
     /// For each slot: the frame that made the chunk whose units it holds, or 0.
     placed: Vec<u64>,
-    /// The renderer's slots, and the record, that they were placed with.
-    placed_with: Option<(Arc<()>, Placing)>,
+    writer: InstanceWriter,
 }
 
 impl Units {
-    pub fn new(device: &wgpu::Device, props: Props, grid: &Grid) -> Self {
-        let module = shader_module(device, "scatter place", throng_shaders::SCATTER_PLACE);
-        let entries =
-            Vec::from_iter((0..).zip([Read, Read, Read, Read, Write, Write, Write, Write]));
+    pub fn new(compiler: &Compiler, props: Props, grid: &Grid) -> Self {
+        let device = compiler.device();
         let unit_counts = array_buffer::<u32>(device, "Units::unit_counts", grid.pool_chunks);
         Self {
-            guest: Arc::new(Guest {
+            external: Arc::new(ExternalPool {
                 model: props.model,
                 slot_count: grid.pool_items() as usize,
                 unit_counts,
             }),
             props,
-            kernel: Kernel::new(device, &module, "place_units", &entries),
-            placing: array_buffer::<Placing>(device, "Units::placing", 1_u32),
+            kernel: Kernel::new(compiler, &throng_shaders::SCATTER_PLACE),
+            placing: uniform_buffer::<Placing>(device, "Units::placing"),
             changes: array_buffer::<Shown>(device, "Units::changes", grid.pool_chunks),
             placed: vec![0; grid.pool_chunks as usize],
-            placed_with: None,
+            writer: InstanceWriter::new(device),
         }
     }
 
@@ -112,39 +108,28 @@ impl Units {
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        self.guest.unit_counts.size() + self.placing.size() + self.changes.size()
+        self.external.unit_counts.size()
+            + self.writer.gpu_bytes()
+            + self.placing.size()
+            + self.changes.size()
     }
 
     /// Has every slot placed again.
     pub fn forget(&mut self) {
-        self.placed_with = None;
+        self.writer.forget();
     }
 
     /// Fills the slots of the chunks that have come into view, and empties those of the others.
     pub fn place(
         &mut self,
         frame: &mut Frame<'_>,
-        (crowd, slots): (&Crowd, &GuestSlots),
+        (crowd, slots): (&Crowd, &ExternalSlots),
         (grid, pool, layers): (&Grid, &Pool, u32),
         shown: &[(ChunkId, Chunk)],
     ) {
-        let clip = |index: usize| self.props.clips.get(index).copied();
-        let record = Placing {
-            clips: std::array::from_fn(|index| {
-                looping_playback(crowd, clip(index), self.props.speed)
-            }),
-            first_slot: slots.first_slot,
-            capacity: grid.capacity,
-            layers,
-            colors_team_area: self.props.colors_team_area.into(),
-            slope_share: self.props.slope_share,
-            unused: [0; 3],
-        };
-        let is_current = self.placed_with.as_ref().is_some_and(|(layout, old)| {
-            Arc::ptr_eq(layout, &slots.layout)
-                && bytemuck::bytes_of(old) == bytemuck::bytes_of(&record)
-        });
-        self.placed_with = Some((Arc::clone(&slots.layout), record));
+        let Props { ref clips, speed, colors_team_area, slope_share, .. } = self.props;
+        let style = ExternalStyle { clips, speed, layers, colors_team_area };
+        let is_stale = self.writer.begin(&mut frame.recorder, crowd, slots, &style);
 
         let mut wanted: Vec<Option<(ChunkId, u64)>> = vec![None; self.placed.len()];
         for (id, chunk) in shown {
@@ -156,7 +141,7 @@ impl Units {
         let mut changes = Vec::new();
         for ((slot, wanted), placed) in (0..).zip(wanted).zip(&mut self.placed) {
             let made_frame = wanted.map_or(0, |(_, made_frame)| made_frame);
-            if std::mem::replace(placed, made_frame) != made_frame || !is_current {
+            if std::mem::replace(placed, made_frame) != made_frame || is_stale {
                 let empty = Shown { slot, ..Shown::default() };
                 changes
                     .push(wanted.map_or(empty, |(id, _)| Shown { stamp, ..grid.shown(id, slot) }));
@@ -165,20 +150,15 @@ impl Units {
         if changes.is_empty() {
             return self.kernel.release();
         }
+        let record = Placing { capacity: grid.capacity, slope_share, unused: [0; 2] };
         frame.recorder.upload(&self.placing, 0, bytemuck::bytes_of(&record));
         frame.recorder.upload(&self.changes, 0, bytemuck::cast_slice(&changes));
-        let [transforms, playbacks, looks] = &slots.buffers;
-        let resources = [
-            &self.placing,
-            &self.changes,
-            &pool.headers,
-            &pool.items,
-            transforms,
-            playbacks,
-            looks,
-            &self.guest.unit_counts,
-        ]
-        .map(Resource::Buffer);
+        let resources = (self.writer.resources(slots))
+            .with(Binding::Placing, &self.placing)
+            .with(Binding::Chunks, &self.changes)
+            .with(Binding::Headers, &pool.headers)
+            .with(Binding::Pool, &pool.items)
+            .with(Binding::UnitCounts, &self.external.unit_counts);
         let groups = [grid.capacity.div_ceil(GROUP_SIZE), changes.len() as u32];
         frame.dispatch("scatter place", &mut self.kernel, &resources, groups);
     }

@@ -48,25 +48,12 @@ shader_records! {
         first_color: [f32; 3], half_lines: u32, second_color: [f32; 3], patches_per_unit: f32,
     }
     Tile { origin: [f32; 2], side: f32, heat: u32 }
-    Placing {
-        clips: [[u32; 4]; MAX_CLIPS as usize], first_slot: u32, capacity: u32, layers: u32,
-        colors_team_area: u32, slope_share: f32, unused: [u32; 3],
-    }
+    Placing { capacity: u32, slope_share: f32, unused: [u32; 2] }
 }
 
-#[cfg(test)]
-mod tests {
-    use throng_shaders::{SCATTER_CULL, SCATTER_DRAPE, SCATTER_PLACE};
-
-    #[test]
-    fn structs_and_constants_match_the_shaders() {
-        // This copy's entry points only have to parse.
-        let generate = [
-            throng_shaders::SCATTER_GENERATE,
-            "fn throng_density(c: ThrongCandidate) -> f32 { return 0.0; }",
-            "fn throng_place(c: ThrongCandidate, item: ThrongItem) -> ThrongItem { return item; }",
-        ];
-        let sources = [&generate.concat(), SCATTER_CULL, SCATTER_DRAPE, SCATTER_PLACE];
-        throng_render::internal::assert_twins(&sources, super::LAYOUTS, super::CONSTANTS);
-    }
+#[test]
+fn records_and_constants_match_the_shaders() {
+    use throng_shaders::{GRASS_CULL, GRASS_LIST, SCATTER_DRAPE, SCATTER_GENERATE, SCATTER_PLACE};
+    let shaders = [&SCATTER_GENERATE, &GRASS_CULL, &GRASS_LIST, &SCATTER_DRAPE, &SCATTER_PLACE];
+    throng_gpu::internal::assert_twins(&shaders, LAYOUTS, CONSTANTS);
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use glam::Vec2;
-use throng_gpu::internal::{Kernel, PrefixSum, Readback, Recorder, Resource};
+use throng_gpu::internal::{Kernel, PrefixSum, Readback, Recorder, Resources};
 use throng_gpu::{ViewId, lock};
 
 use crate::records::{self, GROUP_SIZE};
@@ -168,7 +168,7 @@ impl Frame<'_> {
         &mut self,
         name: &'static str,
         kernel: &mut Kernel,
-        resources: &[Resource<'_>],
+        resources: &Resources<'_>,
         [columns, rows]: [u32; 2],
     ) {
         let workgroups = u64::from(columns) * u64::from(rows);

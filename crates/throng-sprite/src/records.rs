@@ -1,4 +1,4 @@
-//! What the shaders read. `shaders/sprite/records.wgsl` explains each field.
+//! What the shaders read. `shaders/sprite/records.wesl` explains each field.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
@@ -124,7 +124,7 @@ mod tests {
 
     #[test]
     fn structs_and_constants_match_the_shaders() {
-        let module = wgsl::parse_str(throng_shaders::SPRITE_CULL).unwrap();
+        let module = wgsl::parse_str(throng_shaders::SPRITE_RECORDS.wgsl).unwrap();
         let layout = |name: &str| {
             let found = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name));
             let TypeInner::Struct { members, span } = &found.expect(name).1.inner else { panic!() };

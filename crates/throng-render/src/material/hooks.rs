@@ -1,9 +1,12 @@
-//! Checks a material's WGSL, and finds out what it does.
+//! Finds out what a material's WGSL does.
 
-use naga::{Binding, Block, Handle, Module, Scalar, ScalarKind, Statement, TypeInner};
+use naga::{Binding, Handle, TypeInner};
+use throng_gpu::internal::{Fault, Hooks};
 
 use super::GROUP;
-use crate::wgsl::{Fault, check_wgsl, is_separator, line_in};
+
+const SHADE: &str = "throng_shade";
+const DISPLACE: &str = "throng_displace";
 
 /// One of the values that `throng_shade` returns.
 pub(super) struct Returned {
@@ -20,8 +23,9 @@ impl Returned {
 }
 
 #[derive(Default)]
-pub(super) struct Hooks {
-    pub wgsl: String,
+pub(super) struct MaterialHooks {
+    /// None for the built-in material.
+    pub wgsl: Option<Hooks>,
     /// None without a `throng_shade`.
     pub returned: Option<Vec<Returned>>,
     pub displaces: bool,
@@ -29,70 +33,41 @@ pub(super) struct Hooks {
     pub reads_motion: bool,
 }
 
-impl Hooks {
+impl MaterialHooks {
     pub fn read(wgsl: &str, has_bind_group: bool) -> Result<Self, Fault> {
-        let module = check_wgsl(wgsl, throng_shaders::LIGHTING, naga::valid::Capabilities::all())?;
-        let line_of = |span: naga::Span| line_in(wgsl, span);
-        for (handle, global) in module.global_variables.iter() {
-            let line = line_of(module.global_variables.get_span(handle));
-            let group =
-                global.binding.as_ref().map(|binding| binding.group).filter(|_| line.is_some());
-            if group.is_some_and(|group| group != GROUP || !has_bind_group) {
-                let cause = "a material's bindings go in @group(3), which `MaterialDescriptor::bind_group` gives it";
-                return Err(Fault { line, cause: cause.into() });
-            }
-        }
-
-        let hook = |name: &str, argument: &str, shape: &str, fits: fn(&[Returned]) -> bool| {
-            let found = module
-                .functions
-                .iter()
-                .find(|(_, function)| function.name.as_deref() == Some(name));
-            let Some((handle, function)) = found else { return Ok(None) };
-            let arguments =
-                function.arguments.iter().map(|argument| module.types[argument.ty].name.as_deref());
-            let returned = function.result.as_ref().and_then(|result| returned(&module, result.ty));
-            returned
-                .filter(|returned| fits(returned) && arguments.eq([Some(argument)]))
-                .map(Some)
-                .ok_or_else(|| Fault {
-                    line: line_of(module.functions.get_span(handle)),
-                    cause: format!("`{name}` must take one `{argument}`, and return {shape}"),
-                })
-        };
-        let shape = "a vector, or a struct of vectors and scalars that each have a `@location`";
-        let returned = hook("throng_shade", "ThrongSurface", shape, |_| true)?;
-        let is_offset = |returned: &[Returned]| matches!(returned, [only] if only.access.is_empty() && only.wgsl_type == "vec3<f32>");
-        let displaces =
-            hook("throng_displace", "ThrongVertex", "a `vec3<f32>`", is_offset)?.is_some();
-        if returned.is_none() && !displaces {
-            let cause = "it defines neither `throng_shade` nor `throng_displace`".into();
-            return Err(Fault { line: None, cause });
-        }
+        let hooks = Hooks::read(&throng_shaders::DRAW, wgsl, &[SHADE])?;
+        hooks.check_bindings(
+            has_bind_group.then_some(GROUP),
+            "a material's bindings go in @group(3), which `MaterialDescriptor::bind_group` gives it",
+        )?;
+        let returned = hooks.function(SHADE).map(|(_, function)| {
+            let returned = function.result.as_ref().and_then(|result| returned(&hooks, result.ty));
+            let cause = "`throng_shade` must return a vector, or a struct of vectors and scalars that each have a `@location`";
+            returned.ok_or_else(|| hooks.fault_in(SHADE, cause))
+        });
         Ok(Self {
-            wgsl: wgsl.into(),
-            returned,
-            displaces,
-            discards: module.functions.iter().any(|(_, function)| discards(&function.body)),
-            reads_motion: wgsl.split(is_separator).any(|word| word == "motion"),
+            returned: returned.transpose()?,
+            displaces: hooks.defines(DISPLACE),
+            discards: hooks.discards(SHADE),
+            reads_motion: hooks.reads(SHADE, "ThrongSurface", "motion"),
+            wgsl: Some(hooks),
         })
-    }
-
-    /// WGSL for the hooks that it leaves out.
-    pub fn missing(&self) -> String {
-        let shade = if self.returned.is_none() { throng_shaders::SHADE_HOOK } else { "" };
-        [shade, if self.displaces { "" } else { throng_shaders::DISPLACE_HOOK }].concat()
     }
 }
 
-fn returned(module: &Module, result: Handle<naga::Type>) -> Option<Vec<Returned>> {
-    let TypeInner::Struct { members, .. } = &module.types[result].inner else {
-        return Some(vec![Returned::whole(&wgsl_type(&module.types[result].inner)?)]);
+fn returned(hooks: &Hooks, result: Handle<naga::Type>) -> Option<Vec<Returned>> {
+    let types = &hooks.module().types;
+    let numeric_type = |ty: Handle<naga::Type>| {
+        let (_, scalar) = types[ty].inner.vector_size_and_scalar()?;
+        (scalar != naga::Scalar::BOOL).then(|| hooks.name_of(ty))
+    };
+    let TypeInner::Struct { members, .. } = &types[result].inner else {
+        return Some(vec![Returned::whole(&numeric_type(result)?)]);
     };
     let member = |member: &naga::StructMember| match member.binding {
         Some(Binding::Location { location, blend_src: None, .. }) => Some(Returned {
             location,
-            wgsl_type: wgsl_type(&module.types[member.ty].inner)?,
+            wgsl_type: numeric_type(member.ty)?,
             access: format!(".{}", member.name.as_ref()?),
         }),
         _ => None,
@@ -100,27 +75,31 @@ fn returned(module: &Module, result: Handle<naga::Type>) -> Option<Vec<Returned>
     members.iter().map(member).collect()
 }
 
-fn wgsl_type(inner: &TypeInner) -> Option<String> {
-    let name = |Scalar { kind, width }: Scalar| match kind {
-        ScalarKind::Float => Some(format!("f{}", 8 * width)),
-        ScalarKind::Uint => Some(format!("u{}", 8 * width)),
-        ScalarKind::Sint => Some(format!("i{}", 8 * width)),
-        _ => None,
-    };
-    match *inner {
-        TypeInner::Scalar(scalar) => name(scalar),
-        TypeInner::Vector { size, scalar } => Some(format!("vec{}<{}>", size as u8, name(scalar)?)),
-        _ => None,
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::MaterialHooks;
 
-fn discards(block: &Block) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Kill => true,
-        Statement::Block(inner) => discards(inner),
-        Statement::If { accept, reject, .. } => discards(accept) || discards(reject),
-        Statement::Loop { body, continuing, .. } => discards(body) || discards(continuing),
-        Statement::Switch { cases, .. } => cases.iter().any(|case| discards(&case.body)),
-        _ => false,
-    })
+    fn read(helpers: &str, body: &str) -> MaterialHooks {
+        let wgsl = format!(
+            "{helpers}\nfn throng_shade(s: ThrongSurface) -> vec4f {{ {body}\nreturn vec4(1.0); }}"
+        );
+        MaterialHooks::read(&wgsl, false).unwrap()
+    }
+
+    #[test]
+    fn only_reading_a_surfaces_motion_counts_as_it() {
+        let by_pointer =
+            "fn blur(s: ptr<function, ThrongSurface>) -> vec2f { return (*s).motion; }";
+        assert!(read("", "let moved = s.motion;").reads_motion);
+        assert!(read(&by_pointer, "var copy = s; if s.unlit { _ = blur(&copy); }").reads_motion);
+        assert!(!read(&by_pointer, "// no motion here").reads_motion);
+        assert!(!read("struct Own { motion: f32 }", "let motion = Own().motion;").reads_motion);
+    }
+
+    #[test]
+    fn only_a_discard_that_can_be_reached_counts() {
+        let cut = "fn cut(alpha: f32) { loop { if alpha < 0.5 { discard; } break; } }";
+        assert!(read(cut, "cut(s.base_color.a);").discards);
+        assert!(!read(cut, "// discard").discards);
+    }
 }

@@ -1,24 +1,28 @@
 //! What a host can set on a renderer: targets, light, materials and the rasteriser.
 
+use throng_asset::data::Facing;
 use throng_crowd::ModelId;
 use throng_gpu::ViewId;
 
-use super::{Renderer, Tuning};
-use crate::error::Result;
-use crate::{Lighting, Material, MaterialDescriptor, Raster, RendererOptions, Show};
+use super::Renderer;
+use crate::api::{Lighting, Raster, RendererOptions, Result, Show};
+use crate::material::{Material, MaterialDescriptor};
+use crate::passes::hardware;
+use crate::resident::Needs;
+use crate::tuning::Tuning;
 
 impl Renderer {
     /// The kind of pass that it draws in.
     pub fn options(&self) -> RendererOptions {
-        self.state.programs.options
+        self.state.context.options
     }
 
     /// Changes the kind of pass, and keeps all that is on the GPU. No view can be drawn until the
     /// next [`prepare`](Self::prepare).
     pub fn set_options(&mut self, options: RendererOptions) -> Result<()> {
-        options.check(&self.state.programs.device)?;
-        self.state.programs.options = options;
-        self.state.scene.cameras.clear();
+        options.check(self.state.context.device())?;
+        self.state.context.options = options;
+        self.state.scene.views.close();
         self.state.tuning.interrupt();
         Ok(())
     }
@@ -30,7 +34,7 @@ impl Renderer {
 
     /// Changes the light from the next [`prepare`](Self::prepare) on.
     pub fn set_lighting(&mut self, lighting: Lighting) -> Result<()> {
-        self.state.lighting = lighting.checked(&self.state.programs.device.limits())?;
+        self.state.lighting = lighting.checked(&self.state.context.device().limits())?;
         Ok(())
     }
 
@@ -46,7 +50,7 @@ impl Renderer {
 
     /// Whether the device has what the compute rasteriser needs.
     pub fn has_compute_raster(&self) -> bool {
-        self.state.programs.compute.is_some()
+        self.state.context.has_software_raster()
     }
 
     /// Whether [`Raster::Auto`] is still measuring the device, which adds a little to each frame.
@@ -58,7 +62,7 @@ impl Renderer {
     /// can reach its overflow.
     #[doc(hidden)]
     pub fn limit_compute_jobs(&mut self, jobs: u32) {
-        self.state.scene.job_limit = self.state.scene.job_limit.min(jobs);
+        self.state.scene.views.job_limit = self.state.scene.views.job_limit.min(jobs);
     }
 
     /// What the colour pass shows.
@@ -73,31 +77,37 @@ impl Renderer {
 
     /// The layout of the bind group that [`lighting_wgsl`](crate::lighting_wgsl) reads.
     pub fn lighting_layout(&self) -> &wgpu::BindGroupLayout {
-        self.state.programs.lighting_bindings.layout()
+        self.state.context.light_bindings.layout()
     }
 
     /// That bind group, for a view of the last [`prepare`](Self::prepare).
     pub fn lighting_bind_group(&self, view: ViewId) -> Result<&wgpu::BindGroup> {
-        Ok(self.state.scene.environments.bind_group(self.state.scene.camera_index(view)?))
+        self.state.scene.views.lighting_bind_group(view)
     }
 
     /// Checks and compiles a material. An error in its WGSL comes back with its line.
     pub fn create_material(&self, descriptor: MaterialDescriptor) -> Result<Material> {
-        Material::new(&self.state.programs, descriptor)
+        let (context, target) = (&self.state.context, self.options().target());
+        let material = Material::new(self.state.scene.resident.builtin_material(), descriptor)?;
+        // The device finds what does not fit the targets, the layout or itself.
+        let compile =
+            || hardware::pipeline(context, &material, target, Facing::Front, Needs::default());
+        context.compiler.checked(compile).map_err(|cause| material.refusal(cause))?;
+        Ok(material)
     }
 
     /// Gives a model's units a material from the next [`prepare`](Self::prepare) on, or with none
     /// the [default](Self::set_default_material) again.
     pub fn set_material(&mut self, model: ModelId, material: Option<&Material>) -> Result<()> {
         let material = self.own_material(material)?;
-        self.state.scene.assignment.set(model, material);
+        self.state.scene.resident.assignment.set(model, material);
         Ok(())
     }
 
     /// The same for every model that has none of its own. With none, that is the built-in look.
     pub fn set_default_material(&mut self, material: Option<&Material>) -> Result<()> {
         let material = self.own_material(material)?;
-        self.state.scene.assignment.set_default(material);
+        self.state.scene.resident.assignment.set_default(material);
         Ok(())
     }
 
@@ -108,12 +118,13 @@ impl Renderer {
         view: ViewId,
         material: &Material,
     ) -> Result<()> {
-        let programs = &self.state.programs;
-        self.state.scene.draw(pass, programs, view, programs.options.target(), Some(material))
+        let context = &self.state.context;
+        self.state.scene.draw(pass, context, view, context.options.target(), Some(material))
     }
 
     fn own_material(&self, material: Option<&Material>) -> Result<Option<Material>> {
-        material.map_or(Ok(()), |material| material.check_owner(&self.state.programs))?;
+        let builtin = self.state.scene.resident.builtin_material();
+        material.map_or(Ok(()), |material| material.check_owner(builtin))?;
         Ok(material.cloned())
     }
 }

@@ -4,10 +4,8 @@ use throng_crowd::{Crowd, UnitId};
 use throng_gpu::{PassTimer, ViewId};
 
 use super::Renderer;
-use crate::capture::Capturer;
-use crate::error::Result;
-use crate::pick::Picker;
-use crate::{MeshCapture, Pick, RenderStats};
+use crate::api::{RenderStats, Result};
+use crate::readback::{Capturer, MeshCapture, Pick, Picker};
 
 impl Renderer {
     /// The figures of the newest frame that the GPU has finished.
@@ -40,8 +38,8 @@ impl Renderer {
         pixel: [u32; 2],
     ) -> Result<Pick> {
         self.record(device, queue, encoder, |state, recorder| {
-            let picker = state.picker.get_or_insert_with(|| Picker::new(device));
-            picker.draw_and_read(recorder, &state.programs, &state.scene, view, pixel)
+            let picker = state.picker.get_or_insert_with(|| Picker::new(&state.context.compiler));
+            picker.draw_and_read(recorder, &state.context, &state.scene, view, pixel)
         })
     }
 
@@ -56,7 +54,7 @@ impl Renderer {
         pixel: [u32; 2],
     ) -> Result<Pick> {
         self.record(device, queue, encoder, |state, recorder| {
-            let picker = state.picker.get_or_insert_with(|| Picker::new(device));
+            let picker = state.picker.get_or_insert_with(|| Picker::new(&state.context.compiler));
             picker.read(recorder, &state.scene, unit_ids, pixel)
         })
     }
@@ -73,8 +71,7 @@ impl Renderer {
         level: usize,
     ) -> Result<MeshCapture> {
         self.record(device, queue, encoder, |state, recorder| {
-            let capturer =
-                state.capturer.get_or_insert_with(|| Capturer::new(device, &state.programs));
+            let capturer = state.capturer.get_or_insert_with(|| Capturer::new(&state.context));
             capturer.capture(recorder, &state.scene, crowd, unit, level)
         })
     }

@@ -1,7 +1,7 @@
 //! Culls one field of grass for each view, and draws it with two indirect calls.
 
 use throng_gpu::ViewId;
-use throng_gpu::internal::{Bindings, Kernel, PrefixSum, Resource};
+use throng_gpu::internal::{Binding, Bindings, Kernel, PrefixSum, Resources};
 use wgpu::util::DeviceExt;
 
 use crate::chunks::Grid;
@@ -139,24 +139,21 @@ impl Blades {
             frame.recorder.upload(&view.uniform, 0, bytemuck::bytes_of(&record));
             frame.recorder.upload(&view.arguments, 0, bytemuck::bytes_of(&NO_BLADES));
 
-            let resources = [
-                &view.uniform,
-                &pool.items,
-                &self.shown,
-                &pool.headers,
-                &view.words,
-                &view.seen,
-                &view.arguments,
-            ]
-            .map(Resource::Buffer);
+            let resources = Resources::default()
+                .with(Binding::View, &view.uniform)
+                .with(Binding::Pool, &pool.items)
+                .with(Binding::Shown, &self.shown)
+                .with(Binding::Headers, &pool.headers)
+                .with(Binding::Words, &view.words)
+                .with(Binding::List, &view.seen)
+                .with(Binding::Arguments, &view.arguments);
             let word_count = record.shown_count * record.chunk_words;
             let groups = [word_count.div_ceil(GROUP_SIZE), 1];
             frame.dispatch("grass cull", &mut view.cull, &resources, groups);
             frame.sum("grass sum", &mut view.sum, &view.words, 2 * word_count as usize + 1);
             frame.dispatch("grass list", &mut view.list, &resources, groups);
             view.tallies.read(frame, &view.arguments, FIRST_TALLY);
-            let drawn = [&view.uniform, &pool.items, &self.shown, &view.seen];
-            view.bindings.bind(device, &drawn.map(Resource::Buffer));
+            view.bindings.bind(device, &resources);
             self.views.push(view);
         }
     }

@@ -1,7 +1,7 @@
 //! Adding, changing and removing maps and fields.
 
 use throng_crowd::Crowd;
-use throng_gpu::internal::max_binding_bytes;
+use throng_gpu::internal::{Compiler, max_binding_bytes};
 use throng_render::internal::max_slots;
 
 use super::Scatter;
@@ -60,8 +60,8 @@ impl Scatter {
         grass.check()?;
         let max_items =
             max_binding_bytes(&self.device.limits()) / size_of::<records::Item>() as u64;
-        self.add_field(layout, rules, max_items, |device, grid| {
-            Output::Blades(Blades::new(device, grass, grid, layout.compaction))
+        self.add_field(layout, rules, max_items, |compiler, grid| {
+            Output::Blades(Blades::new(compiler.device(), grass, grid, layout.compaction))
         })
     }
 
@@ -77,10 +77,10 @@ impl Scatter {
     ) -> Result<FieldId> {
         props.check(crowd)?;
         // Half of the renderer's slots stay the crowd's.
-        let taken: usize = self.state.guests().iter().map(|guest| guest.slot_count).sum();
+        let taken: usize = self.state.external_pools().iter().map(|pool| pool.slot_count).sum();
         let max_items = (max_slots(&self.device.limits()) / 2).saturating_sub(taken as u64);
-        self.add_field(layout, rules, max_items, |device, grid| {
-            Output::Units(Box::new(Units::new(device, props, &grid)))
+        self.add_field(layout, rules, max_items, |compiler, grid| {
+            Output::Units(Box::new(Units::new(compiler, props, &grid)))
         })
     }
 
@@ -89,19 +89,19 @@ impl Scatter {
         layout: Layout,
         rules: Rules,
         max_items: u64,
-        output: impl FnOnce(&wgpu::Device, Grid) -> Output,
+        output: impl FnOnce(&Compiler, Grid) -> Output,
     ) -> Result<FieldId> {
         let (device, state) = (&self.device, &mut self.state);
         rules.check(&state.maps)?;
         let grid = layout.grid(rules.density, max_items)?;
-        let kernels = Kernels::new(device, &state.programs, &rules, layout.compaction)?;
+        let kernels = Kernels::new(&state.programs, &rules, layout.compaction)?;
         let field = Field {
             layout,
             grid,
             rules,
             residency: Residency::new(grid.pool_chunks),
             generator: Generator::new(device, &state.programs, &grid, kernels),
-            output: output(device, grid),
+            output: output(&state.programs.compiler, grid),
             generated: 0,
             held_back: 0,
         };
@@ -133,7 +133,7 @@ impl Scatter {
         let field = self.state.fields.get_mut(&field).ok_or(ScatterError::StaleField(field))?;
         if rules.wgsl != field.rules.wgsl {
             field.generator.kernels =
-                Kernels::new(&self.device, &self.state.programs, &rules, field.layout.compaction)?;
+                Kernels::new(&self.state.programs, &rules, field.layout.compaction)?;
         }
         let (changed, grid) = (field.rules.differences(&rules), field.grid);
         // A rule's own WGSL may move an item half a chunk.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use throng_crowd::Crowd;
 use throng_gpu::{View, lock};
 use throng_render::Renderer;
-use throng_render::internal::{Guest, GuestSlots, HostPass};
+use throng_render::internal::{ExternalPool, ExternalSlots, HostPass};
 
 use super::{Camera, State};
 use crate::chunks::{Chunk, ChunkId, Wanted};
@@ -33,19 +33,19 @@ pub(super) fn check_views(renderer: &Renderer, views: &[View]) -> Result<Vec<Cam
 
 impl State {
     /// One for each field of models, in order.
-    pub(super) fn guests(&self) -> Vec<&Arc<Guest>> {
+    pub(super) fn external_pools(&self) -> Vec<&Arc<ExternalPool>> {
         let outputs = self.fields.values().map(|field| &field.output);
         outputs
-            .filter_map(
-                |output| if let Output::Units(units) = output { Some(&units.guest) } else { None },
-            )
+            .filter_map(|output| {
+                if let Output::Units(units) = output { Some(&units.external) } else { None }
+            })
             .collect()
     }
 
     pub(super) fn record(
         &mut self,
         frame: &mut Frame<'_>,
-        (renderer, crowd, slots): (&Renderer, &Crowd, &[GuestSlots]),
+        (renderer, crowd, slots): (&Renderer, &Crowd, &[ExternalSlots]),
         cameras: Vec<Camera>,
     ) -> Result<()> {
         let (device, finished_frame) = (frame.recorder.device, lock(&self.finished).frame);
@@ -73,7 +73,7 @@ impl State {
                     shapes.extend([Shape::CurvedBlade, Shape::FlatBlade]);
                 }
                 Output::Units(units) => {
-                    let slots = slots.next().expect("each guest has slots");
+                    let slots = slots.next().expect("each field of models has slots");
                     units.place(frame, (crowd, slots), (grid, pool, field.layout.layers), &shown);
                 }
             }
@@ -89,7 +89,7 @@ impl State {
 
         let drapes = [&self.ground_drape, &self.heat_drape];
         shapes.extend(drapes.iter().filter(|drape| !drape.is_empty()).map(|drape| drape.shape));
-        self.programs.ready(device, renderer, &shapes, &cameras);
+        self.programs.ready(renderer, &shapes, &cameras);
         self.cameras = cameras;
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use throng_crowd::Crowd;
-use throng_gpu::internal::{Recorder, Timer, Uploader, ViewGeometry};
+use throng_gpu::internal::{Compiler, Recorder, Timer, Uploader, ViewGeometry};
 use throng_gpu::{DepthMode, View, ViewId};
 use throng_render::Renderer;
 
@@ -65,7 +65,7 @@ impl Scatter {
     /// A scatter with no maps and no fields.
     pub fn new(device: &wgpu::Device) -> Self {
         let state = State {
-            programs: Programs::new(device),
+            programs: Programs::new(Compiler::new(device, None)),
             maps: Maps::new(device),
             fields: BTreeMap::new(),
             added_fields: 0,
@@ -95,7 +95,8 @@ impl Scatter {
         views: &[View],
     ) -> Result<()> {
         let cameras = frame::check_views(renderer, views)?;
-        let slots = renderer.seat_guests(device, queue, encoder, crowd, &self.state.guests())?;
+        let slots =
+            renderer.external_slots(device, queue, encoder, crowd, &self.state.external_pools())?;
         self.frame += 1;
         let recorder = Recorder {
             device,

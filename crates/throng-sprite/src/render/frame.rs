@@ -2,7 +2,8 @@
 
 use throng_gpu::ViewId;
 use throng_gpu::internal::{
-    GrowingBuffer, Recorder, Resource, TooLarge, dispatch_groups, max_binding_bytes,
+    Binding, GrowingBuffer, Recorder, Resource, Resources, TooLarge, dispatch_groups,
+    max_binding_bytes,
 };
 use wgpu::BufferUsages;
 
@@ -117,25 +118,28 @@ impl Frame {
                 (buffer.size() & !3).min(max_binding_bytes(&device.limits())),
             )
         });
-        let [record, runs, ranks, visible_slots, draws] =
-            [&self.view, &self.runs, &self.ranks, &self.visible_slots, &self.draws]
-                .map(Resource::from);
-        let [quads, images, counters] =
-            [shared.pool.buffer(), shared.pages.images.records(), &shared.counters]
-                .map(Resource::from);
-        let (pages, sampler) =
-            (Resource::Texture(&shared.pages.view), Resource::Sampler(&shared.programs.sampler));
+        let quads = shared.pool.buffer();
+        let resources = Resources::default()
+            .with(Binding::View, &self.view)
+            .with(Binding::Quads, quads)
+            .with(Binding::Extensions, quads)
+            .with(Binding::Orders, quads)
+            .with(Binding::Images, &shared.pages.images)
+            .with(Binding::Anchors, anchors)
+            .with(Binding::Runs, &self.runs)
+            .with(Binding::Ranks, &self.ranks)
+            .with(Binding::Counters, &shared.counters)
+            .with(Binding::VisibleSlots, &self.visible_slots)
+            .with(Binding::Draws, &self.draws)
+            .with(Binding::Pages, &shared.pages.view)
+            .with(Binding::SpriteSampler, &shared.programs.sampler);
 
-        mark.set(
-            device,
-            pass,
-            &[record, quads, quads, images, anchors, quads, runs, ranks, counters],
-        );
+        mark.set(device, pass, &resources);
         dispatch_groups(pass, self.candidate_count.div_ceil(GROUP_SIZE));
         sum.run(device, pass, self.ranks.buffer(), self.candidate_count + 1);
-        compact.set(device, pass, &[record, quads, runs, ranks, counters, visible_slots, draws]);
+        compact.set(device, pass, &resources);
         dispatch_groups(pass, self.candidate_count.max(self.looks.len()).div_ceil(GROUP_SIZE));
-        draw.bind(device, &[record, quads, quads, images, anchors, visible_slots, pages, sampler]);
+        draw.bind(device, &resources);
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, indices: &wgpu::Buffer) {

@@ -13,7 +13,7 @@ pub use options::SpriteOptions;
 use pages::Pages;
 use pool::{Placement, Pool};
 use programs::Programs;
-use throng_gpu::internal::{GrowingBuffer, Recorder, Stream, Timer, TooLarge, Uploader};
+use throng_gpu::internal::{Compiler, GrowingBuffer, Recorder, Timer, TooLarge, Uploader};
 use throng_gpu::{PassTime, PassTimer, ViewId, lock};
 
 use crate::error::{Result, SpriteError, too_large};
@@ -65,12 +65,13 @@ struct Shared {
 impl SpriteRenderer {
     /// Compiles the pipelines for a kind of render pass.
     pub fn new(device: &wgpu::Device, options: SpriteOptions) -> Result<Self> {
-        let (programs, patcher) = (Programs::new(device, options)?, Stream::patcher(device));
+        let compiler = Compiler::new(device, None);
+        let programs = Programs::new(&compiler, options)?;
         let storage = |label| GrowingBuffer::new(device, label, wgpu::BufferUsages::empty());
         let shared = Shared {
             programs,
-            pages: Pages::new(device, &patcher),
-            pool: Pool::new(device, &patcher),
+            pages: Pages::new(&compiler),
+            pool: Pool::new(&compiler),
             indices: GrowingBuffer::new(device, "Sprites::indices", wgpu::BufferUsages::INDEX),
             indexed_quads: 0,
             no_anchors: storage("Sprites::no_anchors"),
@@ -184,7 +185,7 @@ impl Shared {
                 Some(index) => earlier.swap_remove(index),
                 None => Frame::new(device, view.id(), &self.programs.passes),
             });
-            let looks = list.batches().iter().map(|it| self.programs.look(device, it.material()));
+            let looks = list.batches().iter().map(|it| self.programs.look(it.material()));
             frame.looks = looks.collect::<Result<_>>()?;
             frame.upload(recorder, record, list, placements).map_err(too_large)?;
             self.extend_indices(recorder, frame.candidate_count).map_err(too_large)?;

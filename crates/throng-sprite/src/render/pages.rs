@@ -1,7 +1,7 @@
 //! An atlas on the GPU: its pages as one array texture, and a table of its images.
 
 use bytemuck::Zeroable;
-use throng_gpu::internal::{Kernel, Recorder, Stream, TooLarge, runs_of};
+use throng_gpu::internal::{Compiler, Recorder, Stream, TooLarge, runs_of};
 use wgpu::util::DeviceExt;
 
 use crate::identity::Watch;
@@ -20,10 +20,11 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    pub fn new(device: &wgpu::Device, patcher: &Kernel) -> Self {
+    pub fn new(compiler: &Compiler) -> Self {
+        let device = compiler.device();
         Self {
             view: create_pages(device, 1, 1, 1),
-            images: Stream::new(device, "Sprites::images", patcher),
+            images: Stream::new(compiler, "Sprites::images"),
             atlas: Watch::default(),
             revision: 0,
             row_count: 0,

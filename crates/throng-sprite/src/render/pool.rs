@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use throng_gpu::internal::{GrowingBuffer, Kernel, Recorder, Stream, TooLarge, runs_of};
+use throng_gpu::internal::{Compiler, GrowingBuffer, Recorder, Stream, TooLarge, runs_of};
 use throng_gpu::lock;
 
 use crate::identity::{Identity, Watch};
@@ -39,8 +39,8 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub fn new(device: &wgpu::Device, patcher: &Kernel) -> Self {
-        let parts = Stream::new(device, "Sprites::quads", patcher);
+    pub fn new(compiler: &Compiler) -> Self {
+        let parts = Stream::new(compiler, "Sprites::quads");
         Self { parts, residents: FxHashMap::default(), taken: BTreeMap::new() }
     }
 

@@ -1,13 +1,12 @@
 //! The pipelines, and what each material adds to them.
 
 use std::collections::hash_map::Entry;
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
 
 use rustc_hash::FxHashMap;
-use throng_gpu::DepthMode;
-use throng_gpu::internal::{Bindings, Kernel, Kind, PrefixSum, shader_module};
-use throng_shaders::{SPRITE_CULL, SPRITE_DRAW, SPRITE_SHADE};
+use throng_gpu::internal::{
+    Bindings, Compiler, Fault, Hooks, Kernel, PrefixSum, Program, RenderState,
+};
+use throng_shaders::{SPRITE_COMPACT, SPRITE_DRAW, SPRITE_MARK};
 
 use super::SpriteOptions;
 use crate::SpriteMaterial;
@@ -44,49 +43,38 @@ pub(super) struct Programs {
 type Cache<T> = FxHashMap<usize, (Watch, T)>;
 
 struct Layouts {
+    compiler: Compiler,
     options: SpriteOptions,
     view: wgpu::BindGroupLayout,
     texture: wgpu::BindGroupLayout,
 }
 
 impl Programs {
-    pub fn new(device: &wgpu::Device, options: SpriteOptions) -> Result<Self> {
-        let features = device.features();
+    pub fn new(compiler: &Compiler, options: SpriteOptions) -> Result<Self> {
+        let features = compiler.device().features();
         let formats = options.depth_format.into_iter().chain([options.color_format]);
         if let Some(format) = formats.clone().find(|it| !features.contains(it.required_features()))
         {
             return Err(SpriteError::Unsupported(format!("this device lacks {format:?}")));
         }
-        caught(device, || Self::compile(device, options)).map_err(|cause| {
+        compiler.checked(|| Self::compile(compiler, options)).map_err(|cause| {
             SpriteError::Unsupported(format!("cannot draw sprites with {options:?}: {cause}"))
         })
     }
 
-    fn compile(device: &wgpu::Device, options: SpriteOptions) -> Self {
-        use Kind::{FilteredArray, Read, Sampler, Uniform, Write};
-        let numbered = |more: &[Kind]| -> Vec<(u32, Kind)> {
-            (0..).zip([Uniform, Read, Read, Read, Read].iter().chain(more).copied()).collect()
-        };
-        let cull = shader_module(device, "Sprites::cull", SPRITE_CULL);
-        let compacting =
-            [(0, Uniform), (5, Read), (6, Read), (7, Write), (8, Write), (9, Write), (10, Write)];
-        let drawing = numbered(&[Read, FilteredArray, Sampler]);
+    fn compile(compiler: &Compiler, options: SpriteOptions) -> Self {
+        let device = compiler.device();
         let passes = Passes {
-            mark: Kernel::new(device, &cull, "mark", &numbered(&[Read, Read, Write, Write])),
-            sum: PrefixSum::new(device),
-            compact: Kernel::new(device, &cull, "compact", &compacting),
-            draw: Bindings::new(
-                device,
-                "Sprites::draw",
-                wgpu::ShaderStages::VERTEX_FRAGMENT,
-                &drawing,
-            ),
+            mark: Kernel::new(compiler, &SPRITE_MARK),
+            sum: PrefixSum::new(compiler),
+            compact: Kernel::new(compiler, &SPRITE_COMPACT),
+            draw: Bindings::new(device, &SPRITE_DRAW, 0, wgpu::ShaderStages::VERTEX_FRAGMENT),
         };
-        let layouts = Layouts::new(device, options, passes.draw.layout());
+        let layouts = Layouts::new(compiler, options, passes.draw.layout());
         let blank = super::pages::create_texture(device, "Sprites::no_texture", 1, 1, 1);
         let plain = Look {
-            pipeline: layouts.pipeline(device, None),
-            texture: layouts.bind_texture(device, &blank.create_view(&Default::default())),
+            pipeline: layouts.pipeline(None, None),
+            texture: layouts.bind_texture(&blank.create_view(&Default::default())),
             own: None,
         };
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
@@ -109,21 +97,17 @@ impl Programs {
         self.textures.retain(|_, (material, _)| material.is_alive());
     }
 
-    pub fn look(
-        &mut self,
-        device: &wgpu::Device,
-        material: Option<&SpriteMaterial>,
-    ) -> Result<Look> {
+    pub fn look(&mut self, material: Option<&SpriteMaterial>) -> Result<Look> {
         let (mut look, layouts) = (self.plain.clone(), &self.layouts);
         let Some(material) = material else { return Ok(look) };
         let blame = |cause| SpriteError::InvalidMaterial { name: material.name().into(), cause };
         if let Some(shader) = &material.shader {
-            let compile = || caught(device, || layouts.pipeline(device, Some(shader)));
+            let compile = || layouts.material_pipeline(shader);
             look.pipeline =
                 cached(&mut self.pipelines, &shader.identity, compile).map_err(blame)?;
         }
         if let Some(texture) = &material.texture {
-            let bind = || caught(device, || layouts.bind_texture(device, texture));
+            let bind = || layouts.compiler.checked(|| layouts.bind_texture(texture));
             look.texture = cached(&mut self.textures, &material.identity, bind).map_err(blame)?;
         }
         Ok(Look { own: material.bind_group.clone(), ..look })
@@ -131,91 +115,86 @@ impl Programs {
 }
 
 impl Layouts {
-    fn new(device: &wgpu::Device, options: SpriteOptions, view: &wgpu::BindGroupLayout) -> Self {
-        let texture = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("SpriteMaterial::texture"),
-            entries: &[wgpu::BindGroupLayoutEntry {
-                binding: 0,
-                visibility: wgpu::ShaderStages::FRAGMENT,
-                ty: wgpu::BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Float { filterable: true },
-                    view_dimension: wgpu::TextureViewDimension::D2,
-                    multisampled: false,
-                },
-                count: None,
-            }],
-        });
-        Self { options, view: view.clone(), texture }
+    fn new(compiler: &Compiler, options: SpriteOptions, view: &wgpu::BindGroupLayout) -> Self {
+        let texture =
+            compiler.device().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some("SpriteMaterial::texture"),
+                entries: &[wgpu::BindGroupLayoutEntry {
+                    binding: 0,
+                    visibility: wgpu::ShaderStages::FRAGMENT,
+                    ty: wgpu::BindingType::Texture {
+                        sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                        view_dimension: wgpu::TextureViewDimension::D2,
+                        multisampled: false,
+                    },
+                    count: None,
+                }],
+            });
+        Self { compiler: compiler.clone(), options, view: view.clone(), texture }
     }
 
-    fn bind_texture(&self, device: &wgpu::Device, view: &wgpu::TextureView) -> wgpu::BindGroup {
+    fn bind_texture(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
         let resource = wgpu::BindingResource::TextureView(view);
-        device.create_bind_group(&wgpu::BindGroupDescriptor {
+        self.compiler.device().create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("SpriteMaterial::texture"),
             layout: &self.texture,
             entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
         })
     }
 
-    fn pipeline(&self, device: &wgpu::Device, shader: Option<&Shader>) -> wgpu::RenderPipeline {
+    fn material_pipeline(&self, shader: &Shader) -> Result<wgpu::RenderPipeline, String> {
+        let hooks = read_shader(shader).map_err(|Fault { line, cause }| match line {
+            Some(line) => format!("line {line}: {cause}"),
+            None => cause,
+        })?;
+        self.compiler.checked(|| self.pipeline(Some(&hooks), shader.layout.as_ref()))
+    }
+
+    fn pipeline(
+        &self,
+        hooks: Option<&Hooks>,
+        own_layout: Option<&wgpu::BindGroupLayout>,
+    ) -> wgpu::RenderPipeline {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
-        let (options, label) = (self.options, Some("Sprites::draw"));
-        let shade = shader.map_or(SPRITE_SHADE, |shader| &shader.wgsl);
-        let module = &shader_module(device, "Sprites::draw", &[SPRITE_DRAW, shade].concat());
-        let own = shader.and_then(|shader| shader.layout.as_ref());
-        let groups: Vec<_> = [&self.view, &self.texture].into_iter().chain(own).map(Some).collect();
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &groups,
-            immediate_size: 0,
-        });
+        let options = self.options;
+        let layouts = [Some(&self.view), Some(&self.texture), own_layout];
         let encodes =
             [Rgba8Unorm, Bgra8Unorm, Rgb10a2Unorm, Rgba16Unorm].contains(&options.color_format);
         let constants = &[
             ("ENCODE_SRGB", encodes.into()),
             ("IS_MULTISAMPLED", (options.sample_count > 1).into()),
-            ("HAS_HOOK", shader.is_some().into()),
+            ("HAS_HOOK", hooks.is_some().into()),
         ];
-        let compilation_options =
-            wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let depth_stencil = options.depth_format.map(|format| wgpu::DepthStencilState {
-            format,
-            depth_write_enabled: Some(false),
-            depth_compare: Some(match options.depth_mode {
-                DepthMode::Standard => wgpu::CompareFunction::LessEqual,
-                DepthMode::Reversed => wgpu::CompareFunction::GreaterEqual,
+        let state = RenderState {
+            vertex_entry: "vertex",
+            fragment_entry: Some("fragment"),
+            color_targets: &[Some(wgpu::ColorTargetState {
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..options.color_format.into()
+            })],
+            depth_stencil: options.depth_format.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(false),
+                depth_compare: Some(options.depth_mode.compare()),
+                stencil: Default::default(),
+                bias: Default::default(),
             }),
-            stencil: Default::default(),
-            bias: Default::default(),
-        });
-        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some("vertex"),
-                compilation_options: compilation_options.clone(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some("fragment"),
-                compilation_options,
-                targets: &[Some(wgpu::ColorTargetState {
-                    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                    ..options.color_format.into()
-                })],
-            }),
-            primitive: Default::default(),
-            depth_stencil,
             multisample: wgpu::MultisampleState {
                 count: options.sample_count,
                 ..Default::default()
             },
-            multiview_mask: None,
-            cache: None,
-        })
+            ..Default::default()
+        };
+        let program = Program { hooks, constants, ..Program::new(&SPRITE_DRAW, &layouts) };
+        self.compiler.render_pipeline("Sprites::draw", program, state)
     }
+}
+
+fn read_shader(shader: &Shader) -> Result<Hooks, Fault> {
+    let hooks = Hooks::read(&SPRITE_DRAW, &shader.wgsl, &[])?;
+    let cause = "its bindings go in @group(2), which `shader_with_bindings` gives it";
+    hooks.check_bindings(shader.layout.as_ref().map(|_| 2), cause)?;
+    Ok(hooks)
 }
 
 fn cached<T: Clone>(
@@ -227,15 +206,4 @@ fn cached<T: Clone>(
         Entry::Occupied(known) => known.get().1.clone(),
         Entry::Vacant(place) => place.insert((owner.watch(), make()?)).1.clone(),
     })
-}
-
-/// Turns wgpu's complaint into an error. A browser answers too late for that, and logs its own.
-fn caught<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
-    let scope = (!cfg!(target_family = "wasm"))
-        .then(|| device.push_error_scope(wgpu::ErrorFilter::Validation));
-    let made = make();
-    match scope.map(|scope| pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()))) {
-        Some(Poll::Ready(Some(error))) => Err(error.to_string().trim().into()),
-        _ => Ok(made),
-    }
 }

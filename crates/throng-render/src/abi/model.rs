@@ -1,0 +1,125 @@
+//! A model's records in the tables, and its vertices.
+
+use throng_gpu::{shader_constants, shader_records};
+
+use super::Word;
+
+shader_constants! {
+    MATRICES_PER_ROW = 2048;
+    COPY_SHIFT = 22;
+    COPIES_SHIFT = 27;
+
+    CASTS_SHADOWS = 1;
+    RECEIVES_SHADOWS = 2;
+    NEEDS_HARDWARE = 4;
+
+    JOB_VERTICES = 512;
+    JOB_INSTANCES = 64;
+    JOB_TRIANGLE_BITS = 10;
+    FACING_FRONT = 0;
+    FACING_CUTOUT = 2;
+
+    DOUBLE_SIDED = 1;
+    UNLIT = 2;
+    BLENDS = 4;
+    HAS_DETAIL_MAPS = 8;
+    MAP_SIDE_SHIFT = 16;
+    MAP_MIP_SHIFT = 20;
+    MAGNIFY_NEAREST = 1 << 24;
+    CLAMP_U = 1 << 25;
+    MIRROR_U = 1 << 27;
+    NO_MATERIAL = 0xffff;
+}
+
+shader_records! {
+    Rig { matrix_bias: u32, bone_count: u32, pose_scale: f32, materials_address: u32 }
+    ModelInfo { diagonal: f32, lod_count: u32, clips_address: u32, sockets_address: u32, team_color: [f32; 3], radius_bias: u32 }
+    Lod {
+        error: f32,
+        triangle_count: f32,
+        mean_edge: f32,
+        unused: u32,
+        clusters_address: u32,
+        cluster_count: u32,
+        instances_per_job: u32,
+        textured: u32,
+    }
+    Clip { frames_address: u32, frame_count: u32, start: f32, duration: f32 }
+    Socket { rows: [[f32; 4]; 3], bone: u32, unused: [u32; 3] }
+    Material {
+        mean: Word,
+        factors: Word,
+        uv_min: [f32; 2],
+        uv_extent: [f32; 2],
+        base_color_map: u32,
+        normal_map: u32,
+        metallic_roughness_map: u32,
+        emissive_map: u32,
+        occlusion_map: u32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        unused: u32,
+    }
+    Settings { flags: u32, coarsest_casting_lod: u32, bounds_margin: f32, material: u32 }
+    Cluster {
+        vertices_address: u32,
+        vertex_count: u32,
+        triangles_address: u32,
+        triangle_count: u32,
+        per_vertex: u32,
+        per_triangle: u32,
+        facing: u32,
+    }
+    Page { model_address: u32, first_count: u32, count_stride: u32, lod_count: u32, model_index: u32 }
+}
+
+impl Page {
+    pub fn packed(self) -> Word {
+        [
+            self.model_address,
+            self.first_count,
+            self.count_stride,
+            self.lod_count | self.model_index << 8,
+        ]
+    }
+}
+
+/// A baked vertex; then its LOD's id, its copy and the number of them, and its model's address.
+pub(crate) const VERTEX_LAYOUTS: [Option<wgpu::VertexBufferLayout<'static>>; 2] = [
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<throng_asset::data::Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Uint32x4, 1 => Uint32x4],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<[u32; 2]>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![2 => Uint32x2],
+    }),
+];
+
+#[test]
+fn the_baked_vertex_is_what_the_shaders_unpack() {
+    use std::mem::offset_of;
+    use throng_asset::data::Vertex;
+    let offsets = [
+        offset_of!(Vertex, part),
+        offset_of!(Vertex, team_weight),
+        offset_of!(Vertex, bones),
+        offset_of!(Vertex, weights),
+        offset_of!(Vertex, uv),
+        offset_of!(Vertex, color),
+        offset_of!(Vertex, normal_and_material),
+        size_of::<Vertex>(),
+    ];
+    assert_eq!(offsets, [6, 7, 8, 16, 20, 24, 28, 32]);
+}
+
+#[test]
+fn records_and_constants_match_the_shaders() {
+    throng_gpu::internal::assert_twins(
+        &[&throng_shaders::ABI, &throng_shaders::COMPOSITE],
+        LAYOUTS,
+        CONSTANTS,
+    );
+}

@@ -1,0 +1,19 @@
+//! The plain values that a host gives a renderer and gets from it.
+
+mod error;
+mod lighting;
+mod options;
+mod pass;
+mod shadows;
+mod stats;
+mod target;
+
+pub use error::RenderError;
+pub(crate) use error::Result;
+pub use lighting::{Fog, Lighting, ToneMapping, lighting_wgsl};
+pub(crate) use options::COMPUTE_RASTER_FEATURES;
+pub use options::{HostPass, Raster, RendererOptions, Show, device_descriptor};
+pub use pass::Pass;
+pub use shadows::Shadows;
+pub use stats::{GpuMemory, RenderStats, Sighting, UnitCounts, ViewStats};
+pub(crate) use target::{Output, Target, encodes_srgb, is_signed};

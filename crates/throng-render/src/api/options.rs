@@ -1,0 +1,156 @@
+//! What a host tells a renderer, and what to ask of a device.
+
+use throng_gpu::DepthMode;
+
+use super::{Output, RenderError, Result, Target};
+
+pub(crate) const COMPUTE_RASTER_FEATURES: wgpu::Features =
+    wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
+
+/// The features and limits that make Throng fastest on this adapter. Add the host's own to them.
+///
+/// None is required: everything also works on a device with WebGPU's defaults.
+pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    let most = adapter.limits();
+    wgpu::DeviceDescriptor {
+        required_features: adapter.features()
+            & (COMPUTE_RASTER_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
+        required_limits: wgpu::Limits {
+            max_buffer_size: most.max_buffer_size,
+            max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
+            max_texture_dimension_2d: most.max_texture_dimension_2d,
+            max_texture_array_layers: most.max_texture_array_layers,
+            ..wgpu::Limits::default()
+        },
+        ..wgpu::DeviceDescriptor::default()
+    }
+}
+
+/// The host's render pass, which a renderer's pipelines must match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RendererOptions {
+    pub(crate) color_format: wgpu::TextureFormat,
+    pub(crate) depth_format: wgpu::TextureFormat,
+    pub(crate) depth_mode: DepthMode,
+    pub(crate) sample_count: u32,
+    pub(crate) motion_vectors: bool,
+}
+
+impl RendererOptions {
+    /// One colour target and a depth target, with standard depth and no MSAA.
+    ///
+    /// Float and `Srgb` formats receive linear light. For the others, the shader encodes sRGB.
+    pub fn new(color_format: wgpu::TextureFormat, depth_format: wgpu::TextureFormat) -> Self {
+        Self {
+            color_format,
+            depth_format,
+            depth_mode: DepthMode::Standard,
+            sample_count: 1,
+            motion_vectors: false,
+        }
+    }
+
+    /// Says which end of the depth range is near.
+    #[must_use]
+    pub fn depth_mode(self, depth_mode: DepthMode) -> Self {
+        Self { depth_mode, ..self }
+    }
+
+    /// Says how many samples the targets have.
+    #[must_use]
+    pub fn sample_count(self, sample_count: u32) -> Self {
+        Self { sample_count, ..self }
+    }
+
+    /// Keeps each frame's poses for the next, which [`Pass::motion`](crate::Pass::motion) and a
+    /// material's `surface.motion` need. That takes about 80 more bytes of GPU memory a unit.
+    #[must_use]
+    pub fn motion_vectors(self, motion_vectors: bool) -> Self {
+        Self { motion_vectors, ..self }
+    }
+
+    /// The host's colour pass.
+    pub(crate) fn target(&self) -> Target {
+        Target {
+            output: Output::Color,
+            color_format: Some(self.color_format),
+            depth_format: self.depth_format,
+            depth_mode: self.depth_mode,
+            sample_count: self.sample_count,
+        }
+    }
+
+    pub(crate) fn check(&self, device: &wgpu::Device) -> Result<()> {
+        let (limits, default) = (device.limits(), wgpu::Limits::default());
+        for (name, has, needs) in [
+            ("storage buffers a stage", limits.max_storage_buffers_per_shader_stage.into(), 8),
+            ("threads a workgroup", limits.max_compute_invocations_per_workgroup.into(), 256),
+            ("texels a texture side", limits.max_texture_dimension_2d.into(), 8192),
+            (
+                "bytes a uniform binding",
+                limits.max_uniform_buffer_binding_size,
+                default.max_uniform_buffer_binding_size,
+            ),
+        ] {
+            if has < needs {
+                return Err(RenderError::UnsupportedDevice(format!(
+                    "it has {has} {name}, not {needs}"
+                )));
+            }
+        }
+        self.target().check(device)
+    }
+}
+
+/// What another crate's pipelines must match to draw in the renderer's pass.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "each is documented at `RendererOptions`")]
+pub struct HostPass {
+    pub color_format: wgpu::TextureFormat,
+    pub depth_format: wgpu::TextureFormat,
+    pub depth_mode: DepthMode,
+    pub sample_count: u32,
+}
+
+impl From<RendererOptions> for HostPass {
+    fn from(options: RendererOptions) -> Self {
+        let RendererOptions { color_format, depth_format, depth_mode, sample_count, .. } = options;
+        Self { color_format, depth_format, depth_mode, sample_count }
+    }
+}
+
+/// Which rasteriser draws the units. Without 64-bit atomics it is always the hardware's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Raster {
+    /// For each unit, the one that is faster on this device, as measured over the first frames
+    /// that could gain from it. Until then, and without timestamps, as [`Raster::Rule`].
+    #[default]
+    Auto,
+    /// Compute for triangles of up to about five pixels a side, once a view has about one of them
+    /// for every three pixels. The same frame always gives the same picture.
+    Rule,
+    /// Indirect instancing for every unit.
+    Hardware,
+    /// Compute for every unit that is not too near.
+    Compute,
+}
+
+/// What the colour pass shows. The debug views leave materials with targets of their own alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Show {
+    /// The units as they are meant to look.
+    #[default]
+    Lit,
+    /// A hue for each level of detail: red for 0, then yellow, green, cyan, blue and purple.
+    Level,
+    /// Orange for the hardware rasteriser, and blue for compute.
+    Raster,
+    /// Normals in the world, as `normal * 0.5 + 0.5` in sRGB.
+    Normals,
+    /// A hue for each unit.
+    UnitId,
+    /// The lit units, in the spheres that they are culled by.
+    Bounds,
+}

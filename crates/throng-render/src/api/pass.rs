@@ -1,0 +1,79 @@
+//! The passes that a host can have the crowd drawn in, besides its colour pass.
+
+use super::{Output, RenderError, RendererOptions, Result, Target, is_signed};
+
+/// A kind of pass for [`Renderer::draw_pass`](crate::Renderer::draw_pass). Each writes depth too.
+///
+/// Its depth format and sample count are the renderer's unless it is given others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pass {
+    output: Output,
+    color_format: Option<wgpu::TextureFormat>,
+    depth_format: Option<wgpu::TextureFormat>,
+    sample_count: Option<u32>,
+}
+
+impl Pass {
+    /// The format of [`Pass::unit_ids`].
+    pub const UNIT_ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+
+    fn new(output: Output, color_format: Option<wgpu::TextureFormat>) -> Self {
+        Self { output, color_format, depth_format: None, sample_count: None }
+    }
+
+    /// Depth, with no colour target.
+    pub fn depth() -> Self {
+        Self::new(Output::Depth, None)
+    }
+
+    /// Normals in the world, normal maps included, with an alpha of 1. A format that holds nothing
+    /// below 0 gets `normal * 0.5 + 0.5`.
+    pub fn normals(format: wgpu::TextureFormat) -> Self {
+        Self::new(Output::Normals, Some(format))
+    }
+
+    /// Each point's place in the viewport less its place a frame ago, as a share of the viewport's
+    /// size, with Y down. It needs [`RendererOptions::motion_vectors`] and a signed float format.
+    pub fn motion(format: wgpu::TextureFormat) -> Self {
+        Self::new(Output::Motion, Some(format))
+    }
+
+    /// Each unit's `UnitId::index` plus 1, in [`Pass::UNIT_ID_FORMAT`] with one sample.
+    pub fn unit_ids() -> Self {
+        Self::new(Output::UnitIds, Some(Self::UNIT_ID_FORMAT)).sample_count(1)
+    }
+
+    /// Says what the pass's depth target holds.
+    #[must_use]
+    pub fn depth_format(self, format: wgpu::TextureFormat) -> Self {
+        Self { depth_format: Some(format), ..self }
+    }
+
+    /// Says how many samples the pass's targets have.
+    #[must_use]
+    pub fn sample_count(self, sample_count: u32) -> Self {
+        Self { sample_count: Some(sample_count), ..self }
+    }
+
+    pub(crate) fn target(
+        &self,
+        device: &wgpu::Device,
+        options: &RendererOptions,
+    ) -> Result<Target> {
+        let target = Target {
+            output: self.output,
+            color_format: self.color_format,
+            depth_format: self.depth_format.unwrap_or(options.depth_format),
+            depth_mode: options.depth_mode,
+            sample_count: self.sample_count.unwrap_or(options.sample_count),
+        };
+        target.check(device)?;
+        if self.output == Output::Motion
+            && !(options.motion_vectors && self.color_format.is_some_and(is_signed))
+        {
+            let cause = "motion vectors need `RendererOptions::motion_vectors`, and a format such as Rg16Float";
+            return Err(RenderError::UnsupportedTarget(cause.into()));
+        }
+        Ok(target)
+    }
+}

@@ -1,0 +1,35 @@
+//! What every pipeline of a renderer is made against.
+
+use throng_gpu::internal::{Bindings, Compiler};
+
+use crate::api::{COMPUTE_RASTER_FEATURES, RendererOptions};
+
+pub(crate) struct Context {
+    pub compiler: Compiler,
+    pub options: RendererOptions,
+    /// Bind group 0 of every pass that draws: the models, the instances and one view.
+    pub view_bindings: Bindings,
+    /// Bind group 1: that view's light and shadows.
+    pub light_bindings: Bindings,
+}
+
+impl Context {
+    pub fn new(compiler: Compiler, options: RendererOptions) -> Self {
+        let stages = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
+        let device = compiler.device();
+        Self {
+            options,
+            view_bindings: Bindings::new(device, &throng_shaders::VIEW_BINDINGS, 0, stages),
+            light_bindings: Bindings::new(device, &throng_shaders::LIGHTING, 1, stages),
+            compiler,
+        }
+    }
+
+    pub fn device(&self) -> &wgpu::Device {
+        self.compiler.device()
+    }
+
+    pub fn has_software_raster(&self) -> bool {
+        self.device().features().contains(COMPUTE_RASTER_FEATURES)
+    }
+}

@@ -1,0 +1,173 @@
+//! The passes of a frame, in their order.
+
+use throng_crowd::Crowd;
+use throng_gpu::internal::Recorder;
+use throng_gpu::{View, ViewId};
+
+use crate::api::{GpuMemory, Output, RenderError, Result, Show, Target};
+use crate::context::Context;
+use crate::material::Material;
+use crate::passes::animate::Animate;
+use crate::passes::bounds::BoundsLines;
+use crate::passes::composite::Composite;
+use crate::passes::cull::Cull;
+use crate::passes::hardware;
+use crate::passes::occlusion::Occlusion;
+use crate::passes::shadow::ShadowComposite;
+use crate::passes::software::Software;
+use crate::resident::Resident;
+use crate::views::{Drawing, FrameSettings, Views};
+
+/// One crowd on the GPU, its views, and the passes that draw it.
+pub(crate) struct Scene {
+    pub resident: Resident,
+    pub views: Views,
+    pub animate: Animate,
+    cull_occluders: Cull,
+    occlusion: Occlusion,
+    cull: Cull,
+    shadow: ShadowComposite,
+    software: Software,
+    composite: Composite,
+    bounds: Option<BoundsLines>,
+}
+
+impl Scene {
+    pub fn new(context: &Context, builtin: &Material) -> Self {
+        Self {
+            resident: Resident::new(context, builtin),
+            views: Views::new(context.device()),
+            animate: Animate::new(&context.compiler),
+            cull_occluders: Cull::new(&context.compiler),
+            occlusion: Occlusion::new(&context.compiler),
+            cull: Cull::new(&context.compiler),
+            shadow: ShadowComposite::new(context),
+            software: Software::new(context),
+            composite: Composite::new(context),
+            bounds: None,
+        }
+    }
+
+    /// Uploads the crowd's changes. No view can be drawn until the next [`Self::prepare`].
+    pub fn upload(&mut self, recorder: &mut Recorder<'_>, crowd: &Crowd) -> Result<()> {
+        self.views.close();
+        self.resident.upload(recorder, crowd)
+    }
+
+    /// Records everything that comes before the host's pass.
+    pub fn prepare(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        context: &Context,
+        views: &[View],
+        settings: &FrameSettings<'_>,
+    ) -> Result<()> {
+        self.views.begin(recorder, context, &mut self.resident, views, settings)?;
+        self.animate.run(recorder, &self.resident, &self.views.lists)?;
+        self.build_pyramids(recorder, context);
+        let pyramids = &self.occlusion.pyramids;
+        self.cull.run(recorder, "cull", &self.resident, &self.views.lists, pyramids);
+        self.draw_shadows(recorder, context);
+        self.rasterize_cameras(recorder, context);
+        let bounds = self.bounds.take().unwrap_or_default();
+        self.bounds = (settings.show == Show::Bounds).then_some(bounds);
+        Ok(())
+    }
+
+    /// Records a view into one of the host's passes.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        context: &Context,
+        view: ViewId,
+        target: Target,
+        only: Option<&Material>,
+    ) -> Result<()> {
+        let index = self.views.camera_index(view)?;
+        let camera = &self.views.cameras[index];
+        if target.output == Output::Color && camera.view.settings().depth_only {
+            let cause = "it is depth-only, so draw it with `Pass::depth`";
+            return Err(RenderError::InvalidView { view, cause });
+        }
+        let target = Target { depth_mode: camera.depth_mode, ..target };
+        let drawing =
+            Drawing { target, only, ..self.views.drawing(context, &self.resident, index) };
+        pass.push_debug_group("throng");
+        hardware::draw(pass, &drawing);
+        self.composite.draw(pass, index, &drawing);
+        if let (Some(bounds), Output::Color, None) = (&self.bounds, target.output, only) {
+            bounds.draw(pass, &drawing);
+        }
+        pass.pop_debug_group();
+        Ok(())
+    }
+
+    pub fn gpu_memory(&self) -> GpuMemory {
+        let (resident, views) = (self.resident.gpu_memory(), self.views.gpu_memory());
+        GpuMemory {
+            unit_bytes: resident.unit_bytes + views.unit_bytes + self.animate.gpu_bytes(),
+            model_bytes: resident.model_bytes,
+            target_bytes: views.target_bytes + self.occlusion.gpu_bytes(),
+        }
+    }
+
+    fn build_pyramids(&mut self, recorder: &mut Recorder<'_>, context: &Context) {
+        let Self { resident, views, occlusion, .. } = self;
+        occlusion.begin(views);
+        let lists = views.occluder_lists.as_ref().filter(|_| views.has_unit_occluders());
+        if let Some(lists) = lists {
+            self.cull_occluders.run(recorder, "occluders", resident, lists, &occlusion.pyramids);
+        }
+        for (index, occluders) in views.occluders.iter().enumerate().filter(|(_, it)| it.any()) {
+            let (record, lists) = (&views.records[index], occluders.unit_size_px.and(lists));
+            if let Some(lists) = lists {
+                let view = lists.view(index);
+                let drawing = Drawing { view, ..views.drawing(context, resident, index) };
+                let clear = wgpu::LoadOp::Clear(drawing.target.depth_mode.clear_value());
+                let depth = occlusion.unit_depth(record);
+                hardware::draw(
+                    &mut recorder.render_pass("occluders", None, depth, clear),
+                    &drawing,
+                );
+                if record.computes() {
+                    self.software.rasterize(recorder, "occluders", &drawing, &views.targets);
+                }
+            }
+            occlusion.build(recorder, views, index);
+            if lists.is_some() && record.computes() {
+                views.targets.clear(recorder.encoder, record.size_px);
+            }
+        }
+    }
+
+    fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, context: &Context) {
+        let Self { resident, views, .. } = self;
+        if !views.cascades().iter().any(|cascade| cascade.computes()) {
+            self.shadow.release();
+        }
+        for (cascade, map) in views.cascades().iter().zip(&views.shadow_maps.layers) {
+            let drawing = views.drawing(context, resident, cascade.index as usize);
+            if cascade.computes() {
+                self.software.rasterize(recorder, "shadow raster", &drawing, &views.targets);
+            }
+            let mut pass = recorder.render_pass("shadows", None, map, views.shadow_load);
+            hardware::draw(&mut pass, &drawing);
+            if cascade.computes() {
+                self.shadow.draw(&mut pass, &drawing, &views.targets);
+                drop(pass);
+                views.targets.clear(recorder.encoder, cascade.size_px);
+            }
+        }
+    }
+
+    fn rasterize_cameras(&mut self, recorder: &mut Recorder<'_>, context: &Context) {
+        let Self { resident, views, software, .. } = self;
+        software.begin(&views.targets);
+        for index in (0..views.cameras.len()).filter(|&index| views.records[index].computes()) {
+            let drawing = views.drawing(context, resident, index);
+            software.rasterize(recorder, "raster", &drawing, &views.targets);
+            software.shade(recorder, index, &drawing, &views.targets);
+        }
+        self.composite.begin(recorder.device, &views.targets);
+    }
+}

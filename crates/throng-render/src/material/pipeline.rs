@@ -1,0 +1,91 @@
+//! A material's pipelines, one for each way that a pass draws it.
+
+use throng_gpu::internal::{Program, RenderState};
+use throng_gpu::lock;
+
+use super::entry::{self, EntryParts};
+use super::{GROUP, Material, Shader};
+use crate::api::{Output, Target};
+use crate::context::Context;
+
+/// What tells a material's pipelines apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    /// The pass's name, and a number for each set of [`PassParts`] that it gives.
+    pub case: (&'static str, u32),
+    pub target: Target,
+    pub wide_weights: bool,
+}
+
+/// A pass's part of a pipeline.
+pub(crate) struct PassParts<'a> {
+    pub shader: &'static throng_shaders::Shader,
+    /// Of bind group 2.
+    pub layout: Option<&'a wgpu::BindGroupLayout>,
+    pub vertex_entry: &'static str,
+    pub vertex_layouts: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub primitive: wgpu::PrimitiveState,
+    pub entry: EntryParts,
+}
+
+impl Material {
+    /// Sets one of its pipelines, and its own bind group.
+    pub(crate) fn set(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
+        pass.set_pipeline(pipeline);
+        if let Some(group) = lock(&self.0.bind_group).as_ref().filter(|_| self.0.layout.is_some()) {
+            pass.set_bind_group(GROUP, group, &[]);
+        }
+    }
+
+    /// Compiles it, unless that is done.
+    pub(crate) fn pipeline<'a>(
+        &self,
+        context: &Context,
+        variant: Variant,
+        parts: impl FnOnce() -> PassParts<'a>,
+    ) -> wgpu::RenderPipeline {
+        let tracks_motion = context.options.motion_vectors
+            && (variant.target.output == Output::Motion || self.0.hooks.reads_motion);
+        lock(&self.0.pipelines)
+            .entry((variant, tracks_motion))
+            .or_insert_with(|| self.compile(context, variant, tracks_motion, parts()))
+            .clone()
+    }
+
+    fn compile(
+        &self,
+        context: &Context,
+        Variant { target, wide_weights, .. }: Variant,
+        tracks_motion: bool,
+        parts: PassParts<'_>,
+    ) -> wgpu::RenderPipeline {
+        let Shader { label, hooks, layout, targets, .. } = &*self.0;
+        let entry = entry::fragment_entry(hooks, target, targets.is_some(), &parts.entry);
+        let program = Program {
+            shader: parts.shader,
+            hooks: hooks.wgsl.as_ref(),
+            generated: entry.as_deref().unwrap_or(""),
+            constants: &[
+                ("TRACKS_MOTION", tracks_motion.into()),
+                ("WIDE_WEIGHTS", wide_weights.into()),
+            ],
+            layouts: &[
+                Some(context.view_bindings.layout()),
+                Some(context.light_bindings.layout()),
+                parts.layout,
+                layout.as_ref(),
+            ],
+        };
+        let renderers_target = target.color_format.map(|format| Some(format.into()));
+        let own_targets = targets.as_deref().filter(|_| target.output == Output::Color);
+        let state = RenderState {
+            vertex_entry: parts.vertex_entry,
+            vertex_layouts: parts.vertex_layouts,
+            fragment_entry: entry.is_some().then_some(entry::NAME),
+            primitive: parts.primitive,
+            color_targets: own_targets.unwrap_or(renderers_target.as_slice()),
+            ..target.render_state()
+        };
+        context.compiler.render_pipeline(label, program, state)
+    }
+}

@@ -1,0 +1,75 @@
+//! The hardware rasteriser: indirect instanced draws.
+
+use throng_asset::data::Facing;
+
+use crate::abi::{DRAW_ARGUMENTS, DRAW_WORDS, VERTEX_LAYOUTS};
+use crate::api::{Output, Target};
+use crate::context::Context;
+use crate::material::{EntryParts, Material, PassParts, Variant};
+use crate::resident::Needs;
+use crate::views::Drawing;
+
+/// Draws the units that culling left to the hardware.
+pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) {
+    let Drawing { context, resident, view, target, .. } = *drawing;
+    let (pools, tables) = (&resident.models.pools, &resident.tables);
+    drawing.bind(pass);
+    pass.set_vertex_buffer(0, pools.vertices.slice(..));
+    pass.set_vertex_buffer(1, pools.owners.slice(..));
+    pass.set_index_buffer(pools.indices.slice(..), wgpu::IndexFormat::Uint32);
+    for run in &tables.runs {
+        let material = &tables.materials[run.material];
+        if !drawing.includes(material) {
+            continue;
+        }
+        let matters = target.output == Output::Color || material.needs_hardware();
+        let material = if matters { material } else { resident.builtin_material() };
+        material.set(pass, &pipeline(context, material, target, run.facing, resident.needs()));
+        pass.multi_draw_indexed_indirect(
+            view.arguments,
+            view.offset(DRAW_ARGUMENTS + DRAW_WORDS * run.draws.start),
+            run.draws.len() as u32,
+        );
+    }
+}
+
+/// Compiles it, unless that is done.
+pub(crate) fn pipeline(
+    context: &Context,
+    material: &Material,
+    target: Target,
+    facing: Facing,
+    needs: Needs,
+) -> wgpu::RenderPipeline {
+    let is_thinned = needs.translucent || facing == Facing::Cutout;
+    let case = ("hardware", 2 * facing as u32 + u32::from(is_thinned));
+    let variant = Variant { case, target, wide_weights: needs.wide_weights };
+    material.pipeline(context, variant, || PassParts {
+        shader: &throng_shaders::DRAW,
+        layout: None,
+        vertex_entry: "place_vertex",
+        vertex_layouts: &VERTEX_LAYOUTS,
+        primitive: wgpu::PrimitiveState {
+            cull_mode: (facing == Facing::Front).then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        entry: entry_parts(is_thinned, facing == Facing::Cutout, target.sample_count),
+    })
+}
+
+fn entry_parts(is_thinned: bool, is_cutout: bool, samples: u32) -> EntryParts {
+    let mut parts = EntryParts {
+        arguments: "in: $Interpolated, @builtin(front_facing) front_facing: bool",
+        fragment: "$drawn_fragment(in, front_facing)",
+        ..Default::default()
+    };
+    if is_thinned {
+        parts.end = format!(
+            "let covered = $coverage(fragment, surface, {is_cutout}, {samples}u);\nif covered == 0u {{ discard; }}\n"
+        );
+        parts
+            .builtins
+            .extend((samples > 1).then_some(("@builtin(sample_mask) covered: u32", "covered")));
+    }
+    parts
+}

@@ -1,0 +1,161 @@
+//! Depth pyramids of this frame, from the host's depth and from the nearer units.
+
+use throng_gpu::internal::{
+    Binding, Compiler, Kernel, Recorder, create_target, pixel_count, size_of_target,
+};
+
+use crate::abi;
+use crate::views::Views;
+
+throng_gpu::shader_constants! {
+    FROM_HARDWARE = 1;
+    FROM_COMPUTE = 2;
+    FROM_HOST = 4;
+}
+
+throng_gpu::shader_records! {
+    Sources { host_origin_px: [u32; 2], flags: u32, unused: u32 }
+}
+
+/// A pyramid has this side whatever its view's size, so that all fit one array.
+const SIDE: u32 = 512;
+const MIPS: u32 = SIDE.ilog2() + 1;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Float;
+const GROUP_SIDE: u32 = 8;
+
+/// An array of pyramids. One of a single texel stands in where no view has any.
+fn create_pyramids(device: &wgpu::Device, layers: u32) -> wgpu::TextureView {
+    let side = if layers == 0 { 1 } else { SIDE };
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("Occlusion::pyramids"),
+        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers.max(1) },
+        mip_level_count: side.ilog2() + 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: FORMAT,
+        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2Array),
+        ..Default::default()
+    })
+}
+
+/// One view's pyramid.
+struct Layer {
+    /// Each mip level, and the kernel that writes it.
+    mips: Vec<(wgpu::TextureView, Kernel)>,
+    sources: wgpu::Buffer,
+    unit_depth: Option<wgpu::TextureView>,
+}
+
+pub(crate) struct Occlusion {
+    pub pyramids: wgpu::TextureView,
+    compiler: Compiler,
+    layers: Vec<Layer>,
+    no_depth: wgpu::TextureView,
+}
+
+impl Occlusion {
+    pub fn new(compiler: &Compiler) -> Self {
+        let (device, usage) = (compiler.device(), wgpu::TextureUsages::TEXTURE_BINDING);
+        Self {
+            pyramids: create_pyramids(device, 0),
+            compiler: compiler.clone(),
+            layers: Vec::new(),
+            no_depth: create_target(device, "Occlusion::no_depth", [1; 2], FORMAT, usage),
+        }
+    }
+
+    pub fn gpu_bytes(&self) -> u64 {
+        let depths = self.layers.iter().filter_map(|layer| layer.unit_depth.as_ref());
+        self.layers.len() as u64 * u64::from(SIDE * SIDE * 16 / 3)
+            + 4 * depths.map(size_of_target).map(pixel_count).sum::<u64>()
+    }
+
+    /// The target that the hardware draws a view's occluders into.
+    pub fn unit_depth(&mut self, view: &abi::View) -> &wgpu::TextureView {
+        let depth = &mut self.layers[view.pyramid_layer as usize].unit_depth;
+        depth.take_if(|depth| size_of_target(depth) != view.size_px);
+        depth.get_or_insert_with(|| {
+            let (device, format) = (self.compiler.device(), wgpu::TextureFormat::Depth32Float);
+            let usage =
+                wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+            create_target(device, "Occlusion::unit_depth", view.size_px, format, usage)
+        })
+    }
+
+    /// Builds a camera's pyramid, once any units that occlude have been drawn.
+    pub fn build(&mut self, recorder: &mut Recorder<'_>, views: &Views, camera: usize) {
+        let (view, occluders) = (&views.records[camera], &views.occluders[camera]);
+        let (has_units, host) = (occluders.unit_size_px.is_some(), occluders.host.as_ref());
+        let sources = Sources {
+            host_origin_px: host.map_or([0; 2], |host| host.origin_px),
+            flags: abi::flags([
+                (FROM_HARDWARE, has_units),
+                (FROM_COMPUTE, has_units && view.computes()),
+                (FROM_HOST, host.is_some()),
+            ]),
+            unused: 0,
+        };
+        let layer = &mut self.layers[view.pyramid_layer as usize];
+        recorder.upload(&layer.sources, 0, bytemuck::bytes_of(&sources));
+        let mut resources = (views.targets.resources())
+            .with(Binding::View, views.lists.view_uniform(camera))
+            .with(Binding::HardwareDepth, layer.unit_depth.as_ref().unwrap_or(&self.no_depth))
+            .with(Binding::HostDepth, host.map_or(&self.no_depth, |host| &host.texture))
+            .with(Binding::Sources, &layer.sources);
+        let (device, mut pass) = (recorder.device, recorder.compute_pass("pyramid"));
+        for (level, (mip, kernel)) in layer.mips.iter_mut().enumerate() {
+            resources = resources.with(Binding::Coarser, &*mip);
+            kernel.set(device, &mut pass, &resources);
+            let groups = (SIDE >> level).div_ceil(GROUP_SIDE);
+            pass.dispatch_workgroups(groups, groups, 1);
+            resources = resources.with(Binding::Finer, &*mip);
+        }
+    }
+
+    /// Makes room for the pyramids of the views that have occluders.
+    pub fn begin(&mut self, views: &Views) {
+        let count = views.occluders.iter().filter(|occluders| occluders.any()).count() as u32;
+        let device = self.compiler.device();
+        if count as usize <= self.layers.len() {
+            return;
+        }
+        self.pyramids = create_pyramids(device, count);
+        let mip = |layer: u32, mip: u32| {
+            let view = self.pyramids.texture().create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_mip_level: mip,
+                mip_level_count: Some(1),
+                base_array_layer: layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            });
+            let shader = if mip == 0 {
+                &throng_shaders::GATHER_DEPTH
+            } else {
+                &throng_shaders::REDUCE_DEPTH
+            };
+            (view, Kernel::new(&self.compiler, shader))
+        };
+        let sources = wgpu::BufferDescriptor {
+            label: Some("Occlusion::sources"),
+            size: size_of::<Sources>() as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        };
+        let layer = |layer: u32| Layer {
+            mips: (0..MIPS).map(|level| mip(layer, level)).collect(),
+            sources: device.create_buffer(&sources),
+            unit_depth: None,
+        };
+        self.layers = (0..count).map(layer).collect();
+    }
+}
+
+#[test]
+fn records_and_constants_match_the_shaders() {
+    throng_gpu::internal::assert_twins(&[&throng_shaders::GATHER_DEPTH], LAYOUTS, CONSTANTS);
+}

@@ -1,0 +1,164 @@
+//! The units and sockets that markers follow. The animate pass works out where they are.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use throng_crowd::sync::{Update, socket_index, unit_at};
+use throng_crowd::{Crowd, CrowdError, UnitId};
+use throng_gpu::Anchor;
+use throng_gpu::internal::{
+    ANCHOR_BYTES, Binding, Compiler, GrowingBuffer, Recorder, Resources, Stream, runs_of,
+};
+
+use crate::abi::NONE;
+use crate::api::Result;
+
+throng_gpu::shader_records! {
+    AnchorSource { slot: u32, generation: u32, socket: u32, stamp: u32 }
+}
+
+/// The GPU ends a despawned unit's anchor at once. The CPU looks at this many in each frame, and
+/// for each new one, to use their places again.
+const SWEPT_PER_FRAME: usize = 16;
+const SWEPT_PER_ANCHOR: usize = 2;
+
+/// A unit, and an index into the names of sockets.
+type Target = (UnitId, Option<usize>);
+
+pub(crate) struct Anchors {
+    pub placed: GrowingBuffer,
+    sources: Stream<AnchorSource>,
+    /// Each place's target and stamp.
+    places: Vec<Option<(Target, u32)>>,
+    known: HashMap<Target, Anchor>,
+    socket_names: Vec<String>,
+    free_places: Vec<usize>,
+    changed: Vec<usize>,
+    last_stamp: u32,
+    last_swept: usize,
+    /// Changes when a model is replaced, which renumbers its sockets.
+    newest_model: Option<u64>,
+}
+
+impl Anchors {
+    pub fn new(compiler: &Compiler) -> Self {
+        Self {
+            placed: GrowingBuffer::new(
+                compiler.device(),
+                "Anchors::placed",
+                wgpu::BufferUsages::empty(),
+            ),
+            sources: Stream::new(compiler, "Anchors::sources"),
+            places: Vec::new(),
+            known: HashMap::new(),
+            socket_names: Vec::new(),
+            free_places: Vec::new(),
+            changed: Vec::new(),
+            last_stamp: 0,
+            last_swept: 0,
+            newest_model: None,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        Resources::default()
+            .with(Binding::AnchorSources, &self.sources)
+            .with(Binding::Anchors, &self.placed)
+    }
+
+    pub fn gpu_bytes(&self) -> u64 {
+        self.placed.buffer().size() + self.sources.gpu_bytes()
+    }
+
+    pub fn add(
+        &mut self,
+        crowd: &Crowd,
+        unit: UnitId,
+        socket: Option<&str>,
+    ) -> Result<Anchor, CrowdError> {
+        crowd.model_of(unit)?;
+        socket.map(|name| socket_index(crowd, unit, name)).transpose()?;
+        let names = &mut self.socket_names;
+        let name_index = socket.map(|name| {
+            names.iter().position(|known| known == name).unwrap_or_else(|| {
+                names.push(name.into());
+                names.len() - 1
+            })
+        });
+        let target = (unit, name_index);
+        if let Some(&anchor) = self.known.get(&target) {
+            return Ok(anchor);
+        }
+
+        self.sweep(crowd, SWEPT_PER_ANCHOR);
+        let index = self.free_places.pop().unwrap_or_else(|| {
+            self.places.push(None);
+            self.places.len() - 1
+        });
+        // A stamp of 0 means that there is no anchor.
+        self.last_stamp = self.last_stamp.checked_add(1).unwrap_or(1);
+        self.places[index] = Some((target, self.last_stamp));
+        self.changed.push(index);
+        Ok(*self.known.entry(target).or_insert(Anchor::new(index as u32, self.last_stamp)))
+    }
+
+    fn sweep(&mut self, crowd: &Crowd, count: usize) {
+        for _ in 0..count.min(self.places.len()) {
+            let index = (self.last_swept + 1) % self.places.len();
+            if let Some((target, _)) = self.places[index].take_if(|(it, _)| !crowd.contains(it.0)) {
+                self.known.remove(&target);
+                self.free_places.push(index);
+                self.changed.push(index);
+            }
+            self.last_swept = index;
+        }
+    }
+
+    /// Uploads the anchors that are new or gone.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        crowd: &Crowd,
+        update: &Update<'_>,
+    ) -> Result<()> {
+        let count = self.places.len();
+        if count == 0 {
+            return Ok(());
+        }
+        self.sweep(crowd, SWEPT_PER_FRAME);
+        self.placed.reserve(recorder.device, count as u64 * ANCHOR_BYTES)?;
+        let newest_model = update.models().flatten().map(|(_, revision)| revision).max();
+        let is_renumbered = std::mem::replace(&mut self.newest_model, newest_model) != newest_model;
+        let mut changed = std::mem::take(&mut self.changed);
+        let runs: Vec<Range<usize>> = if update.is_first() || is_renumbered {
+            runs_of(0..count)
+        } else {
+            changed.sort_unstable();
+            changed.dedup();
+            runs_of(changed)
+        };
+
+        let (places, names) = (&self.places, &self.socket_names);
+        let source = |index: usize| {
+            let ((unit, name), stamp) = places[index]?;
+            let (_, generation) =
+                unit_at(crowd, unit.index()).filter(|(found, _)| *found == unit)?;
+            let socket =
+                name.map(|name| socket_index(crowd, unit, &names[name])).transpose().ok()?;
+            let socket = socket.map_or(NONE, |socket| socket as u32);
+            Some(AnchorSource { slot: unit.index() as u32, generation, socket, stamp })
+        };
+        Ok(self
+            .sources
+            .update(recorder, count, &runs, |index| source(index).unwrap_or_default())?)
+    }
+}
+
+#[test]
+fn records_and_constants_match_the_shaders() {
+    throng_gpu::internal::assert_twins(&[&throng_shaders::PLACE_ANCHORS], LAYOUTS, &[]);
+}

@@ -1,0 +1,192 @@
+//! The blended units' steps on the GPU: linked lists in one pool, sent only when they change.
+
+mod skeleton;
+
+use glam::Vec3;
+use throng_crowd::sync::{BlendAction, BlendStep, TurnGoal, Update};
+use throng_gpu::internal::{Binding, Compiler, Recorder, Resources, Stream, runs_of};
+
+use super::instances::{clip_record, formula_record};
+use crate::abi::{self, NONE, Word, split};
+use crate::api::Result;
+use skeleton::{Appended, Skeleton};
+
+/// A target this far away is as good as any farther one, and its square is still a float.
+const FARTHEST_TARGET: f32 = 1e12;
+
+pub(crate) struct Blends {
+    blends: Stream<abi::Blend>,
+    steps: Stream<abi::Step>,
+    skeletons: Stream<Word>,
+    mirror: Mirror,
+}
+
+/// What the GPU holds.
+#[derive(Default)]
+struct Mirror {
+    blends: Vec<abi::Blend>,
+    steps: Vec<abi::Step>,
+    unused_steps: Vec<u32>,
+    /// By model index. A model gets one when a unit of it first blends.
+    skeletons: Vec<Option<Skeleton>>,
+    appended: Appended,
+    wanted_matrices: u64,
+}
+
+impl Blends {
+    pub fn new(compiler: &Compiler) -> Self {
+        Self {
+            blends: Stream::new(compiler, "Blends::blends"),
+            steps: Stream::new(compiler, "Blends::steps"),
+            skeletons: Stream::new(compiler, "Blends::skeletons"),
+            mirror: Mirror::default(),
+        }
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        Resources::default()
+            .with(Binding::Blends, &self.blends)
+            .with(Binding::Steps, &self.steps)
+            .with(Binding::Skeletons, &self.skeletons)
+    }
+
+    pub fn unit_bytes(&self) -> u64 {
+        self.blends.gpu_bytes() + self.steps.gpu_bytes()
+    }
+
+    pub fn model_bytes(&self) -> u64 {
+        self.skeletons.gpu_bytes()
+    }
+
+    pub fn count(&self) -> usize {
+        self.mirror.blends.len()
+    }
+
+    /// The room that posing every blended unit would take.
+    pub fn wanted_matrices(&self) -> u64 {
+        self.mirror.wanted_matrices
+    }
+
+    /// The least room that posing one takes.
+    pub fn fewest_matrices(&self) -> u64 {
+        let counts = self.mirror.skeletons.iter().flatten().map(|skeleton| skeleton.matrix_count);
+        counts.min().unwrap_or(1).max(1).into()
+    }
+
+    pub fn update(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>) -> Result<()> {
+        let (mirror, count) = (&mut self.mirror, update.blend_count());
+        let mut revisions = update.models().map(|model| model.map(|(_, revision)| revision));
+        let is_outdated = mirror.skeletons.iter().any(|held| {
+            let revision = revisions.next().flatten();
+            held.as_ref().is_some_and(|held| Some(held.revision) != revision)
+        });
+        let mut changed = update.changed_blends();
+        if update.is_first() || is_outdated {
+            *mirror = Mirror::default();
+            changed = runs_of(0..count);
+        }
+
+        (count..mirror.blends.len()).for_each(|index| mirror.release(index));
+        mirror.blends.resize(count, abi::Blend { first_step: NONE, ..Default::default() });
+        let (mut written, mut list) = (Vec::new(), Vec::new());
+        for index in changed.iter().cloned().flatten() {
+            mirror.release(index);
+            mirror.read(update, index, &mut list);
+            mirror.link(index, &mut list, &mut written);
+        }
+        written.sort_unstable();
+        written.dedup();
+
+        self.blends.update(recorder, count, &changed, |index| mirror.blends[index])?;
+        self.steps
+            .update(recorder, mirror.steps.len(), &runs_of(written), |at| mirror.steps[at])?;
+        let words = std::mem::take(&mut mirror.appended.words);
+        let first = mirror.appended.first_address as usize;
+        let new = first..first + words.len();
+        mirror.appended.first_address = new.end as u32;
+        Ok(self.skeletons.update(recorder, new.end, &[new], |address| words[address - first])?)
+    }
+}
+
+impl Mirror {
+    fn release(&mut self, index: usize) {
+        let blend = &mut self.blends[index];
+        self.wanted_matrices -= u64::from(std::mem::take(&mut blend.matrix_count));
+        while blend.first_step != NONE {
+            self.unused_steps.push(blend.first_step);
+            blend.first_step = self.steps[blend.first_step as usize].next;
+        }
+    }
+
+    /// Writes a blend's record, and adds its steps to `list`.
+    fn read(&mut self, update: &Update<'_>, index: usize, list: &mut Vec<abi::Step>) {
+        let unit = update.blend(index);
+        self.skeletons.resize_with(self.skeletons.len().max(unit.model + 1), || None);
+        let skeleton = self.skeletons[unit.model].get_or_insert_with(|| {
+            let model = update.models().nth(unit.model).flatten();
+            let (model, revision) = model.expect("a model outlives its units");
+            Skeleton::new(model.data(), revision, &mut self.appended)
+        });
+        self.wanted_matrices += u64::from(skeleton.matrix_count);
+        self.blends[index] = abi::Blend {
+            slot: unit.slot as u32,
+            first_step: NONE,
+            skeleton_address: skeleton.address,
+            matrix_count: skeleton.matrix_count,
+            reach: unit.reach,
+        };
+
+        update.for_each_blend_step(index, |BlendStep { action, weight }| {
+            let mut push = |kind_and_more: u32, subject: u32, payload: Word| {
+                list.push(abi::Step {
+                    payload,
+                    start_tick: split(weight.start_tick),
+                    weights: [weight.from, weight.goal],
+                    share_per_tick: (weight.ticks as f32).recip(),
+                    kind_and_more,
+                    subject,
+                    next: NONE,
+                });
+            };
+            match action {
+                BlendAction::Base(formula) => {
+                    push(abi::STEP_BASE, NONE, bytemuck::cast(formula_record(formula)));
+                }
+                BlendAction::Layer { formula, mask, reference_clip, layer } => {
+                    let kind = match reference_clip {
+                        Some(clip) => abi::STEP_ADD | u32::from(clip_record(clip)) << 8,
+                        None => abi::STEP_OVERRIDE | u32::from(layer) << 8,
+                    };
+                    let weights = update.masks(unit.model);
+                    let mask = skeleton.mask_address(mask, weights, &mut self.appended);
+                    push(kind, mask, bytemuck::cast(formula_record(formula)));
+                }
+                BlendAction::Turn { node, goal } => {
+                    let place = skeleton.places[node as usize];
+                    match goal {
+                        TurnGoal::Rotation(turn) => {
+                            push(abi::STEP_ROTATE, place, bytemuck::cast(turn));
+                        }
+                        TurnGoal::Aim { axis, target, max_radians } => {
+                            let most = Vec3::splat(FARTHEST_TARGET);
+                            let target = target.clamp(-most, most).extend(0.0);
+                            push(abi::STEP_TARGET, place, bytemuck::cast(target));
+                            push(abi::STEP_AIM, place, bytemuck::cast(axis.extend(max_radians)));
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    /// Moves `list` into the pool, as the steps of a blend.
+    fn link(&mut self, index: usize, list: &mut Vec<abi::Step>, written: &mut Vec<usize>) {
+        let next = &mut self.blends[index].first_step;
+        for step in list.drain(..).rev() {
+            let at = self.unused_steps.pop().map_or(self.steps.len(), |at| at as usize);
+            self.steps.resize(self.steps.len().max(at + 1), step);
+            self.steps[at] = abi::Step { next: std::mem::replace(next, at as u32), ..step };
+            written.push(at);
+        }
+    }
+}

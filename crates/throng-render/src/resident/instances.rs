@@ -1,0 +1,160 @@
+//! The instances' records on the GPU, by slot, and the links of those that are attached.
+
+use glam::Vec4;
+use throng_crowd::sync::{PhaseFormula, SlotLook, SlotPlayback, Update};
+use throng_crowd::{Color, PlayMode, Transform};
+use throng_gpu::internal::{Binding, Compiler, Recorder, Resources, Stream, max_binding_bytes};
+
+use crate::abi::{self, PAGE_SLOTS, split};
+use crate::api::Result;
+
+/// Most slots whose transforms, the widest of their records, a device can bind.
+pub fn max_slots(limits: &wgpu::Limits) -> u64 {
+    let slots = max_binding_bytes(limits) / size_of::<abi::ThrongTransform>() as u64;
+    slots - slots % u64::from(PAGE_SLOTS)
+}
+
+pub(crate) struct Instances {
+    pub transforms: Stream<abi::ThrongTransform>,
+    pub playbacks: Stream<abi::Playback>,
+    pub looks: Stream<abi::Look>,
+    /// A few zeros until the game gives a unit numbers of its own.
+    user_data: Stream<[f32; 4]>,
+    links: Stream<abi::Link>,
+    pub link_count: usize,
+    pub any_translucent: bool,
+}
+
+impl Instances {
+    pub fn new(compiler: &Compiler) -> Self {
+        Self {
+            transforms: Stream::new(compiler, "Instances::transforms"),
+            playbacks: Stream::new(compiler, "Instances::playbacks"),
+            looks: Stream::new(compiler, "Instances::looks"),
+            user_data: Stream::new(compiler, "Instances::user_data"),
+            links: Stream::new(compiler, "Instances::links"),
+            link_count: 0,
+            any_translucent: false,
+        }
+    }
+
+    pub fn gpu_bytes(&self) -> u64 {
+        self.transforms.gpu_bytes()
+            + self.playbacks.gpu_bytes()
+            + self.looks.gpu_bytes()
+            + self.user_data.gpu_bytes()
+            + self.links.gpu_bytes()
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        Resources::default()
+            .with(Binding::Transforms, &self.transforms)
+            .with(Binding::Playbacks, &self.playbacks)
+            .with(Binding::Looks, &self.looks)
+            .with(Binding::UserData, &self.user_data)
+            .with(Binding::Links, &self.links)
+    }
+
+    /// Uploads what has changed.
+    pub fn update(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>) -> Result<()> {
+        // Slots that a crowd gains later count as empty, so none may keep an earlier crowd's unit.
+        if update.is_first() {
+            for records in [self.looks.records(), self.user_data.records()] {
+                recorder.encoder.clear_buffer(records.buffer(), 0, None);
+            }
+        }
+        let transforms = update.transforms();
+        let slots = transforms.len();
+        self.transforms.update(recorder, slots, &update.changed_transforms(), |slot| {
+            transform_record(&transforms[slot])
+        })?;
+        self.playbacks.update(recorder, slots, &update.changed_playback(), |slot| {
+            update.playback(slot).map(playback_record).unwrap_or_default()
+        })?;
+        let roots: &[u32; 256] = &COLOR_ROOTS;
+        self.looks.update(recorder, slots, &update.changed_looks(), |slot| {
+            look_record(update.look(slot), roots)
+        })?;
+        self.any_translucent = update.any_translucent();
+        if update.any_user_data() {
+            self.user_data.update(recorder, slots, &update.changed_user_data(), |slot| {
+                update.user_data(slot)
+            })?;
+        }
+
+        self.link_count = update.link_count();
+        self.links.update(recorder, self.link_count, &update.changed_links(), |index| {
+            let link = update.link(index);
+            let parent_link = link.parent_link.map_or(abi::NONE, |parent| parent as u32);
+            abi::Link {
+                slot: link.slot as u32,
+                parent_slot: link.parent_slot as u32,
+                socket: link.socket as u32,
+                parent_link,
+            }
+        })?;
+        Ok(())
+    }
+}
+
+#[inline]
+fn transform_record(transform: &Transform) -> abi::ThrongTransform {
+    // Adding 1.5 * 2^23 leaves the rounded integer in a float's low bits, four lanes at once.
+    let rounded = Vec4::from(transform.rotation) * 32767.0 + 12_582_912.0;
+    abi::ThrongTransform {
+        position_xy: [transform.position.x, transform.position.y],
+        position_z_and_scale: [transform.position.z, transform.scale],
+        rotation: rounded.to_array().map(|lane| lane.to_bits() as i16),
+    }
+}
+
+/// The tables hold the rest pose first, which is where its index wraps to.
+pub(crate) fn clip_record(clip: u16) -> u16 {
+    clip.wrapping_add(1)
+}
+
+#[inline]
+pub(crate) fn formula_record(formula: PhaseFormula) -> abi::Playback {
+    let mode = match formula.mode {
+        PlayMode::Loop => 0,
+        PlayMode::PingPong => abi::PLAYS_BACK,
+        // Turning back keeps a rounding error at either end from wrapping to the other.
+        _ => abi::PLAYS_BACK | abi::PLAYS_FROM_ZERO,
+    };
+    abi::Playback {
+        phase: formula.phase,
+        clip_and_flags: u32::from(clip_record(formula.clip)) | mode,
+        rate: split(formula.rate),
+    }
+}
+
+#[inline]
+fn playback_record(playback: SlotPlayback) -> abi::Playback {
+    let mut record = formula_record(playback.formula);
+    record.clip_and_flags |= (abi::IS_ATTACHED * u32::from(playback.attached))
+        | u32::from(playback.jumps % 16) << abi::JUMPS_SHIFT
+        | playback.generation << abi::GENERATION_SHIFT;
+    record
+}
+
+/// The ten-bit square root of each sRGB value's linear light.
+static COLOR_ROOTS: std::sync::LazyLock<[u32; 256]> = std::sync::LazyLock::new(|| {
+    std::array::from_fn(|srgb| {
+        (throng_asset::data::linear_from_srgb8(srgb as u8).sqrt() * 1023.0).round() as u32
+    })
+});
+
+#[inline]
+fn look_record(look: SlotLook, roots: &[u32; 256]) -> abi::Look {
+    let pack = |color: Color| {
+        let [red, green, blue] = color.to_srgb().map(|channel| roots[usize::from(channel)]);
+        red | green << 10 | blue << 20
+    };
+    abi::Look {
+        layers: look.layers,
+        parts_and_transparency: look.hidden_parts
+            | u32::from(!look.opacity) << abi::TRANSPARENCY_SHIFT,
+        tint: pack(look.tint),
+        team_color: look.team_color.map_or(0, |color| pack(color) | abi::HAS_TEAM_COLOR),
+    }
+}

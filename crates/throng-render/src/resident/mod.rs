@@ -1,0 +1,193 @@
+//! What stays on the GPU from frame to frame: one crowd's models, instances and poses.
+
+mod anchors;
+mod blends;
+mod external;
+mod instance_writer;
+mod instances;
+mod models;
+mod poses;
+mod tables;
+
+use std::sync::Arc;
+
+use throng_crowd::Crowd;
+use throng_crowd::sync::Cursor;
+use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge, max_binding_bytes};
+
+use crate::abi::{self, MATRIX_PAIRS, split};
+use crate::api::{GpuMemory, Result};
+use crate::context::Context;
+use crate::material::{Assignment, Material};
+use anchors::Anchors;
+use blends::Blends;
+use external::ExternalPools;
+pub use external::{ExternalPool, ExternalSlots};
+pub use instance_writer::{ExternalStyle, InstanceWriter};
+use instances::Instances;
+pub use instances::max_slots;
+use models::Models;
+use poses::Poses;
+use tables::Tables;
+
+const DEFAULT_POSE_BUDGET_BYTES: u64 = 32 << 20;
+const MATRIX_BYTES: u64 = 8 * MATRIX_PAIRS as u64;
+
+/// What a crowd needs of the shaders. They are faster without each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Needs {
+    /// Some model has an alpha mask.
+    pub cutouts: bool,
+    /// Some unit is not opaque.
+    pub translucent: bool,
+    /// Some vertex has more than four weights.
+    pub wide_weights: bool,
+}
+
+pub(crate) struct Resident {
+    pub models: Models,
+    pub tables: Tables,
+    pub instances: Instances,
+    pub blends: Blends,
+    pub anchors: Anchors,
+    pub external: ExternalPools,
+    pub assignment: Assignment,
+    pub pose_budget_bytes: u64,
+    /// Changes when the slots come to hold another crowd's units.
+    pub crowd_epoch: u64,
+    poses: Poses,
+    sampler: wgpu::Sampler,
+    cursor: Cursor,
+    tick: u64,
+    unit_count: usize,
+}
+
+impl Resident {
+    pub fn new(context: &Context, builtin: &Material) -> Self {
+        let (device, compiler) = (context.device(), &context.compiler);
+        Self {
+            models: Models::new(device, context.has_software_raster()),
+            tables: Tables::new(device, builtin),
+            instances: Instances::new(compiler),
+            blends: Blends::new(compiler),
+            anchors: Anchors::new(compiler),
+            external: ExternalPools::default(),
+            assignment: Assignment::default(),
+            pose_budget_bytes: DEFAULT_POSE_BUDGET_BYTES,
+            crowd_epoch: 0,
+            poses: Poses::new(device),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("Resident::sampler"),
+                address_mode_u: wgpu::AddressMode::Repeat,
+                address_mode_v: wgpu::AddressMode::Repeat,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            }),
+            cursor: Cursor::default(),
+            tick: 0,
+            unit_count: 0,
+        }
+    }
+
+    /// Has the next upload send everything.
+    pub fn forget(&mut self) {
+        self.cursor = Cursor::default();
+    }
+
+    /// Uploads the crowd's changes.
+    pub fn upload(&mut self, recorder: &mut Recorder<'_>, crowd: &Crowd) -> Result<()> {
+        let most = max_slots(&recorder.device.limits());
+        TooLarge::check("the crowd's capacity, in units,", crowd.capacity() as u64, most)?;
+        let update = self.cursor.read(crowd);
+        self.crowd_epoch += u64::from(update.is_first());
+        (self.tick, self.unit_count) = (update.tick(), crowd.len());
+        let mut upload = || {
+            let changes = (crowd, &update);
+            self.external.update(recorder, changes, &mut self.tables, &mut self.instances)?;
+            self.tables.update(recorder, &mut self.models, changes, &mut self.assignment)?;
+            self.instances.update(recorder, &update)?;
+            self.blends.update(recorder, &update)?;
+            self.anchors.update(recorder, crowd, &update)
+        };
+        upload().inspect_err(|_| self.forget())
+    }
+
+    /// Finds room for a frame's poses, and gives all of its record that does not depend on views.
+    pub fn begin_frame(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        tracks_motion: bool,
+    ) -> Result<abi::Frame> {
+        let mut frame = abi::Frame {
+            tick: split(self.tick),
+            blend_count: self.blends.count() as u32,
+            link_count: self.instances.link_count as u32,
+            ..self.tables.frame
+        };
+        let matrix_room = self.matrix_room(recorder.device);
+        self.poses.begin(recorder, &mut frame, matrix_room, tracks_motion, self.models.epoch)?;
+        Ok(frame)
+    }
+
+    /// The matrices that a frame has room for.
+    pub fn matrix_room(&self, device: &wgpu::Device) -> u64 {
+        // Two frames' matrices share a buffer with every unit's pose.
+        let bytes = self.pose_budget_bytes.min(max_binding_bytes(&device.limits()) / 4);
+        self.blends.wanted_matrices().min(bytes / MATRIX_BYTES)
+    }
+
+    pub fn resources(&self) -> Resources<'_> {
+        (self.models.pools.resources())
+            .and(&self.instances.resources())
+            .and(&self.blends.resources())
+            .and(&self.anchors.resources())
+            .with(Binding::Tables, &self.tables.buffer)
+            .with(Binding::Poses, &self.poses.buffer)
+            .with(Binding::TextureSampler, &self.sampler)
+    }
+
+    pub fn builtin_material(&self) -> &Material {
+        &self.tables.materials[0]
+    }
+
+    pub fn needs(&self) -> Needs {
+        Needs {
+            cutouts: self.models.has_cutouts,
+            translucent: self.instances.any_translucent,
+            wide_weights: self.models.has_wide_weights,
+        }
+    }
+
+    pub fn transform_buffer(&self) -> &wgpu::Buffer {
+        self.instances.transforms.records().buffer()
+    }
+
+    pub fn anchor_buffer(&self) -> &wgpu::Buffer {
+        self.anchors.placed.buffer()
+    }
+
+    /// Of a pool that the last upload laid out.
+    pub fn external_slots(&self, pool: &Arc<ExternalPool>) -> Option<ExternalSlots> {
+        self.external.slots_of(pool, &self.instances)
+    }
+
+    /// Most triangles that a view could have to draw.
+    pub fn triangle_bound(&self) -> u64 {
+        (self.unit_count + self.external.slot_count()) as u64 * self.models.most_triangles as u64
+    }
+
+    pub fn gpu_memory(&self) -> GpuMemory {
+        GpuMemory {
+            unit_bytes: self.instances.gpu_bytes()
+                + self.blends.unit_bytes()
+                + self.anchors.gpu_bytes()
+                + self.poses.buffer.buffer().size(),
+            model_bytes: self.models.pools.capacity.bytes()
+                + self.tables.buffer.buffer().size()
+                + self.blends.model_bytes(),
+            target_bytes: 0,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! What the software rasteriser saves over the hardware, and what it costs before it saves anything.
+
+use half::f16;
+
+/// The cull pass sends a unit to compute if that saves time, and the plan pass sends them all
+/// back to the hardware if a view's savings do not cover its overhead.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Costs {
+    /// For each triangle, at each of [`Self::EDGES_PX`].
+    pub saving_ns: [f32; 4],
+    /// For each view.
+    pub overhead_ns: f32,
+    /// For each pixel of a view, which is shaded and composited whether or not it is covered.
+    pub overhead_ns_per_px: f32,
+}
+
+impl Costs {
+    pub const EDGES_PX: [f32; 4] = [1.0, 4.0, 16.0, 64.0];
+
+    /// The figures behind [`crate::Raster::Rule`].
+    pub const RULE: Self =
+        Self { saving_ns: [0.3, 0.2, -1.0, -1.0], overhead_ns: 0.0, overhead_ns_per_px: 0.1 };
+    pub const ALWAYS: Self =
+        Self { saving_ns: [1.0; 4], overhead_ns: 0.0, overhead_ns_per_px: 0.0 };
+    pub const NEVER: Self = Self { saving_ns: [-1.0; 4], ..Self::ALWAYS };
+
+    pub fn packed_savings(&self) -> [f16; 4] {
+        self.saving_ns.map(|ns| f16::from_f32(ns).clamp(f16::MIN, f16::MAX))
+    }
+
+    pub fn view_overhead_ns(&self, pixels: u64) -> f32 {
+        self.overhead_ns + self.overhead_ns_per_px * pixels as f32
+    }
+
+    /// Whether a view could gain with this many triangles at most. If not, it needs no targets.
+    pub fn could_pay(&self, triangles: u64, pixels: u64) -> bool {
+        self.saving_ns
+            .iter()
+            .any(|saving| saving * triangles as f32 > self.view_overhead_ns(pixels))
+    }
+}

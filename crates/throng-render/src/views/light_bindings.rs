@@ -1,0 +1,169 @@
+//! Each view's light, shadows and last camera: bind group 1, which the host's shaders use too.
+
+use glam::{DMat4, Vec3, Vec4};
+use throng_gpu::ViewId;
+use throng_gpu::internal::{Binding, Bindings, Recorder, Resource, Resources};
+
+use super::cameras::Camera;
+use super::cascades::light_axes;
+use super::jitter::{jitter_matrix, unjittered};
+use super::shadow_maps::create_maps;
+use crate::abi::{self, MAX_VIEWS, ThrongPrivateLighting};
+use crate::api::{Lighting, Show, ToneMapping, encodes_srgb};
+use crate::context::Context;
+
+const STRIDE_BYTES: usize = size_of::<ThrongPrivateLighting>().next_multiple_of(256);
+
+pub(crate) struct LightBindings {
+    uniforms: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+    no_maps: wgpu::TextureView,
+    /// For each camera: with the shadow maps, and without them for drawing into them.
+    bindings: Vec<[Bindings; 2]>,
+    /// The last frame's `clip_from_world` of each view, without its jitter.
+    previous: Vec<(ViewId, DMat4)>,
+}
+
+impl LightBindings {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            uniforms: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("LightBindings::uniforms"),
+                size: STRIDE_BYTES as u64 * u64::from(MAX_VIEWS),
+                usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("LightBindings::sampler"),
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::LessEqual),
+                ..Default::default()
+            }),
+            no_maps: create_maps(device, 1, 0),
+            bindings: Vec::new(),
+            previous: Vec::new(),
+        }
+    }
+
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        context: &Context,
+        (lighting, show): (&Lighting, Show),
+        cameras: &[Camera],
+        shadow_maps: &wgpu::TextureView,
+    ) {
+        let shared = shared_record(lighting, show, context.options.color_format);
+        let mut bytes = vec![0_u8; STRIDE_BYTES * cameras.len()];
+        let mut first_cascade = 0;
+        for (camera, bytes) in cameras.iter().zip(bytes.chunks_mut(STRIDE_BYTES)) {
+            let previous = self.previous.iter().find(|(id, _)| *id == camera.view.id());
+            let record = camera_record(
+                ThrongPrivateLighting { first_cascade, ..shared },
+                camera,
+                previous.map(|(_, matrix)| *matrix),
+            );
+            bytes[..size_of_val(&record)].copy_from_slice(bytemuck::bytes_of(&record));
+            first_cascade += record.cascade_count;
+        }
+        recorder.upload(&self.uniforms, 0, &bytes);
+        self.previous.clear();
+        self.previous.extend(cameras.iter().map(|Camera { view, .. }| {
+            let projection = unjittered(view, view.clip_from_view().as_dmat4());
+            (view.id(), projection * view.view_from_world().as_dmat4())
+        }));
+
+        self.bindings
+            .resize_with(cameras.len(), || std::array::from_fn(|_| context.light_bindings.clone()));
+        for (index, pair) in self.bindings.iter_mut().enumerate() {
+            let uniform =
+                Resource::Range(&self.uniforms, (index * STRIDE_BYTES) as u64, STRIDE_BYTES as u64);
+            for (bindings, maps) in pair.iter_mut().zip([shadow_maps, &self.no_maps]) {
+                let resources = Resources::default()
+                    .with(Binding::Lighting, uniform)
+                    .with(Binding::ShadowMaps, maps)
+                    .with(Binding::ShadowSampler, &self.sampler);
+                bindings.bind(recorder.device, &resources);
+            }
+        }
+    }
+
+    pub fn bind_group(&self, camera: usize) -> &wgpu::BindGroup {
+        self.bindings[camera][0].bound().expect("each camera is bound")
+    }
+
+    pub fn bind_group_without_maps(&self, camera: usize) -> &wgpu::BindGroup {
+        self.bindings[camera][1].bound().expect("each camera is bound")
+    }
+}
+
+fn shared_record(
+    lighting: &Lighting,
+    show: Show,
+    format: wgpu::TextureFormat,
+) -> ThrongPrivateLighting {
+    let mut record = ThrongPrivateLighting {
+        flags: abi::flags([
+            (abi::THRONG_PRIVATE_ENCODES_SRGB, encodes_srgb(format)),
+            (abi::THRONG_PRIVATE_MAPS_TONES, lighting.tone_mapping == ToneMapping::Soft),
+        ]),
+        to_sun: lighting.to_sun.into(),
+        sun_color: lighting.sun_color.into(),
+        sky_color: lighting.sky_color.into(),
+        ground_color: lighting.ground_color.into(),
+        up: lighting.up.into(),
+        exposure: lighting.exposure,
+        show: match show {
+            Show::Lit | Show::Bounds => 0,
+            Show::Level => abi::SHOW_LEVEL,
+            Show::Raster => abi::SHOW_RASTER,
+            Show::Normals => abi::SHOW_NORMALS,
+            Show::UnitId => abi::SHOW_UNIT_ID,
+        },
+        ..Default::default()
+    };
+    if let Some(fog) = lighting.fog {
+        (record.fog_color, record.fog_start) = (fog.color.into(), fog.start);
+        record.fog_halvings_per_unit = fog.half_distance.recip();
+    }
+    if let Some(shadows) = lighting.shadows {
+        let axes = light_axes(lighting.to_sun).as_mat3().to_cols_array_2d();
+        record.light_axes = axes.map(|[x, y, z]| [x, y, z, 0.0]);
+        (record.shadow_distance, record.shadow_bias_texels) =
+            (shadows.distance, shadows.bias_texels);
+    }
+    record
+}
+
+fn camera_record(
+    mut record: ThrongPrivateLighting,
+    camera: &Camera,
+    previous: Option<DMat4>,
+) -> ThrongPrivateLighting {
+    let (geometry, eye) = (&camera.geometry, camera.geometry.eye);
+    // Both frames take this one's jitter, which so drops out of their difference.
+    let previous = previous.map_or(geometry.clip_from_relative, |clip_from_world| {
+        (jitter_matrix(&camera.view) * clip_from_world * DMat4::from_translation(eye.as_dvec3()))
+            .as_mat4()
+    });
+    let forward = geometry.planes[5].truncate();
+    let world_from_view = camera.view.view_from_world().as_dmat4().inverse();
+    let place: Vec4 = if camera.view.clip_from_view().row(3).truncate() == Vec3::ZERO {
+        (-forward).extend(0.0)
+    } else {
+        (world_from_view.w_axis.truncate().as_vec3() - eye).extend(1.0)
+    };
+    for (stored, cascade) in record.cascades.iter_mut().zip(&camera.cascades) {
+        *stored = cascade.place(eye).extend(cascade.scale().x).into();
+        record.shadow_depth_per_unit = cascade.scale().z;
+    }
+    ThrongPrivateLighting {
+        previous_clip_from_relative: previous.to_cols_array_2d(),
+        camera: place.into(),
+        eye: eye.into(),
+        forward: forward.into(),
+        cascade_count: camera.cascades.len() as u32,
+        ..record
+    }
+}

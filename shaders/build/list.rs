@@ -1,0 +1,117 @@
+//! Every shader that is built.
+
+/// What a user's WGSL can see, and the functions that it may replace.
+pub struct Interface {
+    pub name: &'static str,
+    pub modules: &'static [&'static str],
+    pub hooks: &'static [&'static str],
+}
+
+pub struct Shader {
+    /// Of its Rust constant.
+    pub name: &'static str,
+    pub module: &'static str,
+    /// The one entry point to keep. Without one, all that the module declares is kept.
+    pub entry: Option<&'static str>,
+    /// What `@if` takes as true.
+    pub features: &'static [&'static str],
+    /// Modules that are kept whole as well, for their entry points or for one written at run time.
+    pub also: &'static [&'static str],
+    pub interface: Option<&'static Interface>,
+}
+
+const MATERIAL: Interface = Interface {
+    name: "MATERIAL",
+    modules: &["public::lighting", "public::material"],
+    hooks: &["throng_shade", "throng_displace"],
+};
+const RULE: Interface = Interface {
+    name: "RULE",
+    modules: &["public::rule"],
+    hooks: &["throng_density", "throng_place"],
+};
+const SPRITE: Interface =
+    Interface { name: "SPRITE", modules: &["public::sprite"], hooks: &["shade"] };
+
+pub const INTERFACES: &[Interface] = &[MATERIAL, RULE, SPRITE];
+
+const fn whole(name: &'static str, module: &'static str) -> Shader {
+    Shader { name, module, entry: None, features: &[], also: &[], interface: None }
+}
+
+const fn kernel(name: &'static str, module: &'static str, entry: &'static str) -> Shader {
+    Shader { entry: Some(entry), ..whole(name, module) }
+}
+
+impl Shader {
+    const fn with(self, features: &'static [&'static str]) -> Self {
+        Self { features, ..self }
+    }
+
+    const fn hooked(self, interface: &'static Interface) -> Self {
+        Self { interface: Some(interface), ..self }
+    }
+
+    const fn and(self, also: &'static [&'static str]) -> Self {
+        Self { also, ..self }
+    }
+}
+
+/// For the tests that compare them with Rust.
+const ABI_MODULES: &[&str] = &[
+    "abi::blend",
+    "abi::instance",
+    "abi::lists",
+    "abi::material",
+    "abi::model",
+    "abi::pose",
+    "abi::view",
+    "public::transform",
+];
+const ANIMATES: &[&str] = &["animates"];
+const CULLS: &[&str] = &["culls"];
+
+pub const SHADERS: &[Shader] = &[
+    kernel("SUM_BLOCKS", "lib::prefix_sum", "sum_blocks"),
+    kernel("ADD_TOTALS", "lib::prefix_sum", "add_totals"),
+    kernel("PATCH", "lib::patch", "apply_patches"),
+    whole("ABI", "abi::frame").and(ABI_MODULES),
+    whole("LIGHTING", "public::lighting"),
+    whole("VIEW_BINDINGS", "views::bindings"),
+    kernel("SAMPLE_CLIPS", "passes::animate::sample", "sample_clips").with(ANIMATES),
+    kernel("MIX_BLENDS", "passes::animate::mix", "mix_blends").with(ANIMATES),
+    kernel("MIX_ATTACHMENTS", "passes::animate::attach", "mix_attachments").with(ANIMATES),
+    kernel("SIZE_ATTACHMENTS", "passes::animate::attach", "size_attachments").with(ANIMATES),
+    kernel("COUNT_DIGITS", "passes::animate::choose", "count_digits"),
+    kernel("FIND_DIGIT", "passes::animate::choose", "find_digit"),
+    kernel("GRANT_POSES", "passes::animate::choose", "grant_poses"),
+    kernel("POSE_UNITS", "passes::animate::pose", "pose_units").with(ANIMATES),
+    kernel("PLACE_ATTACHMENTS", "passes::animate::attach", "place_attachments").with(ANIMATES),
+    kernel("PLACE_ANCHORS", "passes::animate::anchors", "place_anchors"),
+    kernel("GATHER_DEPTH", "passes::occlusion::pyramid", "gather"),
+    kernel("REDUCE_DEPTH", "passes::occlusion::pyramid", "reduce"),
+    kernel("CULL", "passes::cull::cull", "cull"),
+    kernel("PLAN", "passes::cull::plan", "plan").with(CULLS),
+    kernel("COMPACT", "passes::cull::compact", "compact").with(CULLS),
+    whole("SHADOW_COMPOSITE", "passes::shadow::composite").and(&["views::fullscreen"]),
+    whole("DRAW", "passes::hardware::draw").hooked(&MATERIAL).and(&["material::surface"]),
+    kernel("RASTER", "passes::software::raster", "raster").with(&["rasterizes"]),
+    kernel("SHADE", "passes::software::shade", "shade").with(&["clears"]),
+    whole("COMPOSITE", "passes::composite::composite")
+        .hooked(&MATERIAL)
+        .and(&["material::surface", "views::fullscreen"]),
+    whole("BOUNDS", "passes::bounds::circles"),
+    kernel("PICK", "readback::pick", "read_pick"),
+    kernel("CAPTURE", "readback::capture", "capture"),
+    whole("SCATTER_GENERATE", "scatter::generate").hooked(&RULE),
+    kernel("SCATTER_MEASURE", "scatter::measure", "measure"),
+    kernel("SCATTER_PLACE", "scatter::place", "place_units"),
+    kernel("GRASS_CULL", "scatter::cull", "cull_blades"),
+    kernel("GRASS_LIST", "scatter::cull", "list_blades"),
+    whole("GRASS_BLADE", "scatter::blade"),
+    whole("SCATTER_DRAPE", "scatter::drape"),
+    whole("SPRITE_RECORDS", "sprite::records").and(&["abi::anchor"]),
+    kernel("SPRITE_MARK", "sprite::cull", "mark"),
+    kernel("SPRITE_COMPACT", "sprite::cull", "compact"),
+    whole("SPRITE_DRAW", "sprite::draw").hooked(&SPRITE),
+];

@@ -1,0 +1,120 @@
+// From an interpolated point of a triangle to the surface that a material shades.
+
+import package::abi::frame::MAX_LODS;
+import package::abi::material::{HAS_DETAIL_MAPS, UNLIT, USES_TEXTURE};
+import package::abi::model::RECEIVES_SHADOWS;
+import package::lib::math::{hue, linear_from_srgb, normalize_or_zero};
+import package::material::dither::dither;
+import package::material::vertex::TRACKS_MOTION;
+import package::public::lighting::{ThrongSurface, throng_private_encode, throng_private_lighting, throng_to_camera};
+import package::resident::instances::{load_user_data, looks, team_color_of, unpack_look_color};
+import package::resident::tables::{load_model_page, load_settings};
+import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_map};
+import package::views::view::view;
+
+struct Fragment {
+    from_eye: vec3<f32>,
+    // Its change from one pixel to the next.
+    along_x: vec3<f32>,
+    along_y: vec3<f32>,
+    previous_from_eye: vec3<f32>,
+    normal: vec3<f32>,
+    color: vec4<f32>,
+    stored_uv: Uv,
+    material_address: u32,
+    slot: u32,
+    lod_id: u32,
+    front_facing: bool,
+    by_compute: bool,
+}
+
+// As a share of the viewport, with Y down.
+fn viewport_place(clip_from_relative: mat4x4<f32>, from_eye: vec3<f32>) -> vec2<f32> {
+    let clip = clip_from_relative * vec4(from_eye, 1.0);
+    return clip.xy / max(clip.w, 1e-6) * vec2(0.5, -0.5) + 0.5;
+}
+
+// The tangents come from how position and UV change over the screen, so no vertex stores any, and
+// they are right under any skinning.
+fn bend_normal(normal: vec3<f32>, fragment: Fragment, uv: Uv, bent: vec3<f32>) -> vec3<f32> {
+    let flip = sign(uv.along_x.x * uv.along_y.y - uv.along_x.y * uv.along_y.x);
+    let size = max(max(length(uv.along_x), length(uv.along_y)), 1e-20);
+    let rising_u = normalize_or_zero((fragment.along_x * uv.along_y.y - fragment.along_y * uv.along_x.y) * (flip / size));
+    let falling_v = (fragment.along_x * uv.along_y.x - fragment.along_y * uv.along_x.x) * (flip / size);
+    let tangent = normalize_or_zero(rising_u - normal * dot(normal, rising_u));
+    let bitangent = cross(normal, tangent);
+    return normalize_or_zero(tangent * bent.x + bitangent * (bent.y * sign(dot(bitangent, falling_v))) + normal * max(bent.z, 1e-3));
+}
+
+fn surface_of(fragment: Fragment) -> ThrongSurface {
+    let factors = load_factors(fragment.material_address);
+    var surface: ThrongSurface;
+    surface.position = view.eye + fragment.from_eye;
+    surface.from_eye = fragment.from_eye;
+    surface.normal = normalize_or_zero(fragment.normal);
+    surface.base_color = fragment.color;
+    surface.metallic = factors.metallic;
+    surface.roughness = factors.roughness;
+    surface.occlusion = factors.occlusion;
+    surface.emissive = factors.emissive;
+    surface.unlit = (factors.flags & UNLIT) != 0u;
+
+    if fragment.material_address >= USES_TEXTURE {
+        let material = load_material(fragment.material_address);
+        let uv = material_uv(material, fragment.stored_uv);
+        surface.has_uv = true;
+        surface.uv = uv.at;
+        surface.uv_dx = uv.along_x;
+        surface.uv_dy = uv.along_y;
+        surface.base_color *= sample_map(material.base_color_map, uv);
+        if (factors.flags & HAS_DETAIL_MAPS) != 0u {
+            let packed = sample_map(material.metallic_roughness_map, uv);
+            surface.metallic *= packed.b;
+            surface.roughness *= packed.g;
+            surface.occlusion = mix(1.0, sample_map(material.occlusion_map, uv).r, material.occlusion_strength);
+            surface.emissive *= sample_map(material.emissive_map, uv).rgb;
+            if material.normal_map != 0u {
+                let bent = (sample_map(material.normal_map, uv).xyz * 2.0 - 1.0) * vec3(vec2(material.normal_scale), 1.0);
+                surface.normal = bend_normal(surface.normal, fragment, uv, bent);
+            }
+        }
+    }
+    surface.normal *= select(-1.0, 1.0, fragment.front_facing);
+
+    // The compiler drops whichever of these a material does not read.
+    let model_index = fragment.lod_id / MAX_LODS;
+    let look = looks[fragment.slot];
+    let place = viewport_place(view.clip_from_relative, fragment.from_eye);
+    surface.receives_shadows = (load_settings(model_index).flags & RECEIVES_SHADOWS) != 0u;
+    surface.tint = unpack_look_color(look.tint);
+    surface.team_color = team_color_of(look, load_model_page(model_index).model_address);
+    surface.user_data = load_user_data(fragment.slot);
+    surface.unit_index = fragment.slot;
+    surface.level = fragment.lod_id % MAX_LODS;
+    surface.pixel = place * vec2<f32>(view.size_px);
+    if TRACKS_MOTION {
+        surface.motion = place - viewport_place(throng_private_lighting.previous_clip_from_relative, fragment.previous_from_eye);
+    }
+    return surface;
+}
+
+const SHOW_LEVEL = 1u;
+const SHOW_RASTER = 2u;
+const SHOW_NORMALS = 3u;
+const SHOW_UNIT_ID = 4u;
+
+// A surface's colour, or what a debug view shows in its place.
+fn shown_color(color: vec4<f32>, fragment: Fragment, surface: ThrongSurface) -> vec4<f32> {
+    let show = throng_private_lighting.show;
+    if show == 0u {
+        return color;
+    }
+    var label = vec3(f32(!fragment.by_compute), 0.55, f32(fragment.by_compute));
+    if show == SHOW_LEVEL {
+        label = hue(f32(surface.level) / 7.5);
+    } else if show == SHOW_UNIT_ID {
+        label = 0.25 + 0.75 * hue(dither(vec2(0u), fragment.slot));
+    }
+    label *= 0.7 + 0.3 * abs(dot(surface.normal, throng_to_camera(surface)));
+    return throng_private_encode(linear_from_srgb(select(label, surface.normal * 0.5 + 0.5, show == SHOW_NORMALS)));
+}

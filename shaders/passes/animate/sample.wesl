@@ -1,0 +1,40 @@
+// Gives every slot the frames of the clip that it plays. A workgroup takes one page.
+
+import package::abi::frame::{NONE, PAGE_SLOTS, frame};
+import package::abi::instance::{JUMPS_SHIFT, Playback};
+import package::abi::pose::{HISTORY_PAIRS, POSE_FRAMES};
+import package::lib::grid::group_index;
+import package::passes::animate::clips::{moment_of, sample_clip};
+import package::passes::animate::store::store_pose;
+import package::resident::instances::{looks, playbacks, transforms};
+import package::resident::poses::poses;
+import package::resident::tables::{load_model_info, load_page};
+
+fn store_history(slot: u32, playback: Playback) {
+    let transform = transforms[slot];
+    let address = frame.first_history + HISTORY_PAIRS * slot;
+    poses[address] = bitcast<vec2<u32>>(transform.position_xy);
+    poses[address + 1u] = bitcast<vec2<u32>>(transform.position_z_and_scale);
+    poses[address + 2u] = transform.rotation;
+    poses[address + 3u] = vec2(playback.clip_and_flags >> JUMPS_SHIFT, frame.number);
+}
+
+@compute @workgroup_size(PAGE_SLOTS)
+fn sample_clips(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) offset: u32) {
+    let page_index = group_index(group, groups);
+    if page_index >= frame.page_count {
+        return;
+    }
+    let page = load_page(page_index);
+    if page.lod_count == 0u {
+        return;
+    }
+    let slot = page_index * PAGE_SLOTS + offset;
+    let playback = playbacks[slot];
+    if frame.first_history != NONE && looks[slot].layers != 0u {
+        store_history(slot, playback);
+    }
+    let model = load_model_info(page.model_address);
+    let sample = sample_clip(model, moment_of(playback, model));
+    store_pose(slot, POSE_FRAMES, sample.address, bitcast<u32>(sample.fraction));
+}

@@ -1,0 +1,119 @@
+// Turns the summed counts into each LOD's list, the rasteriser's jobs and indirect arguments.
+// A workgroup takes one view.
+
+import package::abi::frame::{MAX_LODS, frame};
+import package::abi::lists::{
+    BOUNDS_ARGUMENTS, CIRCLE_SEGMENTS, COMPOSITE_ARGUMENTS, COUNTERS, COUNT_OVERFLOW, COUNT_SAVING, DRAW_ARGUMENTS,
+    DRAW_WORDS, LodList, RASTER_ARGUMENTS, SHADE_ARGUMENTS, SHADE_TILE_PX,
+};
+import package::abi::model::{COPIES_SHIFT, COPY_SHIFT};
+import package::lib::grid::group_grid;
+import package::passes::cull::counts::count_index;
+import package::resident::tables::{load_lod, load_model_page, tables};
+import package::views::lists::{lists, lod_list_index};
+import package::views::view::views;
+
+@group(0) @binding(21) var<storage, read_write> counts: array<u32>;
+@group(0) @binding(22) var<storage, read_write> arguments: array<u32>;
+
+const GROUP_SIZE = 256u;
+
+var<workgroup> jobs_of_thread: array<u32, GROUP_SIZE>;
+var<workgroup> job_total: atomic<u32>;
+var<workgroup> overflow_instances: atomic<u32>;
+
+// A LOD's list as if all of its jobs fit, with their number in place of `first_job`.
+fn wanted_list(v: u32, lod_id: u32) -> LodList {
+    let page = load_model_page(lod_id / MAX_LODS);
+    let lod = lod_id % MAX_LODS;
+    if lod >= page.lod_count {
+        return LodList();
+    }
+    let first = counts[count_index(v, page, 2u * lod)];
+    let first_computed = counts[count_index(v, page, 2u * lod + 1u)];
+    let end = counts[count_index(v, page, 2u * lod + 2u)];
+    let pays = counts[frame.first_counter + v * COUNTERS + COUNT_SAVING] >= views[v].compute_overhead;
+    if !pays || first_computed == end {
+        return LodList(frame.first_visible + first, end - first, 0u, 0u);
+    }
+    let record = load_lod(page.model_address, lod);
+    let instance_groups = (end - first_computed + record.instances_per_job - 1u) / record.instances_per_job;
+    let jobs = min(instance_groups, frame.job_limit / record.cluster_count + 1u) * record.cluster_count;
+    return LodList(frame.first_visible + first, end - first, end - first_computed, jobs);
+}
+
+fn add_jobs(a: u32, b: u32) -> u32 {
+    return min(a + b, frame.job_limit + 1u);
+}
+
+fn write_arguments(at: u32, words: vec4<u32>) {
+    for (var i = 0u; i < 4u; i++) {
+        arguments[at + i] = words[i];
+    }
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let v = group.x;
+    let share = (frame.lod_id_count + GROUP_SIZE - 1u) / GROUP_SIZE;
+    let first_id = min(thread * share, frame.lod_id_count);
+    let end_id = min(first_id + share, frame.lod_id_count);
+    var jobs = 0u;
+    for (var id = first_id; id < end_id; id++) {
+        jobs = add_jobs(jobs, wanted_list(v, id).first_job);
+    }
+    jobs_of_thread[thread] = jobs;
+    if thread == 0u {
+        atomicStore(&job_total, 0u);
+        atomicStore(&overflow_instances, 0u);
+    }
+    workgroupBarrier();
+
+    var first_job = 0u;
+    for (var other = 0u; other < thread && first_id < end_id; other++) {
+        first_job = add_jobs(first_job, jobs_of_thread[other]);
+    }
+    for (var id = first_id; id < end_id; id++) {
+        var list = wanted_list(v, id);
+        let end_job = add_jobs(first_job, list.first_job);
+        if end_job <= frame.job_limit {
+            atomicMax(&job_total, end_job);
+        } else {
+            // The hardware's units lie just before these, so its draw simply grows over them.
+            atomicAdd(&overflow_instances, list.compute_count);
+            list.compute_count = 0u;
+        }
+        let at = lod_list_index(v, id);
+        lists[at] = list.first_visible;
+        lists[at + 1u] = list.instance_count;
+        lists[at + 2u] = list.compute_count;
+        lists[at + 3u] = first_job;
+        first_job = end_job;
+    }
+    storageBarrier();
+    workgroupBarrier();
+
+    let view_arguments = v * (DRAW_ARGUMENTS + DRAW_WORDS * frame.draw_count);
+    for (var index = thread; index < frame.draw_count; index += GROUP_SIZE) {
+        // Index count, first index, base vertex and LOD id.
+        let draw = tables[frame.draws_address + index];
+        let list = lod_list_index(v, draw.w % (1u << COPY_SHIFT));
+        let copies = (draw.w >> COPIES_SHIFT) + 1u;
+        let at = view_arguments + DRAW_ARGUMENTS + DRAW_WORDS * index;
+        write_arguments(at, vec4(draw.x, (lists[list + 1u] - lists[list + 2u] + copies - 1u) / copies, draw.yz));
+        arguments[at + 4u] = 0u;
+    }
+    if thread == 0u {
+        let total = atomicLoad(&job_total);
+        let any_jobs = min(total, 1u);
+        let first = counts[v * frame.counts_per_view];
+        let all_instances = lod_list_index(v, frame.lod_id_count);
+        lists[all_instances] = frame.first_visible + first;
+        lists[all_instances + 3u] = total;
+        write_arguments(view_arguments + BOUNDS_ARGUMENTS, vec4(6u * CIRCLE_SEGMENTS, counts[(v + 1u) * frame.counts_per_view] - first, 0u, 0u));
+        counts[frame.first_counter + v * COUNTERS + COUNT_OVERFLOW] = atomicLoad(&overflow_instances);
+        write_arguments(view_arguments + RASTER_ARGUMENTS, vec4(group_grid(total), 1u, 0u));
+        write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[v].size_px + SHADE_TILE_PX - 1u) / SHADE_TILE_PX, any_jobs, 0u));
+        write_arguments(view_arguments + COMPOSITE_ARGUMENTS, vec4(3u, any_jobs, 0u, 0u));
+    }
+}

@@ -1,0 +1,64 @@
+// The hardware rasteriser: one instanced draw for each LOD of each model. The renderer writes the
+// fragment shader's entry point for each kind of pass.
+
+import package::abi::frame::MAX_LODS;
+import package::abi::model::{COPIES_SHIFT, COPY_SHIFT, Vertex};
+import package::material::dither::dither;
+import package::material::surface::Fragment;
+import package::material::vertex::{load_drawn_instance, surface_vertex};
+import package::public::lighting::ThrongSurface;
+import package::resident::instances::{instance_opacity, is_part_hidden, looks};
+import package::resident::tables::load_lod;
+import package::resident::textures::{Uv, material_address, material_opacity};
+import package::views::lists::{lists, lod_list_index};
+import package::views::view::view;
+
+struct Interpolated {
+    @builtin(position) @invariant position: vec4<f32>,
+    // Under MSAA a pixel's middle can lie far outside a small triangle.
+    @location(0) @interpolate(perspective, centroid) from_eye: vec3<f32>,
+    @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
+    @location(2) @interpolate(perspective, centroid) color: vec4<f32>,
+    @location(3) @interpolate(perspective, centroid) uv: vec2<f32>,
+    // The material's address, the slot and the LOD's id.
+    @location(4) @interpolate(flat) ids: vec3<u32>,
+    @location(5) @interpolate(perspective, centroid) previous_from_eye: vec3<f32>,
+}
+
+// Each vertex names its LOD and model, since `first_instance` is an optional feature.
+@vertex
+fn place_vertex(
+    @location(0) shape: vec4<u32>,
+    @location(1) surface: vec4<u32>,
+    @location(2) owner: vec2<u32>,
+    @builtin(instance_index) instance_index: u32,
+) -> Interpolated {
+    let vertex = Vertex(shape, surface);
+    let lod_id = owner.x % (1u << COPY_SHIFT);
+    let list = lod_list_index(view.index, lod_id);
+    let place = instance_index * ((owner.x >> COPIES_SHIFT) + 1u) + (owner.x >> COPY_SHIFT) % (1u << (COPIES_SHIFT - COPY_SHIFT));
+    let last_place = lists[list + 1u] - lists[list + 2u] - 1u;
+    let instance = load_drawn_instance(lists[lists[list] + min(place, last_place)], owner.y);
+    let placed = surface_vertex(instance, vertex);
+    let is_hidden = place > last_place || is_part_hidden(instance.look.parts_and_transparency, vertex);
+    let position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
+    let material = material_address(instance.rig, load_lod(instance.model_address, lod_id % MAX_LODS), vertex);
+    return Interpolated(position, placed.from_eye, placed.normal, placed.color, placed.uv, vec3(material, instance.slot, lod_id), placed.previous_from_eye);
+}
+
+fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
+    let uv = Uv(in.uv, dpdx(in.uv), dpdy(in.uv));
+    return Fragment(in.from_eye, dpdx(in.from_eye), dpdy(in.from_eye), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
+}
+
+// The samples that a surface covers, as bits.
+fn coverage(fragment: Fragment, surface: ThrongSurface, is_cutout: bool, samples: u32) -> u32 {
+    var opacity = instance_opacity(looks[fragment.slot].parts_and_transparency);
+    if is_cutout {
+        opacity *= material_opacity(fragment.material_address, surface.base_color.a, fragment.front_facing);
+    }
+    let count = u32(clamp(ceil(opacity * f32(samples) - dither(vec2<u32>(surface.pixel), fragment.slot)), 0.0, f32(samples)));
+    // Units start at different samples, so a translucent one shows through another.
+    let run = ((1u << count) - 1u) << (fragment.slot % samples);
+    return (run | (run >> samples)) & ((1u << samples) - 1u);
+}

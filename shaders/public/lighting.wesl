@@ -1,0 +1,222 @@
+// Light, shadows and fog. Hosts paste this into their own shaders, so every name has the prefix.
+// Names that go on with "private" may change.
+
+// One point of a surface. Later versions may add members: make one with `throng_surface`.
+struct ThrongSurface {
+    position: vec3<f32>,
+    // The position less the view's eye, which stays precise far from the origin.
+    from_eye: vec3<f32>,
+    // Of unit length, normal-mapped, and on the side that is seen.
+    normal: vec3<f32>,
+    // Linear, with the tint and the team colour applied.
+    base_color: vec4<f32>,
+    metallic: f32,
+    roughness: f32,
+    occlusion: f32,
+    emissive: vec3<f32>,
+    unlit: bool,
+    receives_shadows: bool,
+    // The rest is zero on a host's own surfaces.
+    has_uv: bool,
+    uv: vec2<f32>,
+    uv_dx: vec2<f32>,
+    uv_dy: vec2<f32>,
+    tint: vec3<f32>,
+    team_color: vec3<f32>,
+    user_data: vec4<f32>,
+    unit_index: u32,
+    level: u32,
+    // From the viewport's top left corner.
+    pixel: vec2<f32>,
+    // This frame's place less the last one's, as a share of the viewport, with Y down.
+    motion: vec2<f32>,
+}
+
+// One posed vertex, in the world.
+struct ThrongVertex {
+    position: vec3<f32>,
+    normal: vec3<f32>,
+    // The middle of the unit's pose.
+    unit_center: vec3<f32>,
+    user_data: vec4<f32>,
+    unit_index: u32,
+}
+
+const THRONG_PRIVATE_ENCODES_SRGB = 1u;
+const THRONG_PRIVATE_MAPS_TONES = 2u;
+
+struct ThrongPrivateLighting {
+    // Last frame's projection, of this frame's relative space.
+    previous_clip_from_relative: mat4x4<f32>,
+    // Along a shadow map's U, its V, and the sun's rays.
+    light_axes: mat3x3<f32>,
+    // Where the eye lies in each map (U, V and depth), and the change in U over one world unit.
+    cascades: array<vec4<f32>, 4>,
+    // In relative space: a point, or with a W of 0 the direction to an orthographic camera.
+    camera: vec4<f32>,
+    eye: vec3<f32>,
+    flags: u32,
+    forward: vec3<f32>,
+    shadow_distance: f32,
+    to_sun: vec3<f32>,
+    cascade_count: u32,
+    sun_color: vec3<f32>,
+    first_cascade: u32,
+    sky_color: vec3<f32>,
+    shadow_depth_per_unit: f32,
+    ground_color: vec3<f32>,
+    shadow_bias_texels: f32,
+    up: vec3<f32>,
+    exposure: f32,
+    fog_color: vec3<f32>,
+    fog_start: f32,
+    fog_halvings_per_unit: f32,
+    show: u32,
+    unused: vec2<u32>,
+}
+
+@group(1) @binding(0) var<uniform> throng_private_lighting: ThrongPrivateLighting;
+@group(1) @binding(1) var throng_private_shadow_maps: texture_depth_2d_array;
+@group(1) @binding(2) var throng_private_shadow_sampler: sampler_comparison;
+
+// A matt surface that receives shadows.
+fn throng_surface(position: vec3<f32>, normal: vec3<f32>, base_color: vec3<f32>) -> ThrongSurface {
+    var surface: ThrongSurface;
+    surface.position = position;
+    surface.from_eye = position - throng_private_lighting.eye;
+    surface.normal = normalize(normal);
+    surface.base_color = vec4(base_color, 1.0);
+    surface.roughness = 1.0;
+    surface.occlusion = 1.0;
+    surface.receives_shadows = true;
+    return surface;
+}
+
+fn throng_sun_direction() -> vec3<f32> {
+    return throng_private_lighting.to_sun;
+}
+
+fn throng_sun_color() -> vec3<f32> {
+    return throng_private_lighting.sun_color;
+}
+
+// The light from the sky and the ground on a surface that faces this way.
+fn throng_ambient(normal: vec3<f32>) -> vec3<f32> {
+    let skywards = 0.5 + 0.5 * dot(normal, throng_private_lighting.up);
+    return mix(throng_private_lighting.ground_color, throng_private_lighting.sky_color, skywards);
+}
+
+fn throng_to_camera(surface: ThrongSurface) -> vec3<f32> {
+    let camera = throng_private_lighting.camera;
+    return normalize(camera.xyz - surface.from_eye * camera.w);
+}
+
+// A tent four texels wide, from four filtered comparisons.
+fn throng_private_filter_shadow(at: vec3<f32>, layer: u32, side: f32) -> f32 {
+    let place = at.xy * side + 0.5;
+    let corner = floor(place);
+    let past = place - corner;
+    let weights = vec4(3.0 - 2.0 * past, 1.0 + 2.0 * past);
+    let taps = (corner.xyxy + vec4(2.0 - past, past) / weights + vec2(-1.5, 0.5).xxyy) / side;
+    let lit = vec4(
+        textureSampleCompareLevel(throng_private_shadow_maps, throng_private_shadow_sampler, taps.xy, layer, at.z),
+        textureSampleCompareLevel(throng_private_shadow_maps, throng_private_shadow_sampler, taps.zy, layer, at.z),
+        textureSampleCompareLevel(throng_private_shadow_maps, throng_private_shadow_sampler, taps.xw, layer, at.z),
+        textureSampleCompareLevel(throng_private_shadow_maps, throng_private_shadow_sampler, taps.zw, layer, at.z),
+    );
+    return dot(lit, weights.xzxz * weights.yyww) / 16.0;
+}
+
+// The share of the sun that reaches a surface: 1 in the open, 0 in shadow.
+fn throng_shadow(surface: ThrongSurface) -> f32 {
+    if throng_private_lighting.cascade_count == 0u || !surface.receives_shadows {
+        return 1.0;
+    }
+    // Shadows fade over the last tenth of their distance.
+    var left = saturate(10.0 - 10.0 * dot(surface.from_eye, throng_private_lighting.forward) / throng_private_lighting.shadow_distance);
+    let side = f32(textureDimensions(throng_private_shadow_maps).x);
+    let in_light = surface.from_eye * throng_private_lighting.light_axes;
+    // Lifting the point clears both the filter's width and the error of the caster's coarser level.
+    let lift = (surface.normal * throng_private_lighting.light_axes * 1.5 - vec3(0.0, 0.0, throng_private_lighting.shadow_bias_texels)) / side;
+    var light = 1.0;
+    for (var index = 0u; index < throng_private_lighting.cascade_count && left > 0.0; index++) {
+        let cascade = throng_private_lighting.cascades[index];
+        let at = cascade.xyz + (in_light + lift / cascade.w) * vec3(cascade.ww, throng_private_lighting.shadow_depth_per_unit);
+        // Near its edge, a map fades into the next.
+        let inside = saturate((0.5 - 2.0 / side - max(abs(at.x - 0.5), abs(at.y - 0.5))) * 25.0);
+        if inside > 0.0 && at.z < 1.0 {
+            light -= left * inside * (1.0 - throng_private_filter_shadow(at, throng_private_lighting.first_cascade + index, side));
+            left -= left * inside;
+        }
+    }
+    return light;
+}
+
+fn throng_private_fresnel(head_on: vec3<f32>, grazing: vec3<f32>, cosine: f32) -> vec3<f32> {
+    let away = 1.0 - cosine;
+    return mix(head_on, grazing, away * away * away * away * away);
+}
+
+// The linear light that leaves a surface towards the camera, in glTF's metallic-roughness model.
+fn throng_light(surface: ThrongSurface) -> vec3<f32> {
+    if surface.unlit {
+        return surface.base_color.rgb;
+    }
+    let to_camera = throng_to_camera(surface);
+    let facing_camera = clamp(abs(dot(surface.normal, to_camera)), 1e-3, 1.0);
+    let diffuse = surface.base_color.rgb * (1.0 - surface.metallic);
+    let head_on = mix(vec3(0.04), surface.base_color.rgb, surface.metallic);
+    // A mirror's highlight of a point-like sun would fall between pixels.
+    let spread = max(surface.roughness * surface.roughness, 0.02);
+
+    let mirrored = throng_private_fresnel(head_on, max(head_on, vec3(1.0 - surface.roughness)), facing_camera);
+    let reflection = mix(reflect(-to_camera, surface.normal), surface.normal, spread);
+    let ambient = mix(diffuse * throng_ambient(surface.normal), throng_ambient(reflection), mirrored);
+    var light = surface.emissive + ambient * surface.occlusion;
+
+    let facing_sun = dot(surface.normal, throng_sun_direction());
+    if facing_sun > 0.0 {
+        let between = throng_sun_direction() + to_camera;
+        let halfway = between * inverseSqrt(max(dot(between, between), 1e-12));
+        let aligned = saturate(dot(surface.normal, halfway));
+        // GGX, without its 1 / pi, which the sun's colour already holds.
+        let peak = spread / (1.0 + aligned * aligned * (spread * spread - 1.0));
+        let unmasked = 0.5 / mix(2.0 * facing_sun * facing_camera, facing_sun + facing_camera, spread);
+        let reflected = throng_private_fresnel(head_on, vec3(1.0), saturate(dot(halfway, to_camera)));
+        light += mix(diffuse, vec3(peak * peak * unmasked), reflected) * throng_sun_color() * (facing_sun * throng_shadow(surface));
+    }
+    return light;
+}
+
+fn throng_fog(light: vec3<f32>, surface: ThrongSurface) -> vec3<f32> {
+    if throng_private_lighting.fog_halvings_per_unit == 0.0 {
+        return light;
+    }
+    let depth = max(length(surface.from_eye) - throng_private_lighting.fog_start, 0.0);
+    return mix(throng_private_lighting.fog_color, light, exp2(-depth * throng_private_lighting.fog_halvings_per_unit));
+}
+
+fn throng_private_encode(light: vec3<f32>) -> vec4<f32> {
+    if (throng_private_lighting.flags & THRONG_PRIVATE_ENCODES_SRGB) == 0u {
+        return vec4(light, 1.0);
+    }
+    return vec4(select(1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, light * 12.92, light <= vec3(0.0031308)), 1.0);
+}
+
+// From linear light to what the renderer's colour target holds: exposure, tone mapping, encoding.
+fn throng_output(light: vec3<f32>) -> vec4<f32> {
+    // Half floats end at 65,504.
+    var exposed = min(light * throng_private_lighting.exposure, vec3(6e4));
+    let brightest = max(exposed.r, max(exposed.g, exposed.b));
+    if (throng_private_lighting.flags & THRONG_PRIVATE_MAPS_TONES) != 0u && brightest > 0.7 {
+        // A shoulder from 0.7 to 1 with no kink. What it takes off pales the colour.
+        let kept = 1.0 - 0.09 / (brightest - 0.4);
+        exposed = mix(vec3(kept), exposed * (kept / brightest), 1.0 / (1.0 + 0.25 * (brightest - kept)));
+    }
+    return throng_private_encode(exposed);
+}
+
+// The whole built-in look.
+fn throng_builtin(surface: ThrongSurface) -> vec4<f32> {
+    return throng_output(throng_fog(throng_light(surface), surface));
+}

@@ -1,0 +1,88 @@
+// The software rasteriser's work. A job is one cluster of a few instances of one LOD.
+
+import package::abi::frame::{MAX_LODS, frame};
+import package::abi::lists::LodList;
+import package::abi::model::{Cluster, Lod};
+import package::resident::tables::{load_lod, load_model_page, tables};
+import package::resident::textures::Uv;
+import package::views::lists::{lists, lod_list_index};
+import package::views::view::view;
+
+// The hardware's grid has eight bits below a pixel.
+const SUBPIXELS = 256;
+
+struct Job {
+    lod_id: u32,
+    model_address: u32,
+    lod: Lod,
+    cluster: Cluster,
+    // Index into `lists` of the first unit's slot.
+    first_instance: u32,
+    instance_count: u32,
+}
+
+fn job_count() -> u32 {
+    return lists[lod_list_index(view.index, frame.lod_id_count) + 3u];
+}
+
+fn load_job(job: u32) -> Job {
+    var lod_id = 0u;
+    for (var left = frame.lod_id_count; left > 1u; left -= left / 2u) {
+        let middle = lod_id + left / 2u;
+        lod_id = select(lod_id, middle, lists[lod_list_index(view.index, middle) + 3u] <= job);
+    }
+    let at = lod_list_index(view.index, lod_id);
+    let list = LodList(lists[at], lists[at + 1u], lists[at + 2u], lists[at + 3u]);
+    let model_address = load_model_page(lod_id / MAX_LODS).model_address;
+    let lod = load_lod(model_address, lod_id % MAX_LODS);
+
+    // Neighbouring jobs share their units, and so their bones in the cache.
+    let instance_group = (job - list.first_job) / lod.cluster_count;
+    let address = lod.clusters_address + 2u * (job - list.first_job - instance_group * lod.cluster_count);
+    let a = tables[address];
+    let b = tables[address + 1u];
+    let instances_left = list.compute_count - instance_group * lod.instances_per_job;
+    return Job(
+        lod_id,
+        model_address,
+        lod,
+        Cluster(a.x, a.y, a.z, a.w, b.x, b.y, b.z),
+        list.first_visible + list.instance_count - instances_left,
+        min(instances_left, lod.instances_per_job),
+    );
+}
+
+// A clip position on the hardware's grid, with Y down.
+fn snap_to_grid(clip_position: vec4<f32>) -> vec2<i32> {
+    let half_size = vec2<f32>(view.size_px) * (0.5 * f32(SUBPIXELS));
+    return vec2<i32>(round(clip_position.xy / clip_position.w * half_size * vec2(1.0, -1.0) + half_size));
+}
+
+// Perspective-correct weights of a triangle's corners at a pixel and its two next neighbours.
+struct Barycentrics {
+    at: vec3<f32>,
+    right: vec3<f32>,
+    below: vec3<f32>,
+    front_facing: bool,
+}
+
+fn barycentrics(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, inverse_w: vec3<f32>, pixel: vec2<i32>) -> Barycentrics {
+    let center = pixel * SUBPIXELS + SUBPIXELS / 2;
+    let x = vec3<f32>(vec3(a.x, b.x, c.x) - center.x);
+    let y = vec3<f32>(vec3(a.y, b.y, c.y) - center.y);
+    let areas = x.zxy * y.yzx - x.yzx * y.zxy;
+    let front_facing = areas.x + areas.y + areas.z >= 0.0;
+    let side = select(-1.0, 1.0, front_facing);
+
+    // Rounding can leave a pixel just outside the sliver that covered it.
+    let inside = max(areas * side, vec3(1e-3));
+    let at = inside * inverse_w;
+    let right = (inside + (y.zxy - y.yzx) * (side * f32(SUBPIXELS))) * inverse_w;
+    let below = (inside + (x.yzx - x.zxy) * (side * f32(SUBPIXELS))) * inverse_w;
+    let one = vec3(1.0);
+    return Barycentrics(at / dot(at, one), right / dot(right, one), below / dot(below, one), front_facing);
+}
+
+fn interpolate_uv(uvs: mat3x2<f32>, weights: Barycentrics) -> Uv {
+    return Uv(uvs * weights.at, uvs * (weights.right - weights.at), uvs * (weights.below - weights.at));
+}
