@@ -3,9 +3,9 @@
 use glam::{Affine3A, Mat4};
 use throng_asset::Model;
 
-use crate::changes::Changes;
-use crate::crowd::{SlotMap, Traits};
 use crate::error::{CrowdError, Result};
+use crate::flags::UnitBits;
+use crate::state::SparseMap;
 use crate::{Crowd, ModelId, Transform, UnitId};
 
 /// Most carriers above any one unit. A sword held by a rider on a horse has two.
@@ -21,10 +21,9 @@ pub(crate) struct Link {
 #[derive(Clone, Default)]
 pub(crate) struct Attachments {
     /// By the attached unit's slot.
-    pub links: SlotMap<Link>,
-    /// Follows the positions in `links`.
-    pub changes: Changes,
-    children: SlotMap<Vec<usize>>,
+    pub links: SparseMap<Link>,
+    /// By the parent's slot, oldest first.
+    children: SparseMap<Vec<usize>>,
 }
 
 impl Attachments {
@@ -44,12 +43,12 @@ impl Crowd {
     /// Its transform becomes an offset from the socket, and starts as the identity. It takes the
     /// socket's position, rotation and mean scale, and goes on playing its own clips.
     pub fn attach(&mut self, unit: UnitId, parent: UnitId, socket: &str) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         let link = self.find_socket(parent, socket)?;
-        if self.chain_up(link.parent).any(|above| above == slot) {
+        if self.self_and_ancestors(link.parent).any(|above| above == slot) {
             return Err(CrowdError::AttachmentCycle);
         }
-        self.check_depth(link, self.attachments.height(slot))?;
+        self.check_depth(link, self.state.attachments.height(slot))?;
         self.unlink(slot);
         self.link(slot, link);
         Ok(())
@@ -71,25 +70,25 @@ impl Crowd {
 
     /// Takes a unit off its socket, if it is on one, and leaves it where it stands.
     pub fn detach(&mut self, unit: UnitId) -> Result<()> {
-        self.detach_slot(self.slots.slot(unit)?);
+        self.detach_slot(self.state.slots.slot(unit)?);
         Ok(())
     }
 
     /// The unit and socket that a unit is attached to.
     pub fn parent(&self, unit: UnitId) -> Result<Option<(UnitId, &str)>> {
-        let link = self.link_of(self.slots.slot(unit)?);
-        Ok(link.map(|link| (self.slots.id(link.parent), self.socket_name(link))))
+        let link = self.link_of(self.state.slots.slot(unit)?);
+        Ok(link.map(|link| (self.state.slots.id(link.parent), self.socket_name(link))))
     }
 
     /// The units attached directly to a unit, oldest first.
     pub fn attachments(&self, unit: UnitId) -> Result<impl ExactSizeIterator<Item = UnitId>> {
-        let children = self.attachments.children_of(self.slots.slot(unit)?);
-        Ok(children.iter().map(|&child| self.slots.id(child)))
+        let children = self.state.attachments.children_of(self.state.slots.slot(unit)?);
+        Ok(children.iter().map(|&child| self.state.slots.id(child)))
     }
 
     /// Where a unit is in the world, through any chain of attachments.
     pub fn world_transform(&self, unit: UnitId) -> Result<Transform> {
-        Ok(self.world_from_model(self.slots.slot(unit)?))
+        Ok(self.world_from_model(self.state.slots.slot(unit)?))
     }
 
     /// The matrix `world_from_socket` now, from the blend of the unit's local poses.
@@ -101,10 +100,10 @@ impl Crowd {
 
     #[inline]
     pub(crate) fn world_from_model(&self, slot: usize) -> Transform {
-        self.link_of(slot).map_or(self.transforms[slot], |link| {
-            let world_from_carrier = self.world_from_model(link.parent);
-            let socket = Transform::from_affine(&self.model_from_socket(link, world_from_carrier));
-            world_from_carrier * (socket * self.transforms[slot])
+        self.link_of(slot).map_or(self.state.transforms[slot], |link| {
+            let world_from_parent = self.world_from_model(link.parent);
+            let socket = Transform::from_affine(&self.model_from_socket(link, world_from_parent));
+            world_from_parent * (socket * self.state.transforms[slot])
         })
     }
 
@@ -118,26 +117,29 @@ impl Crowd {
 
     /// A slot, then each of its carriers.
     #[inline]
-    pub(crate) fn chain_up(&self, slot: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn self_and_ancestors(&self, slot: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(slot), |&slot| self.link_of(slot).map(|link| link.parent))
     }
 
     /// Moves these units' attachments to the sockets of the same names in the model that they are
     /// about to get.
     pub(crate) fn move_attachments_to(&mut self, slots: &[usize], new: &Model) {
-        let children: Vec<usize> =
-            slots.iter().flat_map(|&slot| self.attachments.children_of(slot)).copied().collect();
+        let children: Vec<usize> = slots
+            .iter()
+            .flat_map(|&slot| self.state.attachments.children_of(slot))
+            .copied()
+            .collect();
         // All leave before any index changes, since leaving reads the old model's sockets.
         let mut kept: Vec<(usize, Link)> = Vec::new();
         for child in children {
-            let link = self.attachments.links[&child];
+            let link = self.state.attachments.links[&child];
             match new.socket_index(self.socket_name(link)) {
                 Ok(socket) => kept.push((child, Link { socket, ..link })),
                 Err(_) => self.detach_slot(child),
             }
         }
         for (child, link) in kept {
-            self.attachments.links.insert(child, link);
+            self.state.attachments.links.insert(child, link);
             self.mark_link(child);
         }
     }
@@ -147,10 +149,10 @@ impl Crowd {
     }
 
     pub(crate) fn unlink(&mut self, slot: usize) {
-        if !self.flags[slot].take(Traits::ATTACHED) {
+        if !self.state.flags[slot].take(UnitBits::ATTACHED) {
             return;
         }
-        let attachments = &mut self.attachments;
+        let attachments = &mut self.state.attachments;
         let (index, _, link) = attachments.links.swap_remove_full(&slot).expect("it is flagged");
         let siblings = &mut attachments.children[&link.parent];
         let place = siblings.iter().rposition(|&sibling| sibling == slot).expect("it is linked");
@@ -163,31 +165,31 @@ impl Crowd {
         }
         self.mark_link(slot);
         self.mark_blend(slot);
-        self.note_jump(slot);
+        self.mark_teleport(slot);
         self.mark_looks_below(slot);
     }
 
     fn link(&mut self, slot: usize, link: Link) {
-        self.flags[slot].traits.insert(Traits::ATTACHED);
-        self.attachments.links.insert(slot, link);
-        self.attachments.children.entry(link.parent).or_default().push(slot);
+        self.state.flags[slot].bits.insert(UnitBits::ATTACHED);
+        self.state.attachments.links.insert(slot, link);
+        self.state.attachments.children.entry(link.parent).or_default().push(slot);
         self.mark_link(slot);
         self.write_transform(slot, Transform::IDENTITY);
-        self.note_jump(slot);
+        self.mark_teleport(slot);
         self.mark_looks_below(slot);
     }
 
     /// Notes that a unit's link has come, gone or moved. Its children's links refer to its place.
     fn mark_link(&mut self, slot: usize) {
-        let Attachments { links, changes, children } = &mut self.attachments;
+        let Attachments { links, children } = &mut self.state.attachments;
         let affected = children.get(&slot).into_iter().flatten().chain([&slot]);
         for index in affected.filter_map(|slot| links.get_index_of(slot)) {
-            changes.mark(index, &self.epoch);
+            self.changes.mark_link(index);
         }
     }
 
     fn detach_slot(&mut self, slot: usize) {
-        if self.flags[slot].is(Traits::ATTACHED) {
+        if self.state.flags[slot].is(UnitBits::ATTACHED) {
             self.write_transform(slot, self.world_from_model(slot));
             self.unlink(slot);
         }
@@ -195,11 +197,11 @@ impl Crowd {
 
     #[inline]
     pub(crate) fn link_of(&self, slot: usize) -> Option<Link> {
-        self.flags[slot].is(Traits::ATTACHED).then(|| self.attachments.links[&slot])
+        self.state.flags[slot].is(UnitBits::ATTACHED).then(|| self.state.attachments.links[&slot])
     }
 
     pub(crate) fn find_socket(&self, unit: UnitId, name: &str) -> Result<Link> {
-        let parent = self.slots.slot(unit)?;
+        let parent = self.state.slots.slot(unit)?;
         let entry = self.entry(parent);
         Ok(Link {
             parent,
@@ -208,7 +210,7 @@ impl Crowd {
     }
 
     fn check_depth(&self, link: Link, links_below: usize) -> Result<()> {
-        if self.chain_up(link.parent).count() + links_below > MAX_ATTACHMENT_DEPTH {
+        if self.self_and_ancestors(link.parent).count() + links_below > MAX_ATTACHMENT_DEPTH {
             return Err(CrowdError::AttachmentTooDeep);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Which elements of an array have changed, for any number of readers.
+//! Change tracking for any number of readers, such as renderers. A game cannot observe it.
 //!
 //! Each read starts a new epoch. A page remembers which of its elements changed in the last epoch
 //! that touched it, so a reader that keeps up gets exact ranges and one that lags gets whole pages.
@@ -8,6 +8,58 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::slots::{PAGE_SLOTS, SlotMask};
+
+/// What has changed in a crowd.
+#[derive(Clone, Default)]
+pub(crate) struct Changes {
+    pub epoch: Epoch,
+    pub transforms: DirtyPages,
+    pub playback: DirtyPages,
+    pub looks: DirtyPages,
+    pub user_data: DirtyPages,
+    /// By index in the crowd's blends.
+    pub blends: DirtyPages,
+    /// By index in the crowd's attachment links.
+    pub links: DirtyPages,
+    /// Counts models added, replaced or removed, and their changed settings and new masks.
+    pub models_version: u64,
+    /// Counts pages that have changed their model.
+    pub pages_version: u64,
+    /// Counts sets of hidden parts that have been stored.
+    pub part_sets_version: u64,
+}
+
+impl Changes {
+    #[inline]
+    pub fn mark_transform(&mut self, slot: usize) {
+        self.transforms.mark(slot, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_playback(&mut self, slot: usize) {
+        self.playback.mark(slot, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_look(&mut self, slot: usize) {
+        self.looks.mark(slot, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_user_data(&mut self, slot: usize) {
+        self.user_data.mark(slot, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_blend(&mut self, index: usize) {
+        self.blends.mark(index, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_link(&mut self, index: usize) {
+        self.links.mark(index, &self.epoch);
+    }
+}
 
 /// Counts reads of one crowd. Its address tells one crowd from another.
 pub(crate) struct Epoch(pub Arc<AtomicU64>);
@@ -50,15 +102,16 @@ impl PageChanges {
     }
 }
 
+/// Which elements of one array have changed.
 #[derive(Clone, Default)]
-pub(crate) struct Changes {
+pub(crate) struct DirtyPages {
     latest_epoch: u64,
     pages: Vec<PageChanges>,
 }
 
-impl Changes {
+impl DirtyPages {
     #[inline]
-    pub fn mark(&mut self, index: usize, epoch: &Epoch) {
+    fn mark(&mut self, index: usize, epoch: &Epoch) {
         let page = index / PAGE_SLOTS;
         self.pages_mut(page + 1, epoch)[page].mark(index % PAGE_SLOTS, epoch.current());
     }

@@ -3,13 +3,17 @@
 //! Everything that a game can observe lives in a [`Crowd`]. It needs no GPU, does not depend on
 //! any camera, and gives the same results for the same calls.
 
+mod allocator;
 mod attach;
+mod cache;
 mod changes;
 mod crowd;
 mod error;
+mod flags;
 mod handle;
 mod look;
 mod models;
+mod movement;
 mod part_sets;
 mod pick;
 mod playback;
@@ -18,16 +22,17 @@ mod prefetch;
 mod shadows;
 mod slots;
 mod spawn;
+mod state;
 #[doc(hidden)]
 pub mod sync;
 mod transform;
-mod transforms;
 
 pub use attach::MAX_ATTACHMENT_DEPTH;
 pub use crowd::Crowd;
 pub use error::CrowdError;
 pub use handle::{ClipId, ModelId, UnitId};
 pub use look::Color;
+pub use movement::TransformChunk;
 pub use pick::{Hit, Ray, Screen};
 pub use playback::{
     BlendClip, Event, Events, LayerPlay, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, Play, PlayMode,
@@ -36,4 +41,3 @@ pub use playback::{
 pub use shadows::ModelShadows;
 pub use spawn::Spawn;
 pub use transform::Transform;
-pub use transforms::TransformChunk;

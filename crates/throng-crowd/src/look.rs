@@ -3,8 +3,8 @@
 use throng_asset::Model;
 use throng_asset::data::{linear_from_srgb8, srgb8_from_linear};
 
-use crate::crowd::Traits;
 use crate::error::{Result, check_number};
+use crate::flags::UnitBits;
 use crate::part_sets::{self, PartSet};
 use crate::slots::{PAGE_SLOTS, grow};
 use crate::{Crowd, UnitId};
@@ -81,12 +81,12 @@ impl Crowd {
 
     /// Whether this unit itself has been hidden.
     pub fn is_hidden(&self, unit: UnitId) -> Result<bool> {
-        Ok(self.flags[self.slots.slot(unit)?].is(Traits::HIDDEN))
+        Ok(self.state.flags[self.state.slots.slot(unit)?].is(UnitBits::HIDDEN))
     }
 
     /// Hides a unit and what it carries from drawing and picking. It plays on and fires events.
     pub fn set_hidden(&mut self, unit: UnitId, hidden: bool) -> Result<()> {
-        self.flags[self.slots.slot(unit)?].traits.set(Traits::HIDDEN, hidden);
+        self.state.flags[self.state.slots.slot(unit)?].bits.set(UnitBits::HIDDEN, hidden);
         self.mark_looks_below(unit.index());
         Ok(())
     }
@@ -99,7 +99,7 @@ impl Crowd {
     /// Makes a unit see-through, in 255 steps from 0 to 1. It multiplies the opacity of what the
     /// unit carries, and does not affect picking.
     pub fn set_opacity(&mut self, unit: UnitId, opacity: f32) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         check_number("an opacity", opacity, 0.0..=1.0, "from 0 to 1")?;
         self.write_opacity(slot, (opacity * f32::from(OPAQUE)).round() as u8);
         self.mark_looks_below(slot);
@@ -134,25 +134,25 @@ impl Crowd {
 
     /// Four numbers of the game's own, zero at first.
     pub fn user_data(&self, unit: UnitId) -> Result<[f32; 4]> {
-        Ok(self.user_data_of(self.slots.slot(unit)?))
+        Ok(self.user_data_of(self.state.slots.slot(unit)?))
     }
 
     /// Stores four numbers of the game's own with a unit. Custom materials can read them.
     pub fn set_user_data(&mut self, unit: UnitId, numbers: [f32; 4]) -> Result<()> {
-        self.write_user_data(self.slots.slot(unit)?, numbers);
+        self.write_user_data(self.state.slots.slot(unit)?, numbers);
         Ok(())
     }
 
     #[inline]
     pub(crate) fn user_data_of(&self, slot: usize) -> [f32; 4] {
-        self.user_data.get(slot).copied().unwrap_or_default()
+        self.state.user_data.get(slot).copied().unwrap_or_default()
     }
 
     /// A slot's opacity times that of each of its carriers.
     #[inline]
     pub(crate) fn shown_opacity(&self, slot: usize) -> u8 {
-        let share = |slot: usize| f32::from(self.looks[slot].opacity) / f32::from(OPAQUE);
-        (self.chain_up(slot).map(share).product::<f32>() * f32::from(OPAQUE) + 0.5) as u8
+        let share = |slot: usize| f32::from(self.state.looks[slot].opacity) / f32::from(OPAQUE);
+        (self.self_and_ancestors(slot).map(share).product::<f32>() * f32::from(OPAQUE) + 0.5) as u8
     }
 
     /// Leaves a slot's look as a new page has it.
@@ -160,49 +160,51 @@ impl Crowd {
         self.write_hidden_parts(slot, PartSet::default());
         self.write_opacity(slot, OPAQUE);
         self.write_user_data(slot, [0.0; 4]);
-        self.looks[slot] = Look::default();
+        self.state.looks[slot] = Look::default();
     }
 
     fn write_opacity(&mut self, slot: usize, opacity: u8) {
-        let old = std::mem::replace(&mut self.looks[slot].opacity, opacity);
-        self.translucent_count += usize::from(opacity < OPAQUE);
-        self.translucent_count -= usize::from(old < OPAQUE);
+        let old = std::mem::replace(&mut self.state.looks[slot].opacity, opacity);
+        self.cache.translucent_count += usize::from(opacity < OPAQUE);
+        self.cache.translucent_count -= usize::from(old < OPAQUE);
     }
 
     fn write_user_data(&mut self, slot: usize, numbers: [f32; 4]) {
         if numbers.map(f32::to_bits) == self.user_data_of(slot).map(f32::to_bits) {
             return;
         }
-        if slot >= self.user_data.len() {
-            grow(&mut self.user_data, (slot + 1).next_multiple_of(PAGE_SLOTS), [0.0; 4]);
+        if slot >= self.state.user_data.len() {
+            grow(&mut self.state.user_data, (slot + 1).next_multiple_of(PAGE_SLOTS), [0.0; 4]);
         }
-        self.user_data[slot] = numbers;
-        self.user_data_changes.mark(slot, &self.epoch);
+        self.state.user_data[slot] = numbers;
+        self.changes.mark_user_data(slot);
     }
 
     /// The layers that a slot is drawn on: none if it is empty, or it or a carrier is hidden.
     #[inline]
     pub(crate) fn shown_layers(&self, slot: usize) -> u32 {
-        let shown = self.slots.is_living(slot)
-            && self.chain_up(slot).all(|slot| !self.flags[slot].is(Traits::HIDDEN));
-        if shown { self.looks[slot].layers } else { 0 }
+        let shown = self.state.slots.is_living(slot)
+            && self
+                .self_and_ancestors(slot)
+                .all(|slot| !self.state.flags[slot].is(UnitBits::HIDDEN));
+        if shown { self.state.looks[slot].layers } else { 0 }
     }
 
     /// Notes that a unit, and so all that it carries, may have been hidden or shown.
     pub(crate) fn mark_looks_below(&mut self, slot: usize) {
-        self.look_changes.mark(slot, &self.epoch);
-        for index in 0..self.attachments.children_of(slot).len() {
-            self.mark_looks_below(self.attachments.children_of(slot)[index]);
+        self.changes.mark_look(slot);
+        for index in 0..self.state.attachments.children_of(slot).len() {
+            self.mark_looks_below(self.state.attachments.children_of(slot)[index]);
         }
     }
 
     pub(crate) fn hidden_parts(&self, slot: usize) -> &PartSet {
-        &self.part_sets.sets[self.looks[slot].hidden_parts as usize]
+        &self.state.part_sets[self.state.looks[slot].hidden_parts as usize]
     }
 
     /// Hides the parts of a unit's new model that it hid, by name, in `old`.
-    pub(crate) fn carry_parts_over(&mut self, slot: usize, old: &Model) {
-        if self.looks[slot].hidden_parts == 0 {
+    pub(crate) fn migrate_parts(&mut self, slot: usize, old: &Model) {
+        if self.state.looks[slot].hidden_parts == 0 {
             return;
         }
         let mut set = PartSet::default();
@@ -216,24 +218,25 @@ impl Crowd {
     }
 
     fn write_hidden_parts(&mut self, slot: usize, set: PartSet) {
-        let index = self.part_sets.acquire(set);
-        self.part_sets.release(std::mem::replace(&mut self.looks[slot].hidden_parts, index));
-        self.look_changes.mark(slot, &self.epoch);
+        let (sets, set_index) = (&mut self.state.part_sets, &mut self.cache.part_set_index);
+        let new = set_index.acquire(sets, set, &mut self.changes.part_sets_version);
+        set_index.release(sets, std::mem::replace(&mut self.state.looks[slot].hidden_parts, new));
+        self.changes.mark_look(slot);
     }
 
     fn find_part(&self, unit: UnitId, name: &str) -> Result<(usize, usize)> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         let entry = self.entry(slot);
         Ok((slot, entry.model.part_index(name).map_err(|cause| entry.unknown(cause))?))
     }
 
     fn look(&self, unit: UnitId) -> Result<&Look> {
-        Ok(&self.looks[self.slots.slot(unit)?])
+        Ok(&self.state.looks[self.state.slots.slot(unit)?])
     }
 
     fn look_mut(&mut self, unit: UnitId) -> Result<&mut Look> {
-        let slot = self.slots.slot(unit)?;
-        self.look_changes.mark(slot, &self.epoch);
-        Ok(&mut self.looks[slot])
+        let slot = self.state.slots.slot(unit)?;
+        self.changes.mark_look(slot);
+        Ok(&mut self.state.looks[slot])
     }
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use throng_asset::{Clip, Model, UnknownName};
 
+use crate::cache::ModelCache;
 use crate::error::{CrowdError, Result};
-use crate::playback::Timelines;
-use crate::pose::{Joint, Masks, Reach, Rig};
+use crate::pose::{Joint, Masks};
 use crate::{ClipId, Crowd, ModelId, ModelShadows};
 
 #[derive(Clone)]
@@ -15,14 +15,10 @@ pub(crate) struct ModelEntry {
     pub model: Model,
     /// Tells this model from every other that the crowd has held.
     pub revision: u64,
-    pub timelines: Timelines,
     pub muted_events: BTreeSet<String>,
     pub shadows: ModelShadows,
-    pub has_root_motion: bool,
-    pub has_root_turns: bool,
-    pub reach: Reach,
-    pub rig: Rig,
     pub masks: Masks,
+    pub cache: ModelCache,
     /// For each [`ClipId::key`] ever given out: the clip's name and which of that name it is.
     keys: HashMap<(String, usize), u32>,
     clip_of_key: Vec<Option<u16>>,
@@ -47,22 +43,13 @@ impl ModelEntry {
             clip_of_key[key as usize] = Some(clip as u16);
         }
 
-        let data = model.data();
-        let timelines = Timelines::new(&data.meta.clips, &muted_events);
-        let (reach, rig) = (Reach::new(data), Rig::new(&data.meta));
-        let has_root_motion = !data.root_keys.is_empty();
-        let has_root_turns = data.root_keys.iter().any(|key| key.yaw != 0.0);
         Self {
             id,
+            cache: ModelCache::new(model.data(), &muted_events),
             model,
             revision,
-            timelines,
             muted_events,
             shadows: replaced.map(|old| old.shadows).unwrap_or_default(),
-            reach,
-            has_root_motion,
-            has_root_turns,
-            rig,
             masks: Masks::default(),
             keys,
             clip_of_key,
@@ -95,7 +82,7 @@ impl ModelEntry {
 
     pub fn joint(&self, name: &str) -> Result<(usize, &Joint)> {
         let node = self.model.joint_index(name).map_err(|cause| self.unknown(cause))?;
-        Ok((node, &self.rig.joints[node]))
+        Ok((node, &self.cache.rig.joints[node]))
     }
 
     pub fn unknown(&self, cause: UnknownName) -> CrowdError {
@@ -106,8 +93,8 @@ impl ModelEntry {
 #[derive(Clone, Default)]
 pub(crate) struct Models {
     pub entries: Vec<Option<ModelEntry>>,
-    /// Counts additions, replacements, removals, changed settings and new masks.
-    pub version: u64,
+    /// Counts additions and replacements. Handles take their generations from it.
+    revisions: u64,
 }
 
 impl Models {
@@ -135,33 +122,34 @@ impl Models {
 impl Crowd {
     /// Adds a model that units can then be spawned from.
     pub fn add_model(&mut self, model: Model) -> ModelId {
-        let Models { entries, version } = &mut self.models;
-        *version += 1;
+        let Models { entries, revisions } = &mut self.state.models;
+        *revisions += 1;
+        self.changes.models_version += 1;
         let index = entries.iter().position(Option::is_none).unwrap_or_else(|| {
             entries.push(None);
             entries.len() - 1
         });
-        let id = ModelId { index: index as u32, generation: *version as u32 };
-        entries[index] = Some(ModelEntry::new(id, model, *version, None));
+        let id = ModelId { index: index as u32, generation: *revisions as u32 };
+        entries[index] = Some(ModelEntry::new(id, model, *revisions, None));
         id
     }
 
     /// The model behind a handle.
     pub fn model(&self, model: ModelId) -> Result<&Model> {
-        Ok(&self.models.get(model)?.model)
+        Ok(&self.state.models.get(model)?.model)
     }
 
     /// Every model.
     pub fn models(&self) -> impl Iterator<Item = ModelId> {
-        self.models.entries.iter().flatten().map(|entry| entry.id)
+        self.state.models.entries.iter().flatten().map(|entry| entry.id)
     }
 
     /// Removes a model, and despawns its units and whatever they carry.
     pub fn remove_model(&mut self, model: ModelId) -> Result<()> {
-        self.models.get(model)?;
+        self.state.models.get(model)?;
         self.despawn_slots(Some(model.index));
-        self.models.entries[model.index as usize] = None;
-        self.models.version += 1;
+        self.state.models.entries[model.index as usize] = None;
+        self.changes.models_version += 1;
         Ok(())
     }
 
@@ -172,33 +160,35 @@ impl Crowd {
     /// the rest pose, and an attachment whose socket is gone is detached where it stands. A blend
     /// space, layer or turn that lacks anything ends, as do crossfades.
     pub fn replace_model(&mut self, model: ModelId, replacement: Model) -> Result<()> {
-        let revision = self.models.version + 1;
-        let new = ModelEntry::new(model, replacement, revision, Some(self.models.get(model)?));
-        let slots: Vec<usize> = self.slots.iter(Some(model.index)).collect();
+        let revision = self.state.models.revisions + 1;
+        let new =
+            ModelEntry::new(model, replacement, revision, Some(self.state.models.get(model)?));
+        let slots: Vec<usize> = self.state.slots.iter(Some(model.index)).collect();
         self.move_attachments_to(&slots, &new.model);
-        let old = std::mem::replace(self.models.get_mut(model)?, new);
-        self.models.version = revision;
+        let old = std::mem::replace(self.state.models.get_mut(model)?, new);
+        self.state.models.revisions = revision;
+        self.changes.models_version += 1;
         for slot in slots {
-            self.carry_playback_over(slot, &old);
-            self.carry_parts_over(slot, &old.model);
-            self.note_jump(slot);
+            self.migrate_playback(slot, &old);
+            self.migrate_parts(slot, &old.model);
+            self.mark_teleport(slot);
         }
         Ok(())
     }
 
     /// The first clip of a model with this name. The error lists those that exist.
     pub fn clip(&self, model: ModelId, name: &str) -> Result<ClipId> {
-        self.models.get(model)?.clip_named(name)
+        self.state.models.get(model)?.clip_named(name)
     }
 
     /// A model's clips, in the order of [`Model::clips`].
     pub fn clips(&self, model: ModelId) -> Result<impl ExactSizeIterator<Item = ClipId>> {
-        Ok(self.models.get(model)?.key_of_clip.iter().map(move |&key| ClipId { model, key }))
+        Ok(self.state.models.get(model)?.key_of_clip.iter().map(move |&key| ClipId { model, key }))
     }
 
     /// A clip's name, duration, events and ground speed.
     pub fn clip_info(&self, clip: ClipId) -> Result<Clip<'_>> {
-        let entry = self.models.get(clip.model)?;
+        let entry = self.state.models.get(clip.model)?;
         entry.model.clip_at(entry.clip_index(clip)?.into()).ok_or(CrowdError::StaleClip(clip))
     }
 }

@@ -14,55 +14,42 @@ pub(crate) fn put(set: &mut PartSet, part: usize, hidden: bool) {
     set[part / 32] = set[part / 32] & !(1 << (part % 32)) | u32::from(hidden) << (part % 32);
 }
 
-/// Index 0 is always the empty set.
-#[derive(Clone)]
-pub(crate) struct PartSets {
-    pub sets: Vec<PartSet>,
-    users: Vec<u32>,
-    index_of: FxHashMap<PartSet, u32>,
+/// Finds and counts the users of the crowd's sets, of which the first is always the empty one.
+#[derive(Clone, Default)]
+pub(crate) struct PartSetIndex {
+    /// Each set in use, with its index and its number of users.
+    used: FxHashMap<PartSet, (u32, u32)>,
     unused: Vec<u32>,
-    /// Changes whenever `sets` does.
-    pub version: u64,
 }
 
-impl Default for PartSets {
-    fn default() -> Self {
-        Self {
-            sets: vec![PartSet::default()],
-            users: vec![0],
-            index_of: FxHashMap::default(),
-            unused: Vec::new(),
-            version: 0,
-        }
-    }
-}
-
-impl PartSets {
-    pub fn acquire(&mut self, set: PartSet) -> u32 {
+impl PartSetIndex {
+    /// The index of `set`, which is stored in `sets` if it is new. `version` counts those stores.
+    pub fn acquire(&mut self, sets: &mut Vec<PartSet>, set: PartSet, version: &mut u64) -> u32 {
         if set == PartSet::default() {
             return 0;
         }
-        let index = *self.index_of.entry(set).or_insert_with(|| {
+        let (index, users) = self.used.entry(set).or_insert_with(|| {
             let index = self.unused.pop().unwrap_or_else(|| {
-                self.sets.push(set);
-                self.users.push(0);
-                self.sets.len() as u32 - 1
+                sets.push(set);
+                sets.len() as u32 - 1
             });
-            self.sets[index as usize] = set;
-            self.version += 1;
-            index
+            sets[index as usize] = set;
+            *version += 1;
+            (index, 0)
         });
-        self.users[index as usize] += 1;
-        index
+        *users += 1;
+        *index
     }
 
-    pub fn release(&mut self, index: u32) {
+    pub fn release(&mut self, sets: &[PartSet], index: u32) {
         if index == 0 {
             return;
         }
-        self.users[index as usize] -= 1;
-        if self.users[index as usize] == 0 {
-            self.index_of.remove(&self.sets[index as usize]);
+        let set = &sets[index as usize];
+        let (_, users) = self.used.get_mut(set).expect("it was acquired");
+        *users -= 1;
+        if *users == 0 {
+            self.used.remove(set);
             self.unused.push(index);
         }
     }

@@ -127,8 +127,12 @@ impl Crowd {
                     && nearest.is_none_or(|hit| distance < hit.distance)
                 {
                     let position = ray.origin + ray.direction * distance;
-                    nearest =
-                        Some(Hit { unit: self.slots.id(posed.slot), distance, position, part });
+                    nearest = Some(Hit {
+                        unit: self.state.slots.id(posed.slot),
+                        distance,
+                        position,
+                        part,
+                    });
                 }
             }
         }
@@ -158,7 +162,7 @@ impl Crowd {
                 within(posed.center, posed.radius)
                     && (within(posed.center, -posed.radius) || reaches_in(posed))
             })
-            .map(|posed| self.slots.id(posed.slot))
+            .map(|posed| self.state.slots.id(posed.slot))
             .collect()
     }
 
@@ -171,7 +175,7 @@ impl Crowd {
         let may_be_near = move |slot: usize| {
             self.loose_sphere(slot).is_none_or(|(center, radius)| near(center, radius))
         };
-        (self.slots.iter(None))
+        (self.state.slots.iter(None))
             .filter(move |&slot| may_be_near(slot) && self.shown_layers(slot) & layers != 0)
             .map(|slot| Posed::new(self, slot))
     }
@@ -179,20 +183,23 @@ impl Crowd {
     /// A sphere in the world that holds a unit, if one can be had without posing it or a carrier.
     #[inline]
     fn loose_sphere(&self, slot: usize) -> Option<(Vec3, f32)> {
-        if self.chain_up(slot).any(|slot| self.has_additive_layer(slot)) {
+        if self.self_and_ancestors(slot).any(|slot| self.has_additive_layer(slot)) {
             return None;
         }
-        let reach = &self.entry(slot).reach;
-        let own =
-            if self.flags[slot].blend_index().is_some() { reach.blended } else { reach.baked };
-        let (mut top, mut radius) = (slot, own * self.transforms[slot].scale);
+        let radii = &self.entry(slot).cache.radii;
+        let own = if self.state.flags[slot].blend_index().is_some() {
+            radii.blended
+        } else {
+            radii.baked
+        };
+        let (mut top, mut radius) = (slot, own * self.state.transforms[slot].scale);
         while let Some(link) = self.link_of(top) {
-            let socket = self.entry(link.parent).reach.sockets[link.socket];
-            radius = socket.carry(self.transforms[top].position.length() + radius)
-                * self.transforms[link.parent].scale;
+            let socket = self.entry(link.parent).cache.radii.sockets[link.socket];
+            radius = socket.enclose(self.state.transforms[top].position.length() + radius)
+                * self.state.transforms[link.parent].scale;
             top = link.parent;
         }
-        Some((self.transforms[top].position, radius))
+        Some((self.state.transforms[top].position, radius))
     }
 }
 

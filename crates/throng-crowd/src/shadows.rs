@@ -65,13 +65,13 @@ impl ModelShadows {
 impl Crowd {
     /// How a model's units take part in shadows.
     pub fn model_shadows(&self, model: ModelId) -> Result<ModelShadows> {
-        Ok(self.models.get(model)?.shadows)
+        Ok(self.state.models.get(model)?.shadows)
     }
 
     /// Sets how a model's units take part in shadows. Replacing the model keeps this.
     pub fn set_model_shadows(&mut self, model: ModelId, shadows: ModelShadows) -> Result<()> {
-        if std::mem::replace(&mut self.models.get_mut(model)?.shadows, shadows) != shadows {
-            self.models.version += 1;
+        if std::mem::replace(&mut self.state.models.get_mut(model)?.shadows, shadows) != shadows {
+            self.changes.models_version += 1;
         }
         Ok(())
     }

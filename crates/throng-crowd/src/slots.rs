@@ -1,9 +1,8 @@
-//! Gives each unit a slot in the crowd's arrays.
+//! Which slot of the crowd's arrays each unit has.
 //!
 //! Slots come in pages, and a page holds units of one model. The GPU can then sort visible units
 //! by model and level in a fixed order, with a few counters a page.
 
-use std::collections::BTreeSet;
 use std::num::{NonZeroU32, NonZeroU64};
 
 use crate::UnitId;
@@ -22,7 +21,7 @@ impl SlotMask {
         self.0[offset / 64] |= 1 << (offset % 64);
     }
 
-    fn remove(&mut self, offset: usize) {
+    pub fn remove(&mut self, offset: usize) {
         self.0[offset / 64] &= !(1 << (offset % 64));
     }
 
@@ -32,7 +31,7 @@ impl SlotMask {
     }
 
     #[inline]
-    fn first_absent(&self) -> Option<usize> {
+    pub fn first_absent(&self) -> Option<usize> {
         let word = self.0.iter().position(|&word| word != u64::MAX)?;
         Some(word * 64 + self.0[word].trailing_ones() as usize)
     }
@@ -60,84 +59,11 @@ pub(crate) struct Slots {
     pub pages: Vec<Page>,
     /// Odd while the slot holds a unit.
     pub generations: Vec<u32>,
-    /// (model, page) of each page that is in use and has room.
-    open_pages: BTreeSet<(u32, u32)>,
-    /// The first of `open_pages` for one model, so that a run of spawns need not search.
-    filling: Option<(u32, u32)>,
-    empty_pages: BTreeSet<u32>,
-    pub living: usize,
-    /// Changes whenever a page changes its model.
-    pub layout_version: u64,
 }
 
 impl Slots {
     pub fn capacity(&self) -> usize {
         self.generations.len()
-    }
-
-    pub fn empty_page_count(&self) -> usize {
-        self.empty_pages.len()
-    }
-
-    pub fn add_pages(&mut self, count: usize) {
-        let first = self.pages.len();
-        self.empty_pages.extend(first as u32..(first + count) as u32);
-        self.pages.resize(first + count, Page::default());
-        grow(&mut self.generations, (first + count) * PAGE_SLOTS, 0);
-    }
-
-    /// Takes the lowest free slot among the model's pages, or else in an empty page.
-    #[inline]
-    pub fn allocate(&mut self, model: u32) -> Option<UnitId> {
-        let page_index = match self.filling {
-            Some((filling_model, page)) if filling_model == model => page,
-            _ => self.find_page(model)?,
-        };
-        let page = &mut self.pages[page_index as usize];
-        let offset = page.living.first_absent().expect("an open page has room");
-        page.living.insert(offset);
-        if page.living.is_full() {
-            self.open_pages.remove(&(model, page_index));
-            self.filling = None;
-        }
-        let slot = page_index as usize * PAGE_SLOTS + offset;
-        self.generations[slot] += 1;
-        self.living += 1;
-        Some(self.id(slot))
-    }
-
-    fn find_page(&mut self, model: u32) -> Option<u32> {
-        let open = self.open_pages.range((model, 0)..).next().filter(|open| open.0 == model);
-        let page = match open {
-            Some(&(_, page)) => page,
-            None => {
-                let page = self.empty_pages.pop_first()?;
-                self.pages[page as usize].model = Some(model);
-                self.open_pages.insert((model, page));
-                self.layout_version += 1;
-                page
-            }
-        };
-        self.filling = Some((model, page));
-        Some(page)
-    }
-
-    pub fn free(&mut self, slot: usize) {
-        self.filling = None;
-        let key = (self.model_of(slot) as u32, (slot / PAGE_SLOTS) as u32);
-        let page = &mut self.pages[slot / PAGE_SLOTS];
-        if page.living.is_full() {
-            self.open_pages.insert(key);
-        }
-        page.living.remove(slot % PAGE_SLOTS);
-        if page.living == SlotMask::default() {
-            page.model = None;
-            self.open_pages.remove(&key);
-            self.empty_pages.insert(key.1);
-            self.layout_version += 1;
-        }
-        self.generations[slot] = self.generations[slot].wrapping_add(1);
-        self.living -= 1;
     }
 
     #[inline]

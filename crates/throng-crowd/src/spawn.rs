@@ -1,7 +1,7 @@
 //! Spawning, despawning and making room.
 
-use crate::crowd::UnitFlags;
 use crate::error::{CrowdError, Result};
+use crate::flags::UnitFlags;
 use crate::look::Look;
 use crate::playback::Playhead;
 use crate::slots::{PAGE_SLOTS, grow};
@@ -37,24 +37,25 @@ impl Crowd {
     /// Adds a unit.
     pub fn spawn<'a>(&mut self, model: ModelId, spawn: impl Into<Spawn<'a>>) -> Result<UnitId> {
         let spawn = spawn.into();
-        let entry = self.models.get(model)?;
+        let entry = self.state.models.get(model)?;
         let transform = spawn.transform.checked()?;
         let start = spawn.play.map(|play| play.resolve(entry)).transpose()?;
-        if self.len() >= self.capacity_limit {
-            return Err(CrowdError::Full { limit: self.capacity_limit });
+        if self.len() >= self.state.capacity_limit {
+            return Err(CrowdError::Full { limit: self.state.capacity_limit });
         }
         let unit = loop {
-            match self.slots.allocate(model.index) {
+            let pages_version = &mut self.changes.pages_version;
+            match self.cache.allocator.allocate(&mut self.state.slots, model.index, pages_version) {
                 Some(unit) => break unit,
                 None => self.add_pages(1)?,
             }
         };
         let slot = unit.index();
         self.write_transform(slot, transform);
-        self.look_changes.mark(slot, &self.epoch);
-        self.note_jump(slot);
+        self.changes.mark_look(slot);
+        self.mark_teleport(slot);
         if let Some(start) = start {
-            self.start_clip(slot, start, self.clock.tick);
+            self.start_clip(slot, start, self.state.clock.tick);
         }
         Ok(unit)
     }
@@ -66,10 +67,10 @@ impl Crowd {
         model: ModelId,
         spawns: impl IntoIterator<Item: Into<Spawn<'a>>>,
     ) -> Result<Vec<UnitId>> {
-        self.models.get(model)?;
+        self.state.models.get(model)?;
         let spawns = spawns.into_iter();
-        if spawns.size_hint().0 > self.capacity_limit.saturating_sub(self.len()) {
-            return Err(CrowdError::Full { limit: self.capacity_limit });
+        if spawns.size_hint().0 > self.state.capacity_limit.saturating_sub(self.len()) {
+            return Err(CrowdError::Full { limit: self.state.capacity_limit });
         }
         let mut units = Vec::with_capacity(spawns.size_hint().0);
         for spawn in spawns {
@@ -86,49 +87,49 @@ impl Crowd {
 
     /// Removes a unit, and whatever is attached to it.
     pub fn despawn(&mut self, unit: UnitId) -> Result<()> {
-        self.despawn_slot(self.slots.slot(unit)?);
+        self.despawn_slot(self.state.slots.slot(unit)?);
         Ok(())
     }
 
     /// Makes room for `additional` more units of one model, here and on the GPU.
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
         self.add_pages(
-            additional.div_ceil(PAGE_SLOTS).saturating_sub(self.slots.empty_page_count()),
+            additional.div_ceil(PAGE_SLOTS).saturating_sub(self.cache.allocator.empty_page_count()),
         )
     }
 
     /// Removes every unit and pending event. Models, settings, capacity and the clock stay.
     pub fn clear_units(&mut self) {
         self.despawn_slots(None);
-        self.events.clear();
+        self.state.events.clear();
     }
 
     /// Removes every unit, pending event and model. Settings, capacity and the clock stay.
     pub fn clear(&mut self) {
         self.clear_units();
-        self.models.entries.clear();
-        self.models.version += 1;
+        self.state.models.entries.clear();
+        self.changes.models_version += 1;
     }
 
     fn add_pages(&mut self, count: usize) -> Result<()> {
         let len = count.saturating_mul(PAGE_SLOTS).saturating_add(self.capacity());
-        if count > 0 && len > self.capacity_limit.next_multiple_of(PAGE_SLOTS) {
-            return Err(CrowdError::Full { limit: self.capacity_limit });
+        if count > 0 && len > self.state.capacity_limit.next_multiple_of(PAGE_SLOTS) {
+            return Err(CrowdError::Full { limit: self.state.capacity_limit });
         }
-        self.slots.add_pages(count);
-        grow(&mut self.transforms, len, Transform::IDENTITY);
-        grow(&mut self.playheads, len, Playhead::REST);
-        grow(&mut self.looks, len, Look::default());
-        grow(&mut self.flags, len, UnitFlags::default());
-        self.timers.grow(len);
+        self.cache.allocator.add_pages(&mut self.state.slots, count);
+        grow(&mut self.state.transforms, len, Transform::IDENTITY);
+        grow(&mut self.state.playheads, len, Playhead::REST);
+        grow(&mut self.state.looks, len, Look::default());
+        grow(&mut self.state.flags, len, UnitFlags::default());
+        self.cache.timers.grow(len);
         Ok(())
     }
 
     /// Despawns the units of one model, or of all.
     pub(crate) fn despawn_slots(&mut self, model: Option<u32>) {
-        for slot in self.slots.iter(model).collect::<Vec<usize>>() {
+        for slot in self.state.slots.iter(model).collect::<Vec<usize>>() {
             // An attachment may have gone with its carrier already.
-            if self.slots.is_living(slot) {
+            if self.state.slots.is_living(slot) {
                 self.despawn_slot(slot);
             }
         }
@@ -136,17 +137,17 @@ impl Crowd {
 
     /// Leaves the slot as a new page has it.
     fn despawn_slot(&mut self, slot: usize) {
-        while let Some(&child) = self.attachments.children_of(slot).last() {
+        while let Some(&child) = self.state.attachments.children_of(slot).last() {
             self.despawn_slot(child);
         }
         self.unlink(slot);
         self.take_blend(slot);
         self.clear_queue(slot);
-        self.rooted.swap_remove(&slot);
-        self.timers.clear(slot);
-        self.playheads[slot] = Playhead::REST;
+        self.state.root_motions.swap_remove(&slot);
+        self.cache.timers.clear(slot);
+        self.state.playheads[slot] = Playhead::REST;
         self.reset_look(slot);
-        self.flags[slot] = self.flags[slot].vacated();
-        self.slots.free(slot);
+        self.state.flags[slot] = self.state.flags[slot].vacated();
+        self.cache.allocator.free(&mut self.state.slots, slot, &mut self.changes.pages_version);
     }
 }

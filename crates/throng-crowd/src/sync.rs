@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use throng_asset::Model;
 
-use crate::changes::Changes;
-use crate::crowd::Traits;
+use crate::changes::DirtyPages;
+use crate::flags::UnitBits;
 pub use crate::part_sets::PartSet;
 pub use crate::playback::looping_formula;
 pub use crate::playback::{BlendAction, BlendStep, PhaseFormula, REST_CLIP, WeightFormula};
@@ -27,11 +27,12 @@ pub struct Cursor {
 impl Cursor {
     /// Reads what has changed since this cursor last read, and moves it on.
     pub fn read<'a>(&mut self, crowd: &'a Crowd) -> Update<'a> {
-        let known = self.crowd.as_ref().is_some_and(|known| Arc::ptr_eq(known, &crowd.epoch.0));
+        let known =
+            self.crowd.as_ref().is_some_and(|known| Arc::ptr_eq(known, &crowd.changes.epoch.0));
         let update = Update { crowd, seen_epoch: known.then_some(self.seen_epoch) };
         *self = Self {
-            crowd: Some(Arc::clone(&crowd.epoch.0)),
-            seen_epoch: crowd.epoch.0.fetch_add(1, Relaxed),
+            crowd: Some(Arc::clone(&crowd.changes.epoch.0)),
+            seen_epoch: crowd.changes.epoch.0.fetch_add(1, Relaxed),
         };
         update
     }
@@ -103,18 +104,19 @@ impl<'a> Update<'a> {
 
     /// The clock.
     pub fn tick(&self) -> u64 {
-        self.crowd.clock.tick
+        self.crowd.state.clock.tick
     }
 
     /// Changes whenever [`Self::models`], [`Self::model_shadows`], [`Self::masks`] or
     /// [`Self::page_models`] does.
     pub fn layout_version(&self) -> u64 {
-        self.crowd.models.version + self.crowd.slots.layout_version
+        self.crowd.changes.models_version + self.crowd.changes.pages_version
     }
 
     /// By index: each model, and a number that no other model in this crowd has had.
     pub fn models(&self) -> impl ExactSizeIterator<Item = Option<(&'a Model, u64)>> + use<'a> {
         self.crowd
+            .state
             .models
             .entries
             .iter()
@@ -123,7 +125,7 @@ impl<'a> Update<'a> {
 
     /// How the model with this index takes part in shadows; the default if there is none.
     pub fn model_shadows(&self, index: usize) -> ModelShadows {
-        let entry = self.crowd.models.entries.get(index).and_then(Option::as_ref);
+        let entry = self.crowd.state.models.entries.get(index).and_then(Option::as_ref);
         entry.map(|entry| entry.shadows).unwrap_or_default()
     }
 
@@ -132,7 +134,7 @@ impl<'a> Update<'a> {
     /// A mask is added at the end when a layer first uses it, so for one model the length is the
     /// version.
     pub fn masks(&self, index: usize) -> &'a [f32] {
-        let entry = self.crowd.models.entries.get(index).and_then(Option::as_ref);
+        let entry = self.crowd.state.models.entries.get(index).and_then(Option::as_ref);
         entry.map_or(&[], |entry| &entry.masks.weights)
     }
 
@@ -140,47 +142,47 @@ impl<'a> Update<'a> {
     pub fn page_models(
         &self,
     ) -> impl ExactSizeIterator<Item = Option<usize>> + DoubleEndedIterator + use<'a> {
-        self.crowd.slots.pages.iter().map(|page| page.model.map(|model| model as usize))
+        self.crowd.state.slots.pages.iter().map(|page| page.model.map(|model| model as usize))
     }
 
     /// The sets of hidden parts, and a number that changes with them.
     pub fn part_sets(&self) -> (&'a [PartSet], u64) {
-        (&self.crowd.part_sets.sets, self.crowd.part_sets.version)
+        (&self.crowd.state.part_sets, self.crowd.changes.part_sets_version)
     }
 
     /// Every slot's transform.
     pub fn transforms(&self) -> &'a [Transform] {
-        &self.crowd.transforms
+        &self.crowd.state.transforms
     }
 
     /// Slots whose transforms have changed.
     pub fn changed_transforms(&self) -> Vec<Range<usize>> {
-        self.changed(&self.crowd.transform_changes, self.crowd.capacity())
+        self.changed(&self.crowd.changes.transforms, self.crowd.capacity())
     }
 
     /// What a slot plays.
     #[inline]
     pub fn playback(&self, slot: usize) -> Option<SlotPlayback> {
-        let flags = self.crowd.flags[slot];
-        self.crowd.slots.is_living(slot).then(|| SlotPlayback {
-            formula: self.crowd.playheads[slot]
-                .formula(&self.crowd.entry(slot).timelines, self.tick()),
+        let flags = self.crowd.state.flags[slot];
+        self.crowd.state.slots.is_living(slot).then(|| SlotPlayback {
+            formula: self.crowd.state.playheads[slot]
+                .formula(&self.crowd.entry(slot).cache.timelines, self.tick()),
             blended: flags.blend_index().is_some(),
-            attached: flags.is(Traits::ATTACHED),
+            attached: flags.is(UnitBits::ATTACHED),
             jumps: flags.jumps,
-            generation: self.crowd.slots.generations[slot],
+            generation: self.crowd.state.slots.generations[slot],
         })
     }
 
     /// Slots whose playback has changed.
     pub fn changed_playback(&self) -> Vec<Range<usize>> {
-        self.changed(&self.crowd.playback_changes, self.crowd.capacity())
+        self.changed(&self.crowd.changes.playback, self.crowd.capacity())
     }
 
     /// How a slot looks.
     #[inline]
     pub fn look(&self, slot: usize) -> SlotLook {
-        let look = &self.crowd.looks[slot];
+        let look = &self.crowd.state.looks[slot];
         SlotLook {
             layers: self.crowd.shown_layers(slot),
             hidden_parts: look.hidden_parts,
@@ -192,17 +194,17 @@ impl<'a> Update<'a> {
 
     /// Slots whose looks have changed.
     pub fn changed_looks(&self) -> Vec<Range<usize>> {
-        self.changed(&self.crowd.look_changes, self.crowd.capacity())
+        self.changed(&self.crowd.changes.looks, self.crowd.capacity())
     }
 
     /// Whether any unit is less than opaque.
     pub fn any_translucent(&self) -> bool {
-        self.crowd.translucent_count > 0
+        self.crowd.cache.translucent_count > 0
     }
 
     /// Whether the game has ever given a unit numbers other than zero. It never turns back.
     pub fn any_user_data(&self) -> bool {
-        !self.crowd.user_data.is_empty()
+        !self.crowd.state.user_data.is_empty()
     }
 
     /// The game's own numbers for a slot.
@@ -213,20 +215,20 @@ impl<'a> Update<'a> {
 
     /// Slots whose own numbers have changed. Those of a new slot are zero.
     pub fn changed_user_data(&self) -> Vec<Range<usize>> {
-        self.changed(&self.crowd.user_data_changes, self.crowd.capacity())
+        self.changed(&self.crowd.changes.user_data, self.crowd.capacity())
     }
 
     /// Number of attachments.
     pub fn link_count(&self) -> usize {
-        self.crowd.attachments.links.len()
+        self.crowd.state.attachments.links.len()
     }
 
     /// One attachment.
     pub fn link(&self, index: usize) -> SlotLink {
-        let links = &self.crowd.attachments.links;
+        let links = &self.crowd.state.attachments.links;
         let link = links[index];
-        let parent_link = self.crowd.flags[link.parent]
-            .is(Traits::ATTACHED)
+        let parent_link = self.crowd.state.flags[link.parent]
+            .is(UnitBits::ATTACHED)
             .then(|| links.get_index_of(&link.parent))
             .flatten();
         SlotLink {
@@ -239,20 +241,20 @@ impl<'a> Update<'a> {
 
     /// Attachments that have changed.
     pub fn changed_links(&self) -> Vec<Range<usize>> {
-        self.changed(&self.crowd.attachments.changes, self.link_count())
+        self.changed(&self.crowd.changes.links, self.link_count())
     }
 
     /// Number of units that fade, play a blend space, or have a layer or a turned joint.
     pub fn blend_count(&self) -> usize {
-        self.crowd.blends.len()
+        self.crowd.state.blends.len()
     }
 
     /// One such unit.
     #[inline]
     pub fn blend(&self, index: usize) -> BlendedUnit {
-        let (crowd, &(slot, ref blend)) = (self.crowd, &self.crowd.blends[index]);
-        let reach = crowd.blended_reach(slot, blend);
-        BlendedUnit { slot, model: crowd.slots.model_of(slot), reach }
+        let (crowd, &(slot, ref blend)) = (self.crowd, &self.crowd.state.blends[index]);
+        let reach = crowd.blended_radius(slot, blend);
+        BlendedUnit { slot, model: crowd.state.slots.model_of(slot), reach }
     }
 
     /// The steps of its pose, in order. [`Crowd::posed_vertices`] gives what comes of them.
@@ -262,12 +264,12 @@ impl<'a> Update<'a> {
 
     /// Blended units that have changed, or whose steps have. The ranges may overlap.
     pub fn changed_blends(&self) -> Vec<Range<usize>> {
-        let mut changed = self.changed(&self.crowd.blend_changes, self.blend_count());
-        changed.extend(self.crowd.carried_aims());
+        let mut changed = self.changed(&self.crowd.changes.blends, self.blend_count());
+        changed.extend(self.crowd.attached_aims());
         changed
     }
 
-    fn changed(&self, changes: &Changes, len: usize) -> Vec<Range<usize>> {
+    fn changed(&self, changes: &DirtyPages, len: usize) -> Vec<Range<usize>> {
         match self.seen_epoch {
             Some(seen_epoch) => changes.since(seen_epoch, len),
             None => (len > 0).then_some(0..len).into_iter().collect(),
@@ -277,14 +279,14 @@ impl<'a> Update<'a> {
 
 /// The unit in a slot and its generation, if the slot exists and holds one.
 pub fn unit_at(crowd: &Crowd, slot: usize) -> Option<(UnitId, u32)> {
-    let unit =
-        (slot < crowd.capacity() && crowd.slots.is_living(slot)).then(|| crowd.slots.id(slot))?;
+    let unit = (slot < crowd.capacity() && crowd.state.slots.is_living(slot))
+        .then(|| crowd.state.slots.id(slot))?;
     Some((unit, unit.generation.get()))
 }
 
 /// The slot of a unit, if it is alive.
 pub fn slot_of(crowd: &Crowd, unit: UnitId) -> Option<usize> {
-    crowd.slots.slot(unit).ok()
+    crowd.state.slots.slot(unit).ok()
 }
 
 /// The index of a socket among those of a unit's model.
@@ -294,11 +296,11 @@ pub fn socket_index(crowd: &Crowd, unit: UnitId, name: &str) -> Result<usize, cr
 
 /// The index of a unit's model, if the unit is alive and shown on some layer.
 pub fn shown_model_index(crowd: &Crowd, unit: UnitId) -> Option<usize> {
-    let slot = crowd.slots.slot(unit).ok().filter(|&slot| crowd.shown_layers(slot) != 0)?;
-    Some(crowd.slots.model_of(slot))
+    let slot = crowd.state.slots.slot(unit).ok().filter(|&slot| crowd.shown_layers(slot) != 0)?;
+    Some(crowd.state.slots.model_of(slot))
 }
 
 /// The index of a model, if the crowd has it.
 pub fn model_index(crowd: &Crowd, model: crate::ModelId) -> Option<usize> {
-    crowd.models.get(model).ok().map(|_| model.index as usize)
+    crowd.state.models.get(model).ok().map(|_| model.index as usize)
 }

@@ -1,10 +1,10 @@
 //! Moving the crowd through time.
 
-use super::playhead::{State, Stop};
+use super::playhead::{PlayheadFlags, Stop};
 use super::timers::NEVER;
 use crate::Crowd;
-use crate::crowd::Traits;
 use crate::error::Result;
+use crate::flags::UnitBits;
 use crate::prefetch::prefetch;
 
 /// How many due units ahead a unit's state is asked for, and then the blend that it points to.
@@ -16,20 +16,20 @@ impl Crowd {
     ///
     /// However the same time is cut into steps, the poses and events are the same.
     pub fn advance(&mut self, seconds: impl Into<f64>) -> Result<()> {
-        self.clock.advance(seconds.into())?;
-        let now = self.clock.tick;
-        let due = self.timers.find_due(now);
+        self.state.clock.advance(seconds.into())?;
+        let now = self.state.clock.tick;
+        let due = self.cache.timers.find_due(now);
         for (place, &slot) in due.iter().enumerate() {
             self.prefetch_due(&due[place..]);
             let slot = slot as usize;
-            let mut tick = self.timers.get(slot);
+            let mut tick = self.cache.timers.get(slot);
             while tick <= now {
                 tick = self.run_due(slot, tick);
             }
-            self.timers.set(slot, tick);
+            self.cache.timers.set(slot, tick);
         }
-        self.timers.settle(due);
-        self.events.publish(&self.models);
+        self.cache.timers.settle(due);
+        self.state.events.publish(&self.state.models, self.changes.models_version);
         self.move_all_roots();
         Ok(())
     }
@@ -41,20 +41,20 @@ impl Crowd {
             self.prefetch_playback(slot as usize);
         }
         if let Some(&slot) = due.get(BLEND_AHEAD)
-            && let Some(index) = self.flags[slot as usize].blend_index()
+            && let Some(index) = self.state.flags[slot as usize].blend_index()
         {
-            prefetch(&self.blends[index]);
+            prefetch(&self.state.blends[index]);
         }
     }
 
     /// Lets the cache misses of one unit's arrays overlap.
     #[inline(always)]
     pub(super) fn prefetch_playback(&self, slot: usize) {
-        if let Some(generation) = self.slots.generations.get(slot) {
+        if let Some(generation) = self.state.slots.generations.get(slot) {
             prefetch(generation);
-            prefetch(&self.playheads[slot]);
-            prefetch(&self.flags[slot]);
-            self.timers.prefetch(slot);
+            prefetch(&self.state.playheads[slot]);
+            prefetch(&self.state.flags[slot]);
+            self.cache.timers.prefetch(slot);
         }
     }
 
@@ -62,9 +62,9 @@ impl Crowd {
     #[inline]
     fn run_due(&mut self, slot: usize, tick: u64) -> u64 {
         self.move_root(slot, tick);
-        if self.playheads[slot].lead_in_end().is_some_and(|end| end <= tick) {
-            self.playheads[slot].state.remove(State::LEAD_IN);
-            self.playback_changes.mark(slot, &self.epoch);
+        if self.state.playheads[slot].lead_in_end().is_some_and(|end| end <= tick) {
+            self.state.playheads[slot].flags.remove(PlayheadFlags::LEAD_IN);
+            self.changes.mark_playback(slot);
         }
         let stop = loop {
             match self.next_stop(slot, tick) {
@@ -72,7 +72,7 @@ impl Crowd {
                 stop => break stop,
             }
         };
-        if let Some(index) = self.flags[slot].blend_index() {
+        if let Some(index) = self.state.flags[slot].blend_index() {
             self.run_layers(index, tick);
             self.edit_blend(slot, |blend, _| blend.settle(tick));
         }
@@ -81,12 +81,13 @@ impl Crowd {
 
     #[inline]
     fn pass(&mut self, slot: usize, stop: &Stop) {
-        let (entry, unit) = (self.models.at(self.slots.model_of(slot)), self.slots.id(slot));
-        let playhead = &mut self.playheads[slot];
+        let (entry, unit) =
+            (self.state.models.at(self.state.slots.model_of(slot)), self.state.slots.id(slot));
+        let playhead = &mut self.state.playheads[slot];
         playhead.pass(stop);
-        self.events.push_stop(entry, unit, None, playhead, stop);
+        self.state.events.push_stop(entry, unit, None, playhead, stop);
         if stop.is_end {
-            self.playback_changes.mark(slot, &self.epoch);
+            self.changes.mark_playback(slot);
             if let Some(next) = self.pop_queue(slot) {
                 self.start_clip(slot, next, stop.tick);
             }
@@ -96,27 +97,27 @@ impl Crowd {
     /// Sets a unit's timer, and follows its root if need be, after its playback has changed.
     #[inline]
     pub(super) fn reschedule(&mut self, slot: usize, tick: u64) {
-        self.timers.set(slot, self.next_tick(slot, self.next_stop(slot, tick), tick));
+        self.cache.timers.set(slot, self.next_tick(slot, self.next_stop(slot, tick), tick));
         self.follow_root(slot, tick);
         self.mark_blend(slot);
     }
 
     #[inline(always)]
     fn next_stop(&self, slot: usize, tick: u64) -> Option<Stop> {
-        let playhead = &self.playheads[slot];
+        let playhead = &self.state.playheads[slot];
         playhead.next_stop(
-            playhead.timeline(&self.entry(slot).timelines),
-            self.flags[slot].is(Traits::QUEUED),
+            playhead.timeline(&self.entry(slot).cache.timelines),
+            self.state.flags[slot].is(UnitBits::QUEUED),
             tick,
         )
     }
 
     #[inline]
     fn next_tick(&self, slot: usize, stop: Option<Stop>, tick: u64) -> u64 {
-        let lead_in_end = self.playheads[slot].lead_in_end().unwrap_or(NEVER);
+        let lead_in_end = self.state.playheads[slot].lead_in_end().unwrap_or(NEVER);
         let own = stop.map_or(NEVER, |stop| stop.tick).min(lead_in_end);
-        self.flags[slot].blend_index().map_or(own, |index| {
-            own.min(self.blends[index].1.next_tick(&self.entry(slot).timelines, tick))
+        self.state.flags[slot].blend_index().map_or(own, |index| {
+            own.min(self.state.blends[index].1.next_tick(&self.entry(slot).cache.timelines, tick))
         })
     }
 }

@@ -2,9 +2,9 @@
 
 use arrayvec::ArrayVec;
 
-use super::fade::Fade;
-use super::layers::LayerClip;
-use super::space::Space;
+use super::fade::Crossfade;
+use super::layer_stack::LayerClip;
+use super::space::BlendSpace;
 use super::timeline::{RATE_BITS, Timeline};
 use super::timers::NEVER;
 use super::turn::JointTurn;
@@ -18,9 +18,9 @@ pub const MAX_BLENDED_CLIPS: usize = 4;
 
 #[derive(Clone, Default)]
 pub(crate) struct Blend {
-    pub(super) fade: Option<Fade>,
+    pub(super) fade: Option<Crossfade>,
     /// The unit's playhead is on this space's leading clip.
-    pub(super) space: Option<Box<Space>>,
+    pub(super) space: Option<Box<BlendSpace>>,
     /// By layer, and within one the oldest first.
     pub(super) layers: Vec<LayerClip>,
     pub(super) turns: Vec<JointTurn>,
@@ -30,7 +30,7 @@ static NO_BLEND: Blend = Blend { fade: None, space: None, layers: Vec::new(), tu
 
 /// One clip in a pose. It has a playhead of its own, or keeps step with one.
 #[derive(Clone, Copy)]
-pub(super) struct Strand<'a> {
+pub(super) struct BlendInput<'a> {
     pub playhead: &'a Playhead,
     pub clip: u16,
     /// How far ahead of the playhead it is.
@@ -38,7 +38,7 @@ pub(super) struct Strand<'a> {
     pub weight: f32,
 }
 
-impl<'a> Strand<'a> {
+impl<'a> BlendInput<'a> {
     #[inline]
     pub fn new(playhead: &'a Playhead, weight: f32) -> Self {
         Self { playhead, clip: playhead.clip, shift: 0, weight }
@@ -67,7 +67,7 @@ impl<'a> Strand<'a> {
         PhaseFormula { clip: self.clip, phase, ..lead }
     }
 
-    /// A playhead that goes on from `tick` as this strand would.
+    /// A playhead that goes on from `tick` as this input would.
     pub fn to_playhead(self, timelines: &Timelines, tick: u64) -> Playhead {
         if self.clip == self.playhead.clip && self.shift == 0 {
             return *self.playhead;
@@ -80,46 +80,47 @@ impl<'a> Strand<'a> {
 }
 
 /// Room for a fade from one blend space to another.
-pub(super) type Strands<'a> = ArrayVec<Strand<'a>, { 2 * MAX_BLENDED_CLIPS }>;
+pub(super) type BlendInputs<'a> = ArrayVec<BlendInput<'a>, { 2 * MAX_BLENDED_CLIPS }>;
 
-/// Leaves out strands of no weight and the lightest past `most`, and shares out their weight.
+/// Leaves out inputs of no weight and the lightest past `most`, and shares out their weight.
 #[inline]
-pub(super) fn keep_heaviest(strands: &mut Strands<'_>, most: usize) {
-    strands.retain(|strand| strand.weight > 0.0);
-    if strands.len() <= most {
+pub(super) fn keep_heaviest(inputs: &mut BlendInputs<'_>, most: usize) {
+    inputs.retain(|input| input.weight > 0.0);
+    if inputs.len() <= most {
         return;
     }
-    while strands.len() > most {
-        let places = 0..strands.len();
-        let lightest = places.min_by(|&a, &b| strands[a].weight.total_cmp(&strands[b].weight));
-        strands.remove(lightest.expect("there are too many"));
+    while inputs.len() > most {
+        let places = 0..inputs.len();
+        let lightest = places.min_by(|&a, &b| inputs[a].weight.total_cmp(&inputs[b].weight));
+        inputs.remove(lightest.expect("there are too many"));
     }
-    let total: f32 = strands.iter().map(|strand| strand.weight).sum();
-    strands.iter_mut().for_each(|strand| strand.weight /= total);
+    let total: f32 = inputs.iter().map(|input| input.weight).sum();
+    inputs.iter_mut().for_each(|input| input.weight /= total);
 }
 
 impl Blend {
     /// The clips below the layers at `tick`, oldest first.
     #[inline]
-    pub(super) fn strands<'a>(&'a self, current: &'a Playhead, tick: u64) -> Strands<'a> {
-        let (mut strands, progress) = (Strands::new(), self.fade_progress(tick));
+    pub(super) fn inputs<'a>(&'a self, current: &'a Playhead, tick: u64) -> BlendInputs<'a> {
+        let (mut inputs, progress) = (BlendInputs::new(), self.fade_progress(tick));
         if let Some(fade) = &self.fade {
             let leaving = fade.leaving();
-            strands.extend(leaving.map(|(old, share)| Strand::new(old, share * (1.0 - progress))));
+            inputs
+                .extend(leaving.map(|(old, share)| BlendInput::new(old, share * (1.0 - progress))));
         }
-        self.own_strands(current, progress).for_each(|strand| strands.push(strand));
-        strands
+        self.own_inputs(current, progress).for_each(|input| inputs.push(input));
+        inputs
     }
 
     /// The clips that the unit plays or fades to, sharing `total` between them.
     #[inline]
-    pub(super) fn own_strands<'a>(
+    pub(super) fn own_inputs<'a>(
         &'a self,
         current: &'a Playhead,
         total: f32,
-    ) -> impl Iterator<Item = Strand<'a>> {
-        let alone = self.space.is_none().then(|| Strand::new(current, total));
-        self.space.iter().flat_map(move |space| space.strands(current, total)).chain(alone)
+    ) -> impl Iterator<Item = BlendInput<'a>> {
+        let alone = self.space.is_none().then(|| BlendInput::new(current, total));
+        self.space.iter().flat_map(move |space| space.inputs(current, total)).chain(alone)
     }
 
     /// The weight of what the unit plays or fades to.
@@ -189,12 +190,12 @@ impl Blend {
 impl Crowd {
     /// Number of units that fade, play a blend space, or have a layer or a turned joint.
     pub fn blended_count(&self) -> usize {
-        self.blends.len()
+        self.state.blends.len()
     }
 
     #[inline]
     pub(super) fn blend_of(&self, slot: usize) -> &Blend {
-        self.flags[slot].blend_index().map_or(&NO_BLEND, |index| &self.blends[index].1)
+        self.state.flags[slot].blend_index().map_or(&NO_BLEND, |index| &self.state.blends[index].1)
     }
 
     /// Changes a unit's blend, which is stored only while it holds anything.
@@ -204,47 +205,47 @@ impl Crowd {
         slot: usize,
         edit: impl FnOnce(&mut Blend, &ModelEntry) -> T,
     ) -> T {
-        let index = self.flags[slot].blend_index().unwrap_or_else(|| {
-            self.flags[slot].set_blend_index(Some(self.blends.len()));
-            self.playback_changes.mark(slot, &self.epoch);
-            self.blends.push((slot, Blend::default()));
-            self.blends.len() - 1
+        let index = self.state.flags[slot].blend_index().unwrap_or_else(|| {
+            self.state.flags[slot].set_blend_index(Some(self.state.blends.len()));
+            self.changes.mark_playback(slot);
+            self.state.blends.push((slot, Blend::default()));
+            self.state.blends.len() - 1
         });
-        let blend = &mut self.blends[index].1;
-        self.fading_count -= usize::from(blend.fade.is_some());
-        self.turning_count -= usize::from(!blend.turns.is_empty());
-        let result = edit(blend, self.models.at(self.slots.model_of(slot)));
-        self.fading_count += usize::from(blend.fade.is_some());
-        self.turning_count += usize::from(!blend.turns.is_empty());
-        self.blend_changes.mark(index, &self.epoch);
+        let blend = &mut self.state.blends[index].1;
+        self.cache.fading_count -= usize::from(blend.fade.is_some());
+        self.cache.turning_count -= usize::from(!blend.turns.is_empty());
+        let result = edit(blend, self.state.models.at(self.state.slots.model_of(slot)));
+        self.cache.fading_count += usize::from(blend.fade.is_some());
+        self.cache.turning_count += usize::from(!blend.turns.is_empty());
+        self.changes.mark_blend(index);
         if blend.is_empty() {
-            self.blends.swap_remove(index);
-            if let Some(&(moved, _)) = self.blends.get(index) {
-                self.flags[moved].set_blend_index(Some(index));
+            self.state.blends.swap_remove(index);
+            if let Some(&(moved, _)) = self.state.blends.get(index) {
+                self.state.flags[moved].set_blend_index(Some(index));
             }
-            self.flags[slot].set_blend_index(None);
-            self.playback_changes.mark(slot, &self.epoch);
+            self.state.flags[slot].set_blend_index(None);
+            self.changes.mark_playback(slot);
         }
         result
     }
 
     /// Leaves a unit with its one playhead, and returns the rest.
     pub(crate) fn take_blend(&mut self, slot: usize) -> Blend {
-        if self.flags[slot].blend_index().is_none() {
+        if self.state.flags[slot].blend_index().is_none() {
             return Blend::default();
         }
         self.edit_blend(slot, |blend, _| std::mem::take(blend))
     }
 
-    /// Whether a unit's joints may lie beyond its model's [`Reach`](crate::pose::Reach).
+    /// Whether a unit's joints may lie beyond its model's [`BoundingRadii`](crate::pose::BoundingRadii).
     pub(crate) fn has_additive_layer(&self, slot: usize) -> bool {
         self.blend_of(slot).layers.iter().any(|clip| clip.reference_clip.is_some())
     }
 
     /// Distance from the model's origin that holds a unit however it is blended, in model units.
-    pub(crate) fn blended_reach(&self, slot: usize, blend: &Blend) -> f32 {
-        let added: f32 = blend.layers.iter().map(|clip| clip.added_reach).sum();
-        self.entry(slot).reach.blended + added
+    pub(crate) fn blended_radius(&self, slot: usize, blend: &Blend) -> f32 {
+        let added: f32 = blend.layers.iter().map(|clip| clip.added_radius).sum();
+        self.entry(slot).cache.radii.blended + added
     }
 
     /// All that is in a unit's pose now. Only an aim needs its place in the world.
@@ -253,12 +254,12 @@ impl Crowd {
         slot: usize,
         world_from_model: impl Fn() -> Transform,
     ) -> SlotBlend {
-        let (blend, entry, tick) = (self.blend_of(slot), self.entry(slot), self.clock.tick);
-        let strands = blend.strands(&self.playheads[slot], tick);
-        let base = strands.iter().map(|strand| strand.sample(&entry.timelines, tick));
-        let layers = blend.layers.iter().map(|clip| clip.sample(&entry.timelines, tick));
+        let (blend, entry, tick) = (self.blend_of(slot), self.entry(slot), self.state.clock.tick);
+        let inputs = blend.inputs(&self.state.playheads[slot], tick);
+        let base = inputs.iter().map(|input| input.sample(&entry.cache.timelines, tick));
+        let layers = blend.layers.iter().map(|clip| clip.sample(&entry.cache.timelines, tick));
         SlotBlend {
-            reach: self.blended_reach(slot, blend),
+            radius: self.blended_radius(slot, blend),
             base: base.filter(|clip| clip.weight > 0.0).collect(),
             layers: layers.filter(|layer| layer.sample.weight > 0.0).collect(),
             turns: (blend.turns.iter())

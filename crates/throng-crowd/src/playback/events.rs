@@ -15,12 +15,12 @@ use crate::{ClipId, Crowd, ModelId, UnitId};
 #[derive(Clone)]
 pub struct Event {
     model: Model,
-    fired: Fired,
+    record: EventRecord,
 }
 
 /// An event without its model, which would cost an atomic count to copy.
 #[derive(Clone, Copy)]
-struct Fired {
+struct EventRecord {
     tick: u64,
     unit: UnitId,
     clip: ClipId,
@@ -35,25 +35,25 @@ impl Event {
     /// The unit. The game may have despawned it since.
     #[inline]
     pub fn unit(&self) -> UnitId {
-        self.fired.unit
+        self.record.unit
     }
 
     /// The clip that it was playing.
     #[inline]
     pub fn clip(&self) -> ClipId {
-        self.fired.clip
+        self.record.clip
     }
 
     /// The [layer](Crowd::play_layer) that the clip was on, if any.
     #[inline]
     pub fn layer(&self) -> Option<usize> {
-        self.fired.layer.map(usize::from)
+        self.record.layer.map(usize::from)
     }
 
     /// Whether this says that a clip played once has reached its end.
     #[inline]
     pub fn is_finished(&self) -> bool {
-        self.fired.event.is_none()
+        self.record.event.is_none()
     }
 
     /// The baked event's name; empty for a finished clip.
@@ -71,25 +71,25 @@ impl Event {
     /// When it happened, on the clock of [`Crowd::time`].
     #[inline]
     pub fn time(&self) -> f64 {
-        self.fired.tick as f64 / TICKS_PER_SECOND
+        self.record.tick as f64 / TICKS_PER_SECOND
     }
 
     /// Where in the clip it happened, in seconds.
     #[inline]
     pub fn clip_time(&self) -> f32 {
-        self.fired.clip_seconds
+        self.record.clip_seconds
     }
 
     #[inline]
     fn baked(&self) -> Option<ClipEvent<'_>> {
-        self.model.clip_at(self.fired.clip_index.into())?.event_at(self.fired.event? as usize)
+        self.model.clip_at(self.record.clip_index.into())?.event_at(self.record.event? as usize)
     }
 }
 
 impl std::fmt::Debug for Event {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Event")
-            .field("unit", &self.fired.unit)
+            .field("unit", &self.record.unit)
             .field("name", &self.name())
             .field("finished", &self.is_finished())
             .field("time", &self.time())
@@ -99,7 +99,7 @@ impl std::fmt::Debug for Event {
 
 #[derive(Clone, Default)]
 struct Step {
-    events: Vec<Fired>,
+    events: Vec<EventRecord>,
     /// By index, as they were at `models_version`.
     models: Vec<Option<Model>>,
     models_version: u64,
@@ -107,7 +107,7 @@ struct Step {
 
 #[derive(Clone, Default)]
 pub(crate) struct EventLog {
-    gathering: Vec<Fired>,
+    gathering: Vec<EventRecord>,
     last_step: Arc<Step>,
 }
 
@@ -127,15 +127,23 @@ impl EventLog {
         playhead: &Playhead,
         stop: &Stop,
     ) {
-        let timeline = playhead.timeline(&entry.timelines);
+        let timeline = playhead.timeline(&entry.cache.timelines);
         let clip = entry.clip_id(playhead.clip).expect("the rest pose has no events");
         let clip_seconds = timeline.seconds_at(stop.position) as f32;
         let mut push = |event: Option<u32>| {
             let (tick, clip_index) = (stop.tick, playhead.clip);
-            self.gathering.push(Fired { tick, unit, clip, clip_index, layer, event, clip_seconds });
+            self.gathering.push(EventRecord {
+                tick,
+                unit,
+                clip,
+                clip_index,
+                layer,
+                event,
+                clip_seconds,
+            });
         };
         if stop.has_events {
-            timeline.marks_at(stop.position).for_each(|mark| push(Some(mark.event)));
+            timeline.keys_at(stop.position).for_each(|key| push(Some(key.event)));
         }
         if stop.is_end && playhead.mode == PlayMode::Once {
             push(None);
@@ -143,12 +151,12 @@ impl EventLog {
     }
 
     /// Replaces the last step's events by those pushed since.
-    pub(super) fn publish(&mut self, models: &Models) {
+    pub(super) fn publish(&mut self, models: &Models, models_version: u64) {
         if Arc::get_mut(&mut self.last_step).is_none() {
             self.clear();
         }
         let step = Arc::make_mut(&mut self.last_step);
-        if std::mem::replace(&mut step.models_version, models.version) != models.version {
+        if std::mem::replace(&mut step.models_version, models_version) != models_version {
             let model = |entry: &Option<ModelEntry>| Some(entry.as_ref()?.model.clone());
             step.models = models.entries.iter().map(model).collect();
         }
@@ -158,7 +166,7 @@ impl EventLog {
 }
 
 /// Fills `sorted` with `events`, and keeps the order of those with one tick.
-fn sort_by_time(events: &[Fired], sorted: &mut Vec<Fired>) {
+fn sort_by_time(events: &[EventRecord], sorted: &mut Vec<EventRecord>) {
     sorted.clear();
     let first_tick = events.iter().map(|event| event.tick).min().unwrap_or(0);
     // In a step of a frame's length, the keys are short and cheaper to move than the events.
@@ -186,9 +194,9 @@ impl Iterator for Events {
 
     #[inline]
     fn next(&mut self) -> Option<Event> {
-        let fired = self.step.events[self.unread.next()?];
-        let model = self.step.models[fired.clip.model.index as usize].clone();
-        Some(Event { model: model.expect("a step keeps the models of its events"), fired })
+        let record = self.step.events[self.unread.next()?];
+        let model = self.step.models[record.clip.model.index as usize].clone();
+        Some(Event { model: model.expect("a step keeps the models of its events"), record })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -204,7 +212,7 @@ impl Crowd {
     /// Each fires once for each crossing, in either direction, on screen or off. In a fade, only
     /// the clip being faded to fires its events, from the fade's start.
     pub fn events(&self) -> Events {
-        let step = Arc::clone(&self.events.last_step);
+        let step = Arc::clone(&self.state.events.last_step);
         Events { unread: 0..step.events.len(), step }
     }
 
@@ -219,7 +227,7 @@ impl Crowd {
     }
 
     fn set_muted(&mut self, model: ModelId, name: &str, muted: bool) -> Result<()> {
-        let entry = self.models.get_mut(model)?;
+        let entry = self.state.models.get_mut(model)?;
         let clips = &entry.model.data().meta.clips;
         let names = clips.iter().flat_map(|clip| &clip.events).map(|event| event.name.as_str());
         if !names.clone().any(|known| known == name) {
@@ -231,16 +239,18 @@ impl Crowd {
             entry.muted_events.remove(name)
         };
         if changed {
-            entry.timelines = Timelines::new(clips, &entry.muted_events);
-            for slot in self.slots.iter(Some(model.index)).collect::<Vec<usize>>() {
-                let (timelines, tick) =
-                    (&self.models.at(model.index as usize).timelines, self.clock.tick);
-                if let Some(index) = self.flags[slot].blend_index() {
-                    for clip in &mut self.blends[index].1.layers {
+            entry.cache.timelines = Timelines::new(clips, &entry.muted_events);
+            for slot in self.state.slots.iter(Some(model.index)).collect::<Vec<usize>>() {
+                let (timelines, tick) = (
+                    &self.state.models.at(model.index as usize).cache.timelines,
+                    self.state.clock.tick,
+                );
+                if let Some(index) = self.state.flags[slot].blend_index() {
+                    for clip in &mut self.state.blends[index].1.layers {
                         clip.playhead.catch_up(clip.playhead.timeline(timelines), tick);
                     }
                 }
-                self.steer(slot, Playhead::catch_up);
+                self.edit_playhead(slot, Playhead::catch_up);
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use crate::Crowd;
 use crate::error::{Result, check_number};
 
 #[derive(Clone)]
-pub(super) struct Fade {
+pub(super) struct Crossfade {
     /// The clips that leave, each with its share of what the new clip does not take. Few fades
     /// have more than one, so the others lie apart.
     oldest: (Playhead, f32),
@@ -18,7 +18,7 @@ pub(super) struct Fade {
     pub progress: Ramp,
 }
 
-impl Fade {
+impl Crossfade {
     /// Starts to fade out all that is below a unit's layers.
     #[inline]
     pub fn new(
@@ -32,7 +32,7 @@ impl Fade {
         if blend.fade.is_none() && blend.space.is_none() {
             return Self { oldest: (*current, 1.0), others: Box::default(), progress };
         }
-        let mut present = blend.strands(current, tick);
+        let mut present = blend.inputs(current, tick);
         // A blend space leaves whole.
         keep_heaviest(&mut present, MAX_BLENDED_CLIPS - usize::from(blend.space.is_none()));
         let mut leaving = present.iter().map(|old| (old.to_playhead(timelines, tick), old.weight));
@@ -62,18 +62,18 @@ pub(super) fn check_weight(weight: f32) -> Result<()> {
 impl Crowd {
     /// Whether fades blend, or are cuts.
     pub fn fades_enabled(&self) -> bool {
-        self.fades_enabled
+        self.state.fades_enabled
     }
 
     /// Turns every fade into a cut, or lets them blend again. That takes in those under way, and
     /// those of layers and turned joints.
     pub fn set_fades_enabled(&mut self, enabled: bool) {
-        self.fades_enabled = enabled;
+        self.state.fades_enabled = enabled;
         if enabled {
             return;
         }
-        let tick = self.clock.tick;
-        for slot in self.blends.iter().map(|&(slot, _)| slot).collect::<Vec<usize>>() {
+        let tick = self.state.clock.tick;
+        for slot in self.state.blends.iter().map(|&(slot, _)| slot).collect::<Vec<usize>>() {
             self.edit_blend(slot, |blend, _| {
                 blend.fade = None;
                 blend.layers.iter_mut().for_each(|clip| clip.weight.cut());
@@ -85,12 +85,12 @@ impl Crowd {
 
     /// Number of units in a crossfade.
     pub fn fading_count(&self) -> usize {
-        self.fading_count
+        self.cache.fading_count
     }
 
     /// The length of a checked fade.
     #[inline]
     pub(super) fn fade_ticks(&self, seconds: f32) -> u64 {
-        if self.fades_enabled { ticks_from_seconds(seconds.into()) } else { 0 }
+        if self.state.fades_enabled { ticks_from_seconds(seconds.into()) } else { 0 }
     }
 }

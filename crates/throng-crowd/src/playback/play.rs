@@ -2,7 +2,7 @@
 
 use super::Playhead;
 use super::fade::check_fade;
-use super::space::Space;
+use super::space::BlendSpace;
 use crate::error::{Result, check_number};
 use crate::models::ModelEntry;
 use crate::{BlendClip, ClipId};
@@ -55,14 +55,14 @@ impl Settings {
 
 /// A checked request, which can wait in a queue.
 #[derive(Clone)]
-pub(crate) struct Queued {
+pub(crate) struct ResolvedPlay {
     /// The clip, or the one that leads the blend space.
     pub(super) clip: ClipId,
-    pub(super) space: Option<Box<Space>>,
+    pub(super) space: Option<Box<BlendSpace>>,
     pub(super) settings: Settings,
 }
 
-impl Queued {
+impl ResolvedPlay {
     /// The playhead that it starts with at `tick`.
     #[inline]
     pub(super) fn playhead(&self, entry: &ModelEntry, tick: u64) -> Playhead {
@@ -70,11 +70,11 @@ impl Queued {
         let data = &entry.model.data().meta.clips[usize::from(clip)];
         let Settings { start_share, speed, mode, .. } = self.settings;
         let mode = mode.unwrap_or(if data.looping { PlayMode::Loop } else { PlayMode::Once });
-        let timeline = entry.timelines.get(clip, mode);
+        let timeline = entry.cache.timelines.get(clip, mode);
         let share = start_share.unwrap_or(f32::from(speed < 0.0));
         let (speed, seconds) = match &self.space {
             Some(space) => (
-                space.lead_speed(&entry.timelines, mode),
+                space.lead_speed(&entry.cache.timelines, mode),
                 timeline.from_seconds + space.lead_share(share) * timeline.lap_seconds,
             ),
             None => (speed, f64::from(share) * f64::from(data.duration)),
@@ -140,7 +140,7 @@ impl<'a> Play<'a> {
     }
 
     #[inline]
-    pub(crate) fn resolve(self, entry: &ModelEntry) -> Result<Queued> {
+    pub(crate) fn resolve(self, entry: &ModelEntry) -> Result<ResolvedPlay> {
         let settings = self.settings;
         check_number(
             "a start",
@@ -154,16 +154,20 @@ impl<'a> Play<'a> {
             ClipChoice::Name(name) => entry.clip_named(name)?,
             ClipChoice::Id(clip) => entry.clip_index(clip).map(|_| clip)?,
             ClipChoice::Blend(clips) => {
-                let space =
-                    Space::new(clips, settings.speed, settings.mode.unwrap_or_default(), entry)?;
-                return Ok(Queued {
+                let space = BlendSpace::new(
+                    clips,
+                    settings.speed,
+                    settings.mode.unwrap_or_default(),
+                    entry,
+                )?;
+                return Ok(ResolvedPlay {
                     clip: space.lead_clip(),
                     space: Some(Box::new(space)),
                     settings,
                 });
             }
         };
-        Ok(Queued { clip, space: None, settings })
+        Ok(ResolvedPlay { clip, space: None, settings })
     }
 }
 

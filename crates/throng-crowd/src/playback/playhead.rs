@@ -9,7 +9,7 @@ pub const REST_CLIP: u16 = u16::MAX;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
-    pub(super) struct State: u8 {
+    pub(super) struct PlayheadFlags: u8 {
         const PAUSED = 1;
         const FINISHED = 1 << 1;
         /// Kept apart from the speed's sign, which a speed of 0 lacks.
@@ -26,12 +26,12 @@ pub(crate) struct Playhead {
     /// The position at `anchor_tick`.
     anchor: i64,
     anchor_tick: u64,
-    /// Marks up to here have fired, in the direction of play.
+    /// Events up to here have fired, in the direction of play.
     passed: i64,
     pub(super) speed: f32,
     pub(super) clip: u16,
     pub(super) mode: PlayMode,
-    pub(super) state: State,
+    pub(super) flags: PlayheadFlags,
 }
 
 /// The next position at which something happens.
@@ -65,13 +65,13 @@ impl Playhead {
         speed: 1.0,
         clip: REST_CLIP,
         mode: PlayMode::Once,
-        state: State::empty(),
+        flags: PlayheadFlags::empty(),
     };
 
     /// A playhead on `clip` that has yet to be placed by [`Self::seek`].
     pub(super) fn new(clip: u16, timeline: &Timeline, speed: f32) -> Self {
-        let state = if speed < 0.0 { State::BACKWARDS } else { State::empty() };
-        Self { clip, mode: timeline.mode, speed, state, ..Self::REST }
+        let flags = if speed < 0.0 { PlayheadFlags::BACKWARDS } else { PlayheadFlags::empty() };
+        Self { clip, mode: timeline.mode, speed, flags, ..Self::REST }
     }
 
     #[inline]
@@ -81,7 +81,7 @@ impl Playhead {
 
     #[inline]
     fn direction(&self) -> i64 {
-        if self.state.contains(State::BACKWARDS) { -1 } else { 1 }
+        if self.flags.contains(PlayheadFlags::BACKWARDS) { -1 } else { 1 }
     }
 
     #[inline]
@@ -90,7 +90,7 @@ impl Playhead {
         let rate =
             (f64::from(self.speed) * timeline.unit_rate).clamp(-HALF_A_LAP, HALF_A_LAP) as i64;
         // Rounding away from zero puts a whole number of laps at a lap's start, not its end.
-        if self.state.intersects(State::PAUSED | State::FINISHED) {
+        if self.flags.intersects(PlayheadFlags::PAUSED | PlayheadFlags::FINISHED) {
             0
         } else {
             rate + rate.signum()
@@ -121,24 +121,24 @@ impl Playhead {
 
     /// Jumps to a clip time. The events exactly there will fire, and none that were jumped over.
     pub(super) fn seek(&mut self, timeline: &Timeline, seconds: f64, tick: u64) {
-        self.state.remove(State::FINISHED);
-        self.state.insert(State::FRESH);
+        self.flags.remove(PlayheadFlags::FINISHED);
+        self.flags.insert(PlayheadFlags::FRESH);
         self.anchor = timeline.position_of(seconds);
         self.passed = self.anchor - self.direction();
         let lead_in_seconds = (timeline.from_seconds - seconds) / f64::from(self.speed);
         let waits = self.rate(timeline) > 0 && lead_in_seconds > 0.0;
         self.anchor_tick = tick + if waits { ticks_from_seconds(lead_in_seconds) } else { 0 };
-        self.state.set(State::LEAD_IN, self.anchor_tick > tick);
+        self.flags.set(PlayheadFlags::LEAD_IN, self.anchor_tick > tick);
     }
 
     /// Counts everything behind the playhead as passed, before new things can stop it.
     pub(super) fn catch_up(&mut self, timeline: &Timeline, tick: u64) {
         let position = self.position(timeline, tick);
-        if self.state.contains(State::FRESH) && position == self.anchor {
+        if self.flags.contains(PlayheadFlags::FRESH) && position == self.anchor {
             return;
         }
-        self.state.remove(State::FRESH);
-        // A mark fires at the nearest tick, so it may lie a hair to either side of the playhead.
+        self.flags.remove(PlayheadFlags::FRESH);
+        // An event fires at the nearest tick, so it may lie a hair to either side of the playhead.
         let hair = 2
             + (timeline.unit_rate * f64::from(self.speed.abs().max(1.0))
                 / f64::from(1_u32 << RATE_BITS)) as i64;
@@ -152,7 +152,7 @@ impl Playhead {
         self.catch_up(timeline, tick);
         self.anchor = self.position(timeline, tick);
         self.anchor_tick = tick;
-        self.state.remove(State::LEAD_IN);
+        self.flags.remove(PlayheadFlags::LEAD_IN);
     }
 
     pub(super) fn set_speed(&mut self, timeline: &Timeline, speed: f32, tick: u64) {
@@ -162,18 +162,18 @@ impl Playhead {
         self.anchor_at(timeline, tick);
         self.speed = speed;
         if speed * (self.direction() as f32) < 0.0 {
-            self.state.toggle(State::BACKWARDS);
-            self.state.remove(State::FINISHED);
-            if self.state.contains(State::FRESH) {
+            self.flags.toggle(PlayheadFlags::BACKWARDS);
+            self.flags.remove(PlayheadFlags::FINISHED);
+            if self.flags.contains(PlayheadFlags::FRESH) {
                 self.passed = self.anchor - self.direction();
             }
         }
     }
 
     pub(super) fn set_paused(&mut self, timeline: &Timeline, paused: bool, tick: u64) {
-        if paused != self.state.contains(State::PAUSED) {
+        if paused != self.flags.contains(PlayheadFlags::PAUSED) {
             self.anchor_at(timeline, tick);
-            self.state.set(State::PAUSED, paused);
+            self.flags.set(PlayheadFlags::PAUSED, paused);
         }
     }
 
@@ -192,7 +192,7 @@ impl Playhead {
         if new.mode != self.mode {
             self.anchor &= LAP - 1;
             self.passed = self.anchor;
-            self.state.remove(State::FRESH);
+            self.flags.remove(PlayheadFlags::FRESH);
         }
         Self { clip, mode: new.mode, ..self }
     }
@@ -238,21 +238,21 @@ impl Playhead {
 
     pub(super) fn pass(&mut self, stop: &Stop) {
         self.passed = stop.position;
-        self.state.remove(State::FRESH);
+        self.flags.remove(PlayheadFlags::FRESH);
         if stop.is_end && self.mode == PlayMode::Once {
             (self.anchor, self.anchor_tick) = (stop.position, stop.tick);
-            self.state.insert(State::FINISHED);
+            self.flags.insert(PlayheadFlags::FINISHED);
         }
     }
 
     #[inline]
     pub(super) fn is_moving(&self) -> bool {
-        self.speed != 0.0 && !self.state.intersects(State::PAUSED | State::FINISHED)
+        self.speed != 0.0 && !self.flags.intersects(PlayheadFlags::PAUSED | PlayheadFlags::FINISHED)
     }
 
     /// The tick at which the wait at the first key ends.
     pub(super) fn lead_in_end(&self) -> Option<u64> {
-        self.state.contains(State::LEAD_IN).then_some(self.anchor_tick)
+        self.flags.contains(PlayheadFlags::LEAD_IN).then_some(self.anchor_tick)
     }
 
     /// The next tick at which [`Self::formula`] changes by itself: where it starts or stops.

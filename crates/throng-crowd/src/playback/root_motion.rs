@@ -4,9 +4,9 @@ use glam::{DQuat, DVec3, Vec3};
 use throng_asset::data::{ClipData, ModelData};
 
 use super::PlayMode;
-use super::blend::Strand;
-use crate::crowd::Traits;
+use super::blend::BlendInput;
 use crate::error::Result;
+use crate::flags::UnitBits;
 use crate::models::ModelEntry;
 use crate::{Crowd, Transform, UnitId};
 
@@ -67,12 +67,12 @@ impl Motion {
     }
 
     /// A clip's motion between two ticks. Steps chain exactly, so nothing drifts.
-    fn between(entry: &ModelEntry, strand: &Strand<'_>, ticks: [u64; 2]) -> Self {
-        let (data, timeline) = (entry.model.data(), strand.timeline(&entry.timelines));
-        let Some(clip) = traveling_clip(data, strand.clip) else {
+    fn between(entry: &ModelEntry, input: &BlendInput<'_>, ticks: [u64; 2]) -> Self {
+        let (data, timeline) = (entry.model.data(), input.timeline(&entry.cache.timelines));
+        let Some(clip) = traveling_clip(data, input.clip) else {
             return Self::default();
         };
-        let [from, to] = ticks.map(|tick| strand.position(&entry.timelines, tick));
+        let [from, to] = ticks.map(|tick| input.position(&entry.cache.timelines, tick));
         let at = |position: i64| Self::at(data, clip, timeline.seconds_at(position) as f32);
         let laps =
             if timeline.mode == PlayMode::Loop { ((to >> 32) - (from >> 32)) as i32 } else { 0 };
@@ -105,7 +105,7 @@ fn traveling_clip(data: &ModelData, clip: u16) -> Option<&ClipData> {
 
 /// A unit with root motion in its pose, or with some that the game has yet to take.
 #[derive(Clone, Default)]
-pub(crate) struct Rooted {
+pub(crate) struct RootMotionState {
     moved_to_tick: u64,
     untaken: Motion,
     /// The transform in double precision. Rounding each step to `f32` would drift.
@@ -113,7 +113,7 @@ pub(crate) struct Rooted {
     rotation: DQuat,
 }
 
-impl Rooted {
+impl RootMotionState {
     fn apply(&mut self, motion: Motion, transform: Transform) -> Transform {
         // Any difference means that the game has moved the unit itself.
         if self.position.as_vec3() != transform.position {
@@ -137,28 +137,29 @@ impl Rooted {
 impl Crowd {
     /// What becomes of a unit's root motion.
     pub fn root_motion(&self, unit: UnitId) -> Result<RootMotion> {
-        Ok(self.flags[self.slots.slot(unit)?].root_motion)
+        Ok(self.state.flags[self.state.slots.slot(unit)?].root_motion)
     }
 
     /// Chooses what becomes of a unit's root motion. A change drops what has not been taken.
     pub fn set_root_motion(&mut self, unit: UnitId, mode: RootMotion) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
-        if std::mem::replace(&mut self.flags[slot].root_motion, mode) != mode {
-            self.rooted.swap_remove(&slot);
-            self.follow_root(slot, self.clock.tick);
+        let slot = self.state.slots.slot(unit)?;
+        if std::mem::replace(&mut self.state.flags[slot].root_motion, mode) != mode {
+            self.state.root_motions.swap_remove(&slot);
+            self.follow_root(slot, self.state.clock.tick);
         }
         Ok(())
     }
 
     /// The root motion that has added up under [`RootMotion::Manual`] since it was last taken.
     pub fn take_root_motion(&mut self, unit: UnitId) -> Result<RootDelta> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         let motion = self
-            .rooted
+            .state
+            .root_motions
             .get_mut(&slot)
-            .map(|rooted| std::mem::take(&mut rooted.untaken))
+            .map(|root_motions| std::mem::take(&mut root_motions.untaken))
             .unwrap_or_default();
-        let Transform { rotation, scale, .. } = self.transforms[slot];
+        let Transform { rotation, scale, .. } = self.state.transforms[slot];
         Ok(RootDelta {
             translation: rotation * (motion.travel.as_vec3() * scale),
             yaw: motion.yaw as f32,
@@ -168,53 +169,54 @@ impl Crowd {
     /// Whether any clip in a unit's pose is moving its root.
     fn root_moves(&self, slot: usize, tick: u64) -> bool {
         let (data, blend) = (self.entry(slot).model.data(), self.blend_of(slot));
-        let travels = |strand: &Strand<'_>| {
-            strand.playhead.is_moving() && traveling_clip(data, strand.clip).is_some()
+        let travels = |input: &BlendInput<'_>| {
+            input.playhead.is_moving() && traveling_clip(data, input.clip).is_some()
         };
-        blend.strands(&self.playheads[slot], tick).iter().any(travels)
-            || (blend.layers.iter())
-                .any(|clip| clip.body_weight > 0.0 && travels(&Strand::new(&clip.playhead, 1.0)))
+        blend.inputs(&self.state.playheads[slot], tick).iter().any(travels)
+            || (blend.layers.iter()).any(|clip| {
+                clip.body_weight > 0.0 && travels(&BlendInput::new(&clip.playhead, 1.0))
+            })
     }
 
     /// Has a unit's root followed from `tick` on, if it moves.
     #[inline]
     pub(super) fn follow_root(&mut self, slot: usize, tick: u64) {
-        if self.entry(slot).has_root_motion
-            && self.flags[slot].root_motion != RootMotion::Ignore
+        if self.entry(slot).cache.has_root_motion
+            && self.state.flags[slot].root_motion != RootMotion::Ignore
             && self.root_moves(slot, tick)
         {
-            self.rooted.entry(slot).or_default().moved_to_tick = tick;
+            self.state.root_motions.entry(slot).or_default().moved_to_tick = tick;
         }
     }
 
     /// Brings a unit's root motion up to `tick`, before its playback changes there.
     #[inline]
     pub(super) fn move_root(&mut self, slot: usize, tick: u64) {
-        if let Some(index) = self.rooted.get_index_of(&slot) {
-            self.move_rooted(index, slot, tick);
+        if let Some(index) = self.state.root_motions.get_index_of(&slot) {
+            self.integrate_root(index, slot, tick);
         }
     }
 
     pub(super) fn move_all_roots(&mut self) {
-        for index in (0..self.rooted.len()).rev() {
-            let slot = self.rooted.keys()[index];
-            self.move_rooted(index, slot, self.clock.tick);
-            if !self.root_moves(slot, self.clock.tick)
-                && self.rooted[index].untaken == Motion::default()
+        for index in (0..self.state.root_motions.len()).rev() {
+            let slot = self.state.root_motions.keys()[index];
+            self.integrate_root(index, slot, self.state.clock.tick);
+            if !self.root_moves(slot, self.state.clock.tick)
+                && self.state.root_motions[index].untaken == Motion::default()
             {
-                self.rooted.swap_remove_index(index);
+                self.state.root_motions.swap_remove_index(index);
             }
         }
     }
 
-    fn move_rooted(&mut self, index: usize, slot: usize, tick: u64) {
-        let motion = self.blended_motion(slot, self.rooted[index].moved_to_tick, tick);
-        let (rooted, flags) = (&mut self.rooted[index], self.flags[slot]);
-        rooted.moved_to_tick = tick;
+    fn integrate_root(&mut self, index: usize, slot: usize, tick: u64) {
+        let motion = self.blended_motion(slot, self.state.root_motions[index].moved_to_tick, tick);
+        let (root_motions, flags) = (&mut self.state.root_motions[index], self.state.flags[slot]);
+        root_motions.moved_to_tick = tick;
         if flags.root_motion == RootMotion::Manual {
-            rooted.untaken = rooted.untaken.then(motion);
-        } else if !flags.is(Traits::ATTACHED) && motion != Motion::default() {
-            let moved = rooted.apply(motion, self.transforms[slot]);
+            root_motions.untaken = root_motions.untaken.then(motion);
+        } else if !flags.is(UnitBits::ATTACHED) && motion != Motion::default() {
+            let moved = root_motions.apply(motion, self.state.transforms[slot]);
             self.write_transform(slot, moved);
         }
     }
@@ -223,20 +225,20 @@ impl Crowd {
         let (entry, blend) = (self.entry(slot), self.blend_of(slot));
         let is_mixed =
             blend.space.is_some() || blend.layers.iter().any(|clip| clip.body_weight > 0.0);
-        let needs_grid = blend.next_arrival().is_some() || (is_mixed && entry.has_root_turns);
+        let needs_grid = blend.next_arrival().is_some() || (is_mixed && entry.cache.has_root_turns);
         let mut total = Motion::default();
         while from_tick < to_tick {
             let grid_tick = (from_tick + 1).next_multiple_of(GRID_TICKS);
             let end_tick = if needs_grid { grid_tick.min(to_tick) } else { to_tick };
             let (ticks, middle) = ([from_tick, end_tick], from_tick.midpoint(end_tick));
             let mut step = Motion::default();
-            for strand in &blend.strands(&self.playheads[slot], middle) {
-                step = step.mixed(1.0, Motion::between(entry, strand, ticks), strand.weight);
+            for input in &blend.inputs(&self.state.playheads[slot], middle) {
+                step = step.mixed(1.0, Motion::between(entry, input, ticks), input.weight);
             }
             for (index, clip) in
                 blend.layers.iter().enumerate().filter(|(_, clip)| clip.body_weight > 0.0)
             {
-                let own = Motion::between(entry, &Strand::new(&clip.playhead, 1.0), ticks);
+                let own = Motion::between(entry, &BlendInput::new(&clip.playhead, 1.0), ticks);
                 let [kept, share] = clip.body_shares(&blend.layers[index + 1..], middle);
                 step = step.mixed(kept, own, share);
             }

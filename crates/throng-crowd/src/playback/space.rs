@@ -5,7 +5,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::blend::{MAX_BLENDED_CLIPS, Strand};
+use super::blend::{BlendInput, MAX_BLENDED_CLIPS};
 use super::play::MAX_SPEED;
 use super::timeline::{LAP, Timelines};
 use super::{PlayMode, Playhead};
@@ -60,7 +60,7 @@ struct Member {
 }
 
 #[derive(Clone)]
-pub(super) struct Space {
+pub(super) struct BlendSpace {
     members: ArrayVec<Member, MAX_BLENDED_CLIPS>,
     /// Index of the member that the playhead is on.
     lead: usize,
@@ -68,7 +68,7 @@ pub(super) struct Space {
     pub speed: f32,
 }
 
-impl Space {
+impl BlendSpace {
     pub fn new(
         clips: &[BlendClip],
         speed: f32,
@@ -92,7 +92,7 @@ impl Space {
         }
         let weights = normalized(clips.iter().map(|clip| clip.weight))?;
         space.set_weights(&weights);
-        space.lead = space.heaviest(&entry.timelines);
+        space.lead = space.heaviest(&entry.cache.timelines);
         Ok(space)
     }
 
@@ -108,13 +108,13 @@ impl Space {
 
     /// The clips that have any weight, sharing `total` between them.
     #[inline]
-    pub fn strands<'a>(
+    pub fn inputs<'a>(
         &self,
         playhead: &'a Playhead,
         total: f32,
-    ) -> impl Iterator<Item = Strand<'a>> {
+    ) -> impl Iterator<Item = BlendInput<'a>> {
         let lead_offset = self.members[self.lead].offset;
-        self.members.iter().filter(|member| member.weight > 0.0).map(move |member| Strand {
+        self.members.iter().filter(|member| member.weight > 0.0).map(move |member| BlendInput {
             playhead,
             clip: member.clip,
             shift: member.offset - lead_offset,
@@ -213,19 +213,19 @@ fn normalized(
 impl Crowd {
     /// The weights of a unit's blend space, which sum to 1; none if it plays no blend space.
     pub fn blend_weights(&self, unit: UnitId) -> Result<impl ExactSizeIterator<Item = f32>> {
-        let space = self.blend_of(self.slots.slot(unit)?).space.as_ref();
+        let space = self.blend_of(self.state.slots.slot(unit)?).space.as_ref();
         Ok(space.map_or(&[][..], |space| &space.members).iter().map(|member| member.weight))
     }
 
     /// Gives each clip of a unit's blend space a weight of 0 or more. Only their ratios count.
     pub fn set_blend_weights(&mut self, unit: UnitId, weights: &[f32]) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         let clips = self.space_of(slot)?.members.len();
         if weights.len() != clips {
             return Err(CrowdError::WeightCount { clips, weights: weights.len() });
         }
         let weights = normalized(weights.iter().copied())?;
-        self.steer_space(slot, |space, _| space.set_weights(&weights));
+        self.edit_space(slot, |space, _| space.set_weights(&weights));
         Ok(())
     }
 
@@ -235,35 +235,35 @@ impl Crowd {
     /// It blends the two clips whose [ground speeds](BlendClip::ground_speed) lie nearest on
     /// either side. Beyond the slowest or the fastest, it slows or hastens that clip.
     pub fn set_ground_speed(&mut self, unit: UnitId, speed: f32) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         self.space_of(slot)?;
         check_ground_speed(speed)?;
         // An absurd quotient, as of a unit with no size, becomes the fastest.
         let model_speed = (speed / self.world_from_model(slot).scale).min(f32::MAX);
-        let mode = self.playheads[slot].mode;
-        self.steer_space(slot, |space, timelines| space.match_ground(model_speed, timelines, mode));
+        let mode = self.state.playheads[slot].mode;
+        self.edit_space(slot, |space, timelines| space.match_ground(model_speed, timelines, mode));
         Ok(())
     }
 
-    fn space_of(&self, slot: usize) -> Result<&Space> {
+    fn space_of(&self, slot: usize) -> Result<&BlendSpace> {
         self.blend_of(slot).space.as_deref().ok_or(CrowdError::NoBlendSpace)
     }
 
     /// Changes a unit's blend space, if it has one, and says whether it has.
-    pub(super) fn steer_space(
+    pub(super) fn edit_space(
         &mut self,
         slot: usize,
-        change: impl FnOnce(&mut Space, &Timelines),
+        change: impl FnOnce(&mut BlendSpace, &Timelines),
     ) -> bool {
-        let index = self.flags[slot].blend_index();
-        let Some(space) = index.and_then(|index| self.blends[index].1.space.as_mut()) else {
+        let index = self.state.flags[slot].blend_index();
+        let Some(space) = index.and_then(|index| self.state.blends[index].1.space.as_mut()) else {
             return false;
         };
-        let timelines = &self.models.at(self.slots.model_of(slot)).timelines;
+        let timelines = &self.state.models.at(self.state.slots.model_of(slot)).cache.timelines;
         change(space, timelines);
-        space.retime(&mut self.playheads[slot], timelines, self.clock.tick);
-        self.playback_changes.mark(slot, &self.epoch);
-        self.reschedule(slot, self.clock.tick);
+        space.retime(&mut self.state.playheads[slot], timelines, self.state.clock.tick);
+        self.changes.mark_playback(slot);
+        self.reschedule(slot, self.state.clock.tick);
         true
     }
 }

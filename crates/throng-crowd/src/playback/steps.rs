@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::PhaseFormula;
-use super::blend::Strand;
-use super::fade::Fade;
+use super::blend::BlendInput;
+use super::fade::Crossfade;
 use super::ramp::WeightFormula;
 use crate::Crowd;
-use crate::crowd::Traits;
+use crate::flags::UnitBits;
 use crate::pose::TurnGoal;
 
 /// One step towards a pose. The base comes first, then the layers, then the turns.
@@ -46,21 +46,22 @@ pub enum BlendAction {
 
 impl Crowd {
     pub(crate) fn for_each_blend_step(&self, index: usize, mut each: impl FnMut(BlendStep)) {
-        let (&(slot, ref blend), tick) = (&self.blends[index], self.clock.tick);
-        let formula = |strand: Strand<'_>| strand.formula(&self.entry(slot).timelines, tick);
+        let (&(slot, ref blend), tick) = (&self.state.blends[index], self.state.clock.tick);
+        let formula =
+            |input: BlendInput<'_>| input.formula(&self.entry(slot).cache.timelines, tick);
         let progress =
             blend.fade.as_ref().map_or(WeightFormula::ONE, |fade| fade.progress.formula());
-        for (old, share) in blend.fade.iter().flat_map(Fade::leaving) {
-            let action = BlendAction::Base(formula(Strand::new(old, 1.0)));
+        for (old, share) in blend.fade.iter().flat_map(Crossfade::leaving) {
+            let action = BlendAction::Base(formula(BlendInput::new(old, 1.0)));
             each(BlendStep { action, weight: progress.map(|new| share * (1.0 - new)) });
         }
-        for strand in blend.own_strands(&self.playheads[slot], 1.0) {
-            let weight = progress.map(|new| strand.weight * new);
-            each(BlendStep { action: BlendAction::Base(formula(strand)), weight });
+        for input in blend.own_inputs(&self.state.playheads[slot], 1.0) {
+            let weight = progress.map(|new| input.weight * new);
+            each(BlendStep { action: BlendAction::Base(formula(input)), weight });
         }
         for clip in &blend.layers {
             let action = BlendAction::Layer {
-                formula: formula(Strand::new(&clip.playhead, 1.0)),
+                formula: formula(BlendInput::new(&clip.playhead, 1.0)),
                 mask: clip.mask,
                 reference_clip: clip.reference_clip,
                 layer: clip.layer,
@@ -69,7 +70,7 @@ impl Crowd {
         }
         for turn in &blend.turns {
             // The GPU poses before it places attachments, so it cannot tell where one stands.
-            let goal = match self.flags[slot].is(Traits::ATTACHED) {
+            let goal = match self.state.flags[slot].is(UnitBits::ATTACHED) {
                 true => turn.goal_in_model(|| self.world_from_model(slot)),
                 false => Some(turn.local),
             };
@@ -81,20 +82,20 @@ impl Crowd {
     }
 
     /// The blends whose steps change as their carriers move: those of attached units that aim.
-    pub(crate) fn carried_aims(&self) -> impl Iterator<Item = Range<usize>> {
-        let any = self.turning_count > 0 && !self.attachments.links.is_empty();
-        let blends = self.blends.iter().enumerate().take_while(move |_| any);
+    pub(crate) fn attached_aims(&self) -> impl Iterator<Item = Range<usize>> {
+        let any = self.cache.turning_count > 0 && !self.state.attachments.links.is_empty();
+        let blends = self.state.blends.iter().enumerate().take_while(move |_| any);
         blends.filter_map(|(index, &(slot, ref blend))| {
             let aims = blend.turns.iter().any(|turn| matches!(turn.local, TurnGoal::Aim { .. }));
-            (aims && self.flags[slot].is(Traits::ATTACHED)).then_some(index..index + 1)
+            (aims && self.state.flags[slot].is(UnitBits::ATTACHED)).then_some(index..index + 1)
         })
     }
 
     /// Notes that a unit's steps, if it has any, may have changed.
     #[inline]
     pub(crate) fn mark_blend(&mut self, slot: usize) {
-        if let Some(index) = self.flags[slot].blend_index() {
-            self.blend_changes.mark(index, &self.epoch);
+        if let Some(index) = self.state.flags[slot].blend_index() {
+            self.changes.mark_blend(index);
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) const LAP: i64 = 1 << 32;
 pub(super) const RATE_BITS: u32 = 31;
 
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct EventKey {
     /// Position within a period.
     offset: i64,
     /// Index into the clip's events.
@@ -32,9 +32,9 @@ pub(super) struct Timeline {
     /// The rate at speed 1.
     pub unit_rate: f64,
     /// The events that the game listens to, in order.
-    marks: Vec<Mark>,
+    keys: Vec<EventKey>,
     /// Their offsets, after the last of the period before and before the first of the next. Which
-    /// mark comes next is as good as random, so this spares a branch on whether it wraps.
+    /// key comes next is as good as random, so this spares a branch on whether it wraps.
     fenced_offsets: Vec<i64>,
 }
 
@@ -56,14 +56,14 @@ impl Timeline {
             clip.events.iter().enumerate().filter(|(_, event)| !muted.contains(&event.name))
         {
             let (offset, event) = (timeline.position_of(event.time.into()), index as u32);
-            timeline.marks.push(Mark { offset, event });
+            timeline.keys.push(EventKey { offset, event });
             // An event at a turning point is crossed once, not on the way in and again out.
             if timeline.mode == PlayMode::PingPong && (1..LAP - 1).contains(&offset) {
-                timeline.marks.push(Mark { offset: 2 * LAP - offset, event });
+                timeline.keys.push(EventKey { offset: 2 * LAP - offset, event });
             }
         }
-        timeline.marks.sort_by_key(|mark| mark.offset);
-        let (period, offsets) = (timeline.period(), timeline.marks.iter().map(|mark| mark.offset));
+        timeline.keys.sort_by_key(|key| key.offset);
+        let (period, offsets) = (timeline.period(), timeline.keys.iter().map(|key| key.offset));
         let before = offsets.clone().next_back().map(|last| last - period);
         let after = offsets.clone().next().map(|first| first + period);
         timeline.fenced_offsets = before.into_iter().chain(offsets).chain(after).collect();
@@ -97,24 +97,24 @@ impl Timeline {
         1 + if direction > 0 { last - next } else { next }
     }
 
-    /// Distance from `position` to the nearest mark beyond it in `direction`.
+    /// Distance from `position` to the nearest key beyond it in `direction`.
     #[inline]
     pub fn distance_to_mark(&self, position: i64, direction: i64) -> Option<i64> {
         let offset = position & (self.period() - 1);
         Some(if direction > 0 {
-            let passed = self.marks.partition_point(|mark| mark.offset <= offset);
+            let passed = self.keys.partition_point(|key| key.offset <= offset);
             self.fenced_offsets.get(passed + 1)? - offset
         } else {
-            let earlier = self.marks.partition_point(|mark| mark.offset < offset);
+            let earlier = self.keys.partition_point(|key| key.offset < offset);
             offset - self.fenced_offsets.get(earlier)?
         })
     }
 
     #[inline]
-    pub fn marks_at(&self, position: i64) -> impl Iterator<Item = Mark> {
+    pub fn keys_at(&self, position: i64) -> impl Iterator<Item = EventKey> {
         let offset = position & (self.period() - 1);
-        let from = self.marks.partition_point(|mark| mark.offset < offset);
-        self.marks[from..].iter().copied().take_while(move |mark| mark.offset == offset)
+        let from = self.keys.partition_point(|key| key.offset < offset);
+        self.keys[from..].iter().copied().take_while(move |key| key.offset == offset)
     }
 }
 

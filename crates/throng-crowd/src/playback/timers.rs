@@ -8,13 +8,13 @@ use crate::slots::grow;
 
 const FAN_OUT: usize = 8;
 /// How far a search asks for memory ahead of itself.
-const FAMILIES_AHEAD: usize = 16;
+const GROUPS_AHEAD: usize = 16;
 /// Later than the clock can go.
 pub(super) const NEVER: u64 = u64::MAX;
 
 #[derive(Clone, Default)]
 struct Level {
-    /// A whole number of families of [`FAN_OUT`].
+    /// A whole number of groups of [`FAN_OUT`].
     ticks: Vec<u64>,
     /// The nodes that the last search found due.
     due: Vec<u32>,
@@ -72,24 +72,24 @@ impl Timers {
 
     /// The slots that are due by `now`, in order. Set their timers, and then call [`Self::settle`].
     pub(super) fn find_due(&mut self, now: u64) -> Vec<u32> {
-        let mut families: &[u32] = &[0];
+        let mut groups: &[u32] = &[0];
         for Level { ticks, due } in self.levels.iter_mut().rev() {
             due.clear();
             let ticks = ticks.as_chunks::<FAN_OUT>().0;
-            for (index, &family) in families.iter().enumerate() {
-                if let Some(&later) = families.get(index + FAMILIES_AHEAD) {
+            for (index, &group) in groups.iter().enumerate() {
+                if let Some(&later) = groups.get(index + GROUPS_AHEAD) {
                     prefetch(&ticks[later as usize]);
                 }
                 // Which are due is as good as random, so this keeps them without a branch.
                 let (mut found, mut count) = ([0; FAN_OUT], 0);
-                for (place, &tick) in ticks[family as usize].iter().enumerate() {
-                    found[count % FAN_OUT] = family * FAN_OUT as u32 + place as u32;
+                for (place, &tick) in ticks[group as usize].iter().enumerate() {
+                    found[count % FAN_OUT] = group * FAN_OUT as u32 + place as u32;
                     count += usize::from(tick <= now);
                 }
                 due.extend_from_slice(&found);
                 due.truncate(due.len() - FAN_OUT + count);
             }
-            families = due;
+            groups = due;
         }
         self.levels.first_mut().map(|slots| std::mem::take(&mut slots.due)).unwrap_or_default()
     }
@@ -98,12 +98,12 @@ impl Timers {
     pub(super) fn settle(&mut self, due: Vec<u32>) {
         let Some((slots, above)) = self.levels.split_first_mut() else { return };
         slots.due = due;
-        let mut families = slots.ticks.as_chunks::<FAN_OUT>().0;
+        let mut groups = slots.ticks.as_chunks::<FAN_OUT>().0;
         for Level { ticks, due } in above {
             for &node in &*due {
-                ticks[node as usize] = families[node as usize].into_iter().fold(NEVER, u64::min);
+                ticks[node as usize] = groups[node as usize].into_iter().fold(NEVER, u64::min);
             }
-            families = ticks.as_chunks().0;
+            groups = ticks.as_chunks().0;
         }
     }
 }

@@ -143,7 +143,7 @@ impl JointTurn {
     }
 
     /// The same turn on a model that replaces `old`, if that has the joint.
-    pub fn carried_over(self, old: &ModelEntry, new: &ModelEntry) -> Option<Self> {
+    pub fn migrated(self, old: &ModelEntry, new: &ModelEntry) -> Option<Self> {
         let name = &old.model.data().meta.nodes[self.node as usize].name;
         let (node, local) = on_joint(self.asked, name, new).ok()?;
         Some(Self { node, local, ..self })
@@ -156,12 +156,12 @@ impl Crowd {
     /// Call it again to change the rotation or the target, every frame if need be: a fade to the
     /// same weight goes on undisturbed.
     pub fn turn_joint(&mut self, unit: UnitId, joint: &str, turn: Turn) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         check_weight(turn.weight)?;
         check_fade(turn.fade_seconds)?;
         let asked = checked(turn.goal)?;
         let (node, local) = on_joint(asked, joint, self.entry(slot))?;
-        let (ticks, tick) = (self.fade_ticks(turn.fade_seconds), self.clock.tick);
+        let (ticks, tick) = (self.fade_ticks(turn.fade_seconds), self.state.clock.tick);
         self.edit_blend(slot, |blend, _| {
             let turns = &mut blend.turns;
             let mut new = JointTurn { node, asked, local, weight: Ramp::ZERO, is_released: false };
@@ -185,10 +185,10 @@ impl Crowd {
 
     /// Hands a joint back to its clips over `fade_seconds`, if it is turned.
     pub fn release_joint(&mut self, unit: UnitId, joint: &str, fade_seconds: f32) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         check_fade(fade_seconds)?;
         let (node, _) = self.entry(slot).joint(joint)?;
-        let (ticks, tick) = (self.fade_ticks(fade_seconds), self.clock.tick);
+        let (ticks, tick) = (self.fade_ticks(fade_seconds), self.state.clock.tick);
         self.edit_blend(slot, |blend, _| {
             for turn in blend.turns.iter_mut().filter(|turn| turn.node as usize == node) {
                 turn.is_released = true;

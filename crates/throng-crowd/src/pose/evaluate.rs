@@ -14,7 +14,7 @@ use crate::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS};
 #[derive(Clone, Debug)]
 pub(crate) struct SlotBlend {
     /// Distance from the model's origin that holds the posed mesh, in model units.
-    pub reach: f32,
+    pub radius: f32,
     /// At least one. Each weight is above 0, and they sum to 1.
     pub base: ArrayVec<ClipSample, { 2 * MAX_BLENDED_CLIPS }>,
     /// In the order that they apply. Each weight is above 0.

@@ -1,16 +1,16 @@
 //! From what a unit plays to where its joints and vertices are.
 
+mod bounds;
 mod evaluate;
 mod masks;
-mod reach;
 mod rig;
 
+pub(crate) use bounds::BoundingRadii;
+pub use bounds::moved_points;
 pub use evaluate::TurnGoal;
 pub(crate) use evaluate::{ClipSample, LayerSample, SlotBlend, TurnSample};
 use glam::{Affine3A, Vec3};
 pub(crate) use masks::{MaskKey, Masks};
-pub(crate) use reach::Reach;
-pub use reach::moved_points;
 pub(crate) use rig::{Joint, Rig};
 use throng_asset::Bounds;
 use throng_asset::data::{FrameSample, ModelData};
@@ -35,8 +35,8 @@ impl<'a> Posed<'a> {
     pub fn new(crowd: &'a Crowd, slot: usize) -> Self {
         let (data, transform) = (crowd.entry(slot).model.data(), crowd.world_from_model(slot));
         let blend = crowd.slot_blend(slot, || transform);
-        let (frames, center, radius) = if crowd.flags[slot].blend_index().is_some() {
-            (None, Vec3::ZERO, blend.reach)
+        let (frames, center, radius) = if crowd.state.flags[slot].blend_index().is_some() {
+            (None, Vec3::ZERO, blend.radius)
         } else {
             let clip = data.meta.clips.get(usize::from(blend.base[0].clip));
             let frames = clip
@@ -90,7 +90,7 @@ impl Crowd {
     ///
     /// They are in the order that the level's triangles index them, hidden parts included.
     pub fn posed_vertices(&self, unit: UnitId, level: usize) -> Result<Vec<Vec3>> {
-        let posed = Posed::new(self, self.slots.slot(unit)?);
+        let posed = Posed::new(self, self.state.slots.slot(unit)?);
         let count = posed.data.meta.levels.len();
         if level >= count {
             return Err(CrowdError::NoSuchLevel { level, count });
@@ -103,7 +103,7 @@ impl Crowd {
     /// A joint that moves no vertex and no socket has no tracks, and keeps its rest pose under its
     /// parent. To follow one joint every frame, a socket is cheaper.
     pub fn joint_transforms(&self, unit: UnitId) -> Result<Vec<glam::Mat4>> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         let (entry, transform) = (self.entry(slot), self.world_from_model(slot));
         let (data, blend) = (entry.model.data(), self.slot_blend(slot, || transform));
         let model_from_joint = |joint| blend.model_from_node(data, &entry.masks.weights, joint);
@@ -116,7 +116,7 @@ impl Crowd {
     /// This skins every vertex. For a collider that stays the same, use the bounds of the model
     /// or of a clip.
     pub fn posed_bounds(&self, unit: UnitId) -> Result<Bounds> {
-        let posed = Posed::new(self, self.slots.slot(unit)?);
+        let posed = Posed::new(self, self.state.slots.slot(unit)?);
         let points = posed.triangles(0, Vec3::ZERO).flat_map(|(corners, _)| corners);
         let bounds = points
             .map(|point| Bounds { min: point, max: point })

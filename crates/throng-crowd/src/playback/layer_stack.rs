@@ -1,13 +1,14 @@
 //! Clips that play over a unit's base.
 
-use super::blend::Strand;
+use super::blend::BlendInput;
 use super::control::{Playback, check_clip_time};
 use super::fade::{check_fade, check_weight};
 use super::play::check_speed;
-use super::playhead::{State, Stop};
+use super::playhead::{PlayheadFlags, Stop};
 use super::ramp::Ramp;
 use super::timeline::Timeline;
 use super::{LayerPlay, Playhead, REST_CLIP, Timelines};
+use crate::cache::ModelCache;
 use crate::error::{CrowdError, Result};
 use crate::models::ModelEntry;
 use crate::pose::{LayerSample, MaskKey};
@@ -28,8 +29,8 @@ pub(super) struct LayerClip {
     pub reference_clip: Option<u16>,
     /// The mask's weight on the node that carries the whole body, and so on root motion.
     pub body_weight: f32,
-    /// What it adds to the model's reach.
-    pub added_reach: f32,
+    /// What it adds to the model's bounding radius.
+    pub added_radius: f32,
 }
 
 impl LayerClip {
@@ -40,7 +41,8 @@ impl LayerClip {
 
     #[inline]
     pub fn sample(&self, timelines: &Timelines, tick: u64) -> LayerSample {
-        let sample = Strand::new(&self.playhead, self.weight.value(tick)).sample(timelines, tick);
+        let sample =
+            BlendInput::new(&self.playhead, self.weight.value(tick)).sample(timelines, tick);
         LayerSample {
             sample,
             mask: self.mask,
@@ -88,9 +90,9 @@ impl Crowd {
         layer: usize,
         play: impl Into<LayerPlay<'a>>,
     ) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         check_layer(layer)?;
-        let (entry, tick) = (self.entry(slot), self.clock.tick);
+        let (entry, tick) = (self.entry(slot), self.state.clock.tick);
         let start = play.into().resolve(entry)?;
         let ticks = self.fade_ticks(start.play.settings.fade_seconds);
         let mut new = LayerClip {
@@ -102,10 +104,10 @@ impl Crowd {
             mask: 0,
             reference_clip: start.reference_clip,
             body_weight: 0.0,
-            added_reach: 0.0,
+            added_radius: 0.0,
         };
         self.fit_layer_clip(slot, &mut new, start.mask);
-        let paused = self.playheads[slot].state.contains(State::PAUSED);
+        let paused = self.state.playheads[slot].flags.contains(PlayheadFlags::PAUSED);
         self.edit_blend(slot, |blend, entry| {
             let on_layer = blend.layers.iter_mut().filter(|clip| clip.layer == new.layer);
             on_layer.for_each(|clip| clip.leave(ticks, tick));
@@ -119,7 +121,7 @@ impl Crowd {
             }
             clips.reserve_exact(1);
             clips.insert(clips.partition_point(|clip| clip.layer <= new.layer), new);
-            blend.set_paused(&entry.timelines, paused, tick);
+            blend.set_paused(&entry.cache.timelines, paused, tick);
         });
         self.reschedule(slot, tick);
         Ok(())
@@ -127,10 +129,10 @@ impl Crowd {
 
     /// Fades out what a layer plays, if anything, over `fade_seconds`. It fires no more events.
     pub fn stop_layer(&mut self, unit: UnitId, layer: usize, fade_seconds: f32) -> Result<()> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         check_layer(layer)?;
         check_fade(fade_seconds)?;
-        let (ticks, tick) = (self.fade_ticks(fade_seconds), self.clock.tick);
+        let (ticks, tick) = (self.fade_ticks(fade_seconds), self.state.clock.tick);
         self.edit_blend(slot, |blend, _| {
             for clip in blend.layers.iter_mut().filter(|clip| usize::from(clip.layer) == layer) {
                 clip.is_leaving = true;
@@ -154,13 +156,13 @@ impl Crowd {
         check_weight(weight)?;
         check_fade(fade_seconds)?;
         let ticks = self.fade_ticks(fade_seconds);
-        self.steer_layer(unit, layer, |clip, _, tick| clip.weight.aim_at(weight, ticks, tick))
+        self.edit_layer(unit, layer, |clip, _, tick| clip.weight.aim_at(weight, ticks, tick))
     }
 
     /// As [`set_speed`](Self::set_speed), for a layer.
     pub fn set_layer_speed(&mut self, unit: UnitId, layer: usize, speed: f32) -> Result<()> {
         check_speed(speed)?;
-        self.steer_layer(unit, layer, |clip, timeline, tick| {
+        self.edit_layer(unit, layer, |clip, timeline, tick| {
             clip.playhead.set_speed(timeline, speed, tick)
         })
     }
@@ -168,36 +170,38 @@ impl Crowd {
     /// As [`seek`](Self::seek), for a layer.
     pub fn seek_layer(&mut self, unit: UnitId, layer: usize, seconds: f32) -> Result<()> {
         let seconds = check_clip_time(seconds)?;
-        self.steer_layer(unit, layer, |clip, timeline, tick| {
+        self.edit_layer(unit, layer, |clip, timeline, tick| {
             clip.playhead.seek(timeline, seconds, tick)
         })
     }
 
     /// What a layer plays; none if it is empty or only fading out.
     pub fn layer_playback(&self, unit: UnitId, layer: usize) -> Result<Option<Playback>> {
-        let slot = self.slots.slot(unit)?;
+        let slot = self.state.slots.slot(unit)?;
         check_layer(layer)?;
-        let (clips, tick) = (&self.blend_of(slot).layers, self.clock.tick);
+        let (clips, tick) = (&self.blend_of(slot).layers, self.state.clock.tick);
         Ok(clips.iter().find(|clip| clip.plays_on(layer)).map(|clip| {
             Playback::new(self.entry(slot), &clip.playhead, clip.weight.value(tick), tick)
         }))
     }
 
-    fn steer_layer(
+    fn edit_layer(
         &mut self,
         unit: UnitId,
         layer: usize,
         change: impl FnOnce(&mut LayerClip, &Timeline, u64),
     ) -> Result<()> {
-        let (slot, tick) = (self.slots.slot(unit)?, self.clock.tick);
+        let (slot, tick) = (self.state.slots.slot(unit)?, self.state.clock.tick);
         check_layer(layer)?;
-        let clips = self.flags[slot]
+        let clips = self.state.flags[slot]
             .blend_index()
-            .map_or(&mut [][..], |index| &mut self.blends[index].1.layers)
+            .map_or(&mut [][..], |index| &mut self.state.blends[index].1.layers)
             .iter_mut();
         let clip =
             { clips }.find(|clip| clip.plays_on(layer)).ok_or(CrowdError::EmptyLayer { layer })?;
-        let timeline = clip.playhead.timeline(&self.models.at(self.slots.model_of(slot)).timelines);
+        let timeline = clip
+            .playhead
+            .timeline(&self.state.models.at(self.state.slots.model_of(slot)).cache.timelines);
         change(clip, timeline, tick);
         self.reschedule(slot, tick);
         Ok(())
@@ -205,40 +209,41 @@ impl Crowd {
 
     /// Fills in what a layer's clip takes from the unit's model.
     fn fit_layer_clip(&mut self, slot: usize, clip: &mut LayerClip, mask: MaskKey<usize>) {
-        let ModelEntry { model, masks, reach, rig, .. } =
-            self.models.at_mut(self.slots.model_of(slot));
+        let ModelEntry { model, masks, cache: ModelCache { radii, rig, .. }, .. } =
+            self.state.models.at_mut(self.state.slots.model_of(slot));
         let data = model.data();
         let is_new;
         (clip.mask, is_new) = masks.index_of(mask, &data.meta);
         clip.body_weight =
             masks.weights[clip.mask as usize * data.meta.nodes.len() + rig.body_node];
-        clip.added_reach = (clip.reference_clip)
-            .map_or(0.0, |reference| reach.addition(data, clip.playhead.clip, reference));
-        self.models.version += u64::from(is_new);
+        clip.added_radius = (clip.reference_clip)
+            .map_or(0.0, |reference| radii.addition(data, clip.playhead.clip, reference));
+        self.changes.models_version += u64::from(is_new);
     }
 
     /// Fires what is due on a unit's layers at `tick`.
     #[inline]
     pub(super) fn run_layers(&mut self, blend_index: usize, tick: u64) {
-        let slot = self.blends[blend_index].0;
-        for index in 0..self.blends[blend_index].1.layers.len() {
-            let mut clip = self.blends[blend_index].1.layers[index];
-            let (entry, unit) = (self.models.at(self.slots.model_of(slot)), self.slots.id(slot));
+        let slot = self.state.blends[blend_index].0;
+        for index in 0..self.state.blends[blend_index].1.layers.len() {
+            let mut clip = self.state.blends[blend_index].1.layers[index];
+            let (entry, unit) =
+                (self.state.models.at(self.state.slots.model_of(slot)), self.state.slots.id(slot));
             while let Some(stop) =
-                clip.next_stop(&entry.timelines, tick).filter(|stop| stop.tick <= tick)
+                clip.next_stop(&entry.cache.timelines, tick).filter(|stop| stop.tick <= tick)
             {
                 clip.playhead.pass(&stop);
-                self.events.push_stop(entry, unit, Some(clip.layer), &clip.playhead, &stop);
+                self.state.events.push_stop(entry, unit, Some(clip.layer), &clip.playhead, &stop);
                 if let Some(seconds) = clip.fade_out_seconds.filter(|_| stop.is_end) {
                     clip.leave(self.fade_ticks(seconds), tick);
                 }
             }
-            self.blends[blend_index].1.layers[index] = clip;
+            self.state.blends[blend_index].1.layers[index] = clip;
         }
     }
 
     /// A layer's clip on the model that has replaced `old`, if that has its clip and mask.
-    pub(super) fn carry_layer_over(
+    pub(super) fn migrate_layer(
         &mut self,
         slot: usize,
         mut clip: LayerClip,
@@ -247,7 +252,7 @@ impl Crowd {
         let new = self.entry(slot);
         let mask =
             old.masks.key(clip.mask, &old.model.data().meta).find(&new.model.data().meta).ok()?;
-        clip.playhead = clip.playhead.carried_over(old, new, self.clock.tick)?;
+        clip.playhead = clip.playhead.migrated(old, new, self.state.clock.tick)?;
         if let Some(reference) = clip.reference_clip.as_mut().filter(|clip| **clip != REST_CLIP) {
             *reference = clip.playhead.clip;
         }

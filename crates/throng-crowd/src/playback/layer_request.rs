@@ -1,7 +1,7 @@
 //! A request to play a clip on a layer.
 
 use super::fade::{check_fade, check_weight};
-use super::play::Queued;
+use super::play::ResolvedPlay;
 use super::{Play, REST_CLIP};
 use crate::ClipId;
 use crate::error::{CrowdError, Result};
@@ -32,7 +32,7 @@ enum Reference {
 
 /// A checked request.
 pub(super) struct LayerStart {
-    pub play: Queued,
+    pub play: ResolvedPlay,
     pub mask: MaskKey<usize>,
     pub weight: f32,
     pub reference_clip: Option<u16>,

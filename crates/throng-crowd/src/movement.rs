@@ -8,13 +8,13 @@ use crate::{Crowd, Transform, UnitId};
 impl Crowd {
     /// A unit's transform: in the world, or relative to its socket while it is attached.
     pub fn transform(&self, unit: UnitId) -> Result<Transform> {
-        Ok(self.transforms[self.slots.slot(unit)?])
+        Ok(self.state.transforms[self.state.slots.slot(unit)?])
     }
 
     /// Moves a unit: in the world, or relative to its socket while it is attached.
     #[inline]
     pub fn set_transform(&mut self, unit: UnitId, transform: Transform) -> Result<()> {
-        self.write_transform(self.slots.slot(unit)?, transform.checked()?);
+        self.write_transform(self.state.slots.slot(unit)?, transform.checked()?);
         Ok(())
     }
 
@@ -22,7 +22,7 @@ impl Crowd {
     /// carries leaves motion vectors on the way.
     pub fn teleport(&mut self, unit: UnitId, transform: Transform) -> Result<()> {
         self.set_transform(unit, transform)?;
-        self.note_jump(unit.index());
+        self.mark_teleport(unit.index());
         Ok(())
     }
 
@@ -35,7 +35,7 @@ impl Crowd {
             });
         }
         for (&unit, transform) in units.iter().zip(transforms) {
-            self.slots.slot(unit)?;
+            self.state.slots.slot(unit)?;
             transform.checked()?;
         }
         units
@@ -48,11 +48,11 @@ impl Crowd {
     ///
     /// Hand them to any thread pool, or share them out among [`std::thread::scope`] threads.
     pub fn transform_chunks(&mut self) -> Vec<TransformChunk<'_>> {
-        let epoch = self.epoch.current();
-        let pages = &self.slots.pages;
-        let generations = self.slots.generations.as_chunks().0;
-        let changes = self.transform_changes.pages_mut(pages.len(), &self.epoch);
-        std::iter::zip(self.transforms.as_chunks_mut().0, changes)
+        let epoch = self.changes.epoch.current();
+        let pages = &self.state.slots.pages;
+        let generations = self.state.slots.generations.as_chunks().0;
+        let changes = self.changes.transforms.pages_mut(pages.len(), &self.changes.epoch);
+        std::iter::zip(self.state.transforms.as_chunks_mut().0, changes)
             .enumerate()
             .filter(|&(page, _)| pages[page].model.is_some())
             .map(|(page, (transforms, changes))| TransformChunk {
@@ -67,18 +67,18 @@ impl Crowd {
     }
 
     /// Notes that a unit, and so all that it carries, did not travel to where it now is.
-    pub(crate) fn note_jump(&mut self, slot: usize) {
-        self.flags[slot].jumps = self.flags[slot].jumps.wrapping_add(1);
-        self.playback_changes.mark(slot, &self.epoch);
-        for index in 0..self.attachments.children_of(slot).len() {
-            self.note_jump(self.attachments.children_of(slot)[index]);
+    pub(crate) fn mark_teleport(&mut self, slot: usize) {
+        self.state.flags[slot].jumps = self.state.flags[slot].jumps.wrapping_add(1);
+        self.changes.mark_playback(slot);
+        for index in 0..self.state.attachments.children_of(slot).len() {
+            self.mark_teleport(self.state.attachments.children_of(slot)[index]);
         }
     }
 
     #[inline]
     pub(crate) fn write_transform(&mut self, slot: usize, transform: Transform) {
-        self.transforms[slot] = transform;
-        self.transform_changes.mark(slot, &self.epoch);
+        self.state.transforms[slot] = transform;
+        self.changes.mark_transform(slot);
     }
 }
 

@@ -1,4 +1,4 @@
-//! How far a model can reach from its origin, however its joints are blended and turned.
+//! Bounding spheres about a model's origin that hold it however its joints are blended and turned.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -6,21 +6,21 @@ use throng_asset::data::{Channel, ClipData, LocalPose, ModelData};
 
 use crate::Transform;
 
-/// The most that something lies from an origin, and the most that it scales what it carries.
+/// A joint's greatest distance from an origin, and the most that it scales its children.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Stretch {
+pub(crate) struct JointBound {
     distance: f32,
     scale: f32,
 }
 
-impl Stretch {
-    /// The reach of what reaches `distance` from this thing's own origin.
-    pub fn carry(self, distance: f32) -> f32 {
+impl JointBound {
+    /// The bound of a sphere of radius `distance` about this joint.
+    pub fn enclose(self, distance: f32) -> f32 {
         self.distance + self.scale * distance
     }
 
     fn then(self, inner: Self) -> Self {
-        Self { distance: self.carry(inner.distance), scale: self.scale * inner.scale }
+        Self { distance: self.enclose(inner.distance), scale: self.scale * inner.scale }
     }
 
     fn widen(&mut self, channel: Channel, value: Vec3) {
@@ -34,29 +34,29 @@ impl Stretch {
 
 /// All in model units.
 #[derive(Clone)]
-pub(crate) struct Reach {
+pub(crate) struct BoundingRadii {
     /// Holds every baked frame.
     pub baked: f32,
     /// Holds every blend of local poses, with any turns and no additive layer.
     pub blended: f32,
     /// Each socket's, in the same poses.
-    pub sockets: Vec<Stretch>,
+    pub sockets: Vec<JointBound>,
     /// Each node's, from its parent.
-    nodes: Vec<Stretch>,
+    nodes: Vec<JointBound>,
     /// How far each bone's vertices lie from its node.
     bone_radii: Vec<f32>,
     /// What an additive (clip, reference clip) adds to `blended`.
     additions: FxHashMap<(u16, u16), f32>,
 }
 
-impl Reach {
+impl BoundingRadii {
     pub fn new(data: &ModelData) -> Self {
         let meta = &data.meta;
-        let at_rest = |rest: LocalPose| Stretch {
+        let at_rest = |rest: LocalPose| JointBound {
             distance: rest.translation.length(),
             scale: rest.scale.abs().max_element(),
         };
-        let mut nodes: Vec<Stretch> = meta.nodes.iter().map(|node| at_rest(node.rest)).collect();
+        let mut nodes: Vec<JointBound> = meta.nodes.iter().map(|node| at_rest(node.rest)).collect();
         for (node, channel, value) in meta.clips.iter().flat_map(|clip| vector_keys(data, clip)) {
             nodes[node].widen(channel, value);
         }
@@ -66,17 +66,18 @@ impl Reach {
             bone_radii[bone] = bone_radii[bone].max(point.length());
         }
 
-        let from_origin = down_the_hierarchy(data, nodes.clone());
+        let from_origin = to_model_space(data, nodes.clone());
         let sockets = meta.sockets.iter().map(|socket| {
             let Transform { position, scale, .. } =
                 Transform::from_affine(&socket.node_from_socket);
-            from_origin[socket.node as usize].then(Stretch { distance: position.length(), scale })
+            from_origin[socket.node as usize]
+                .then(JointBound { distance: position.length(), scale })
         });
         let radius = meta.clips.iter().map(|clip| clip.radius).fold(meta.rest_radius, f32::max);
         let centers = data.frames.iter().map(|frame| Vec3::from(frame.center).length());
         Self {
             baked: centers.fold(0.0, f32::max) + radius,
-            blended: of_mesh(data, &from_origin, &bone_radii),
+            blended: mesh_radius(data, &from_origin, &bone_radii),
             sockets: sockets.collect(),
             nodes,
             bone_radii,
@@ -88,18 +89,18 @@ impl Reach {
     pub fn addition(&mut self, data: &ModelData, clip: u16, reference_clip: u16) -> f32 {
         *self.additions.entry((clip, reference_clip)).or_insert_with(|| {
             let reference = data.meta.clips.get(usize::from(reference_clip));
-            let mut changes = vec![Stretch::default(); self.nodes.len()];
+            let mut changes = vec![JointBound::default(); self.nodes.len()];
             for (node, channel, value) in vector_keys(data, &data.meta.clips[usize::from(clip)]) {
                 let from = data.local_pose(node, reference, 0.0);
                 let from = if channel == Channel::Scale { from.scale } else { from.translation };
                 changes[node].widen(channel, value - from);
             }
-            let widened = std::iter::zip(&self.nodes, changes).map(|(own, change)| Stretch {
+            let widened = std::iter::zip(&self.nodes, changes).map(|(own, change)| JointBound {
                 distance: own.distance + change.distance,
                 scale: own.scale + change.scale,
             });
-            let from_origin = down_the_hierarchy(data, widened.collect());
-            of_mesh(data, &from_origin, &self.bone_radii) - self.blended
+            let from_origin = to_model_space(data, widened.collect());
+            mesh_radius(data, &from_origin, &self.bone_radii) - self.blended
         })
     }
 }
@@ -123,7 +124,7 @@ fn vector_keys(data: &ModelData, clip: &ClipData) -> impl Iterator<Item = (usize
     })
 }
 
-fn down_the_hierarchy(data: &ModelData, mut nodes: Vec<Stretch>) -> Vec<Stretch> {
+fn to_model_space(data: &ModelData, mut nodes: Vec<JointBound>) -> Vec<JointBound> {
     for (index, node) in data.meta.nodes.iter().enumerate() {
         if let Some(parent) = node.parent {
             nodes[index] = nodes[parent as usize].then(nodes[index]);
@@ -132,8 +133,8 @@ fn down_the_hierarchy(data: &ModelData, mut nodes: Vec<Stretch>) -> Vec<Stretch>
     nodes
 }
 
-fn of_mesh(data: &ModelData, from_origin: &[Stretch], bone_radii: &[f32]) -> f32 {
+fn mesh_radius(data: &ModelData, from_origin: &[JointBound], bone_radii: &[f32]) -> f32 {
     std::iter::zip(&data.meta.bones, bone_radii)
-        .map(|(bone, &radius)| from_origin[bone.node as usize].carry(radius))
+        .map(|(bone, &radius)| from_origin[bone.node as usize].enclose(radius))
         .fold(0.0, f32::max)
 }
