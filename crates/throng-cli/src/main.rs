@@ -1,13 +1,15 @@
 //! The `throng` program. It uses only the library's public API.
 
 mod commands;
-mod demo;
+mod desktop;
 mod gpu;
 mod output;
 mod progress;
 mod scene;
+mod screenshot;
 mod source;
-mod viewer;
+#[cfg(test)]
+mod tests;
 mod watch;
 mod window;
 

@@ -66,14 +66,6 @@ pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
     std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub fn bytes_in_words(bytes: impl TryInto<u64>) -> String {
-    match bytes.try_into().unwrap_or(u64::MAX) {
-        bytes @ ..1024 => format!("{bytes} B"),
-        bytes @ ..1_048_576 => format!("{:.1} KiB", bytes as f64 / 1024.0),
-        bytes => format!("{:.1} MiB", bytes as f64 / 1_048_576.0),
-    }
-}
-
 /// An `f32` with the digits that it has, not those that widening it would add.
 pub fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use throng::bake::{self, BakeOptions};
-use throng::{Clip, LayerPlay, Model, builtin};
+use throng::{Model, builtin};
 
 use crate::output::{note, one_line};
 use crate::progress::with_bar;
@@ -81,7 +81,7 @@ impl Source {
     }
 
     pub fn builtin_name(&self) -> Option<&str> {
-        self.path.to_str()?.strip_prefix("builtin:")
+        throng_app::builtin_name(&self.path)
     }
 
     /// By its extension or its first bytes, so that a damaged or renamed file gets the right error.
@@ -172,29 +172,4 @@ impl Source {
 
 pub fn has_baked_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("throng"))
-}
-
-/// The first clip with this name, or else the one with this index.
-pub fn find_clip<'a>(model: &'a Model, path: &Path, key: &str) -> Result<Clip<'a>> {
-    let by_index = || model.clip_at(key.parse().ok()?);
-    let found = model.clip(key).or_else(|unknown| by_index().ok_or(unknown));
-    found.with_context(|| {
-        format!("{} has {} clips, counted from 0", path.display(), model.clips().len())
-    })
-}
-
-/// A layer through the recipe's mask with this name, or else below the joint with it.
-pub fn masked<'a>(layer: LayerPlay<'a>, model: &Model, name: &'a str) -> LayerPlay<'a> {
-    if model.mask_index(name).is_ok() { layer.mask(name) } else { layer.below(name) }
-}
-
-pub fn check_level(model: &Model, path: &Path, level: usize) -> Result<()> {
-    let count = model.levels().len();
-    ensure!(
-        level < count,
-        "{} has no level {level}; its levels are 0 to {}",
-        path.display(),
-        count - 1
-    );
-    Ok(())
 }

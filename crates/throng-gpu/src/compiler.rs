@@ -161,22 +161,28 @@ impl Compiler {
         }
     }
 
+    /// A program's whole text, as the device has parsed it.
+    pub fn module(&self, program: &Program<'_>) -> wgpu::ShaderModule {
+        let source = whole_source(program.shader, program.hooks) + program.generated;
+        #[cfg(all(debug_assertions, not(target_family = "wasm")))]
+        dump(program.shader.name, &source);
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(program.shader.name),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        })
+    }
+
     fn module_and_layout(
         &self,
         program: &Program<'_>,
     ) -> (wgpu::ShaderModule, wgpu::PipelineLayout) {
         self.compiled_count.fetch_add(1, Relaxed);
-        let label = Some(program.shader.name);
-        let source = whole_source(program.shader, program.hooks) + program.generated;
-        #[cfg(all(debug_assertions, not(target_family = "wasm")))]
-        dump(program.shader.name, &source);
-        let source = wgpu::ShaderSource::Wgsl(source.into());
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
+            label: Some(program.shader.name),
             bind_group_layouts: program.layouts,
             immediate_size: 0,
         });
-        (self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), layout)
+        (self.module(program), layout)
     }
 }
 

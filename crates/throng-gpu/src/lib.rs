@@ -43,7 +43,7 @@ pub mod internal {
     pub use crate::upload::Uploader;
     pub use crate::view::{ViewGeometry, ViewSettings};
     pub use crate::wgsl::{Fault, Hooks, RecordLayout, assert_twins, whole_source};
-    pub use throng_shaders::Binding;
+    pub use throng_shaders::{ALL as ALL_SHADERS, Binding};
 }
 
 /// Locks data that every update leaves whole, so that a panic elsewhere cannot spoil it.

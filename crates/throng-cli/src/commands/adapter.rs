@@ -4,11 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 use throng::{Renderer, RendererOptions, wgpu};
 
-use crate::gpu::Gpu;
 use crate::output::Report;
 
 pub fn run() -> Result<Report> {
-    let gpu = Gpu::new(false)?;
+    let gpu = crate::gpu::open(false)?;
     let options =
         RendererOptions::new(wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Depth32Float);
     let renderer = Renderer::new(&gpu.device, options)?;

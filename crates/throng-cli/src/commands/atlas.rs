@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde_json::json;
 use throng::sprite::{ATLAS_FORMAT_VERSION, Atlas, AtlasOptions, Bitmap, SpriteError};
+use throng_app::bytes_in_words;
 
-use crate::output::{Report, bytes_in_words, number, write_file};
+use crate::output::{Report, number, write_file};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  throng atlas art/units icons/sword.png -o game.atlas")]

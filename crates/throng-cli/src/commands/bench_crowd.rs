@@ -3,12 +3,13 @@
 use anyhow::Result;
 use serde_json::json;
 use throng::{Raster, Renderer, wgpu};
+use throng_app::scene::Scene;
+use throng_app::{Gpu, Targets};
 
 use super::frames::{FrameArgs, Frames, measure};
 use super::timing::STEP_SECONDS;
-use crate::gpu::Gpu;
 use crate::output::Report;
-use crate::scene::{Scene, SceneArgs, Targets};
+use crate::scene::{self, SceneArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,9 +31,9 @@ impl Frames for Scene {
 }
 
 pub fn run(args: &Args) -> Result<Report> {
-    let mut scene = Scene::new(&args.scene, Raster::Auto)?;
+    let mut scene = scene::open(&args.scene, Raster::Auto)?;
     let mut report = measure(&mut scene, &args.frames)?;
     let spawn_ms = scene.grid.spawn_time.as_secs_f64() * 1e3;
     report.text += &format!("spawned in {spawn_ms:.1} ms\n");
-    Ok(scene.add_to(report).with_fields(json!({"spawn_ms": spawn_ms})))
+    Ok(scene::with_health_bars(report, &scene).with_fields(json!({"spawn_ms": spawn_ms})))
 }

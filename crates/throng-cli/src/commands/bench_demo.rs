@@ -3,15 +3,13 @@
 use anyhow::Result;
 use serde_json::json;
 use throng::{Renderer, wgpu};
+use throng_app::{App, Gpu, Step, Targets};
+use throng_demo::Demo;
 
 use super::demo::BattleArgs;
 use super::frames::{FrameArgs, Frames, measure};
 use super::timing::STEP_SECONDS;
-use crate::demo::Demo;
-use crate::gpu::Gpu;
 use crate::output::Report;
-use crate::scene::Targets;
-use crate::window::{App, Step};
 
 /// By then the whole front is engaged, and the first of the fallen have been replaced.
 const START_SECONDS: f32 = 60.0;
@@ -45,7 +43,7 @@ impl Frames for Offscreen {
 }
 
 pub fn run(Args { battle, frames }: &Args) -> Result<Report> {
-    let gpu = Gpu::new(battle.baseline)?;
+    let gpu = crate::gpu::open(battle.baseline)?;
     let demo = battle.start(&gpu, START_SECONDS)?;
     let targets = Targets::new(&gpu.device, battle.size, battle.msaa, false)?;
     let mut offscreen = Offscreen { demo, targets, gpu };

@@ -5,10 +5,10 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::json;
 use throng::{Crowd, Play, Spawn};
+use throng_app::scene::Layout;
 
 use super::timing::{STEP_SECONDS, Samples, peak_rss_mb};
 use crate::output::Report;
-use crate::scene::Layout;
 use crate::source::Source;
 
 /// Long enough for the first fades to end, and for as many to end as to start.

@@ -12,11 +12,11 @@ use throng::sprite::{
     SpriteView, StaticBatch,
 };
 use throng::{PassTimer, ViewId, wgpu};
+use throng_app::{COLOR_FORMAT, Gpu, Targets, bytes_in_words};
 
 use super::timing::{Pacer, STEP_SECONDS, Samples, random_share};
-use crate::gpu::Gpu;
-use crate::output::{Report, bytes_in_words};
-use crate::scene::{COLOR_FORMAT, Targets, parse_size};
+use crate::output::Report;
+use crate::scene::parse_size;
 
 const WARM_UP_FRAMES: u32 = 20;
 const DEPTHS: f32 = 8.0;
@@ -149,7 +149,7 @@ impl Scene {
 }
 
 pub fn run(args: &Args) -> Result<Report> {
-    let gpu = Gpu::new(args.baseline)?;
+    let gpu = crate::gpu::open(args.baseline)?;
     let targets = Targets::new(&gpu.device, args.size, 1, false)?;
     let mut renderer = SpriteRenderer::new(&gpu.device, SpriteOptions::new(COLOR_FORMAT))?;
     let mut scene = Scene::new(args)?;
@@ -171,7 +171,7 @@ pub fn run(args: &Args) -> Result<Report> {
     }
     let (frame, cpu) = pacer.finish(&gpu)?;
     if let Some(path) = &args.screenshot {
-        targets.save(&gpu, path)?;
+        crate::screenshot::save(&gpu, &targets, path)?;
     }
 
     let (stats, upload_bytes) = (renderer.stats(), upload_bytes / u64::from(args.frames));

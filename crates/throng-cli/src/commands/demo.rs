@@ -1,11 +1,11 @@
 //! `throng demo`.
 
 use anyhow::Result;
+use throng_app::Gpu;
+use throng_demo::{Cast, Demo, Quality};
 
-use crate::demo::{Demo, Quality};
-use crate::gpu::Gpu;
 use crate::output::{Report, note};
-use crate::source::not_negative;
+use crate::source::{Source, not_negative};
 use crate::window::{Display, Options, WindowArgs, run_offscreen};
 
 /// Where there is no window to watch in, the picture is of the armies' clash.
@@ -41,8 +41,14 @@ impl BattleArgs {
             gpu,
             &Quality { count, msaa: self.msaa, ..suiting },
             self.time.unwrap_or(default_seconds).into(),
+            load_cast,
         )
     }
+}
+
+pub fn load_cast() -> Result<Cast> {
+    let load = |name: &str| Source::new(format!("builtin:{name}")).load();
+    Ok(Cast { soldier: load("soldier")?, sword: load("sword")?, shield: load("shield")? })
 }
 
 fn battle_seconds(text: &str) -> Result<f32, &'static str> {

@@ -6,11 +6,11 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Renderer, wgpu};
+use throng_app::{Gpu, Targets, bytes_in_words};
 
 use super::timing::{Pacer, Samples, peak_rss_mb};
-use crate::gpu::Gpu;
-use crate::output::{Report, bytes_in_words};
-use crate::scene::{Targets, report};
+use crate::output::Report;
+use crate::scene::report;
 
 const WARM_UP_FRAMES: usize = 20;
 
@@ -63,7 +63,7 @@ pub fn measure<F: Frames>(scene: &mut F, args: &FrameArgs) -> Result<Report> {
     let (frame, cpu) = pacer.finish(gpu)?;
     let peak_rss_mb = peak_rss_mb();
     if let Some(path) = &args.screenshot {
-        targets.save(gpu, path)?;
+        crate::screenshot::save(gpu, targets, path)?;
     }
 
     let (memory, upload_bytes) = (renderer.stats().memory, upload_bytes / u64::from(args.frames));

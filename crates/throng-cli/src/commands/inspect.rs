@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Clip, Level, Model};
+use throng_app::bytes_in_words;
 
-use crate::output::{Report, bytes_in_words, number, one_line};
+use crate::output::{Report, number, one_line};
 use crate::source::Source;
 
 const EXAMPLES: &str = "\

@@ -10,10 +10,10 @@ use throng::{
     Clip, Crowd, LayerPlay, Model, Play, PlayMode, Renderer, RendererOptions, Transform, UnitId,
     View, ViewId,
 };
+use throng_app::{check_level, find_clip, masked};
 
-use crate::gpu::Gpu;
 use crate::output::{Report, number, write_file};
-use crate::source::{Source, check_level, find_clip, finite, masked, share};
+use crate::source::{Source, finite, share};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -169,7 +169,7 @@ fn pose_unit(
 
 /// Captures what would be drawn of a unit from close by.
 fn skin_on_gpu(args: &Args, crowd: &Crowd, unit: UnitId) -> Result<Vec<Vec3>> {
-    let gpu = Gpu::new(args.baseline)?;
+    let gpu = crate::gpu::open(args.baseline)?;
     let mut renderer = Renderer::new(
         &gpu.device,
         RendererOptions::new(TextureFormat::Rgba8UnormSrgb, TextureFormat::Depth32Float),
@@ -187,6 +187,6 @@ fn skin_on_gpu(args: &Args, crowd: &Crowd, unit: UnitId) -> Result<Vec<Vec3>> {
     )?;
     let capture =
         renderer.capture_mesh(&gpu.device, &gpu.queue, &mut encoder, crowd, unit, args.lod)?;
-    gpu.wait(gpu.submit(encoder)?)?;
+    crate::gpu::wait(&gpu, gpu.submit(encoder)?)?;
     Ok(capture.positions().context("the GPU returned no vertices")?.to_vec())
 }

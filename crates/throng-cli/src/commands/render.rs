@@ -6,7 +6,7 @@ use anyhow::Result;
 use throng::Raster;
 
 use crate::output::Report;
-use crate::scene::{Scene, SceneArgs};
+use crate::scene::{self, SceneArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,11 +18,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Report> {
-    let mut scene = Scene::new(&args.scene, Raster::Rule)?;
+    let mut scene = scene::open(&args.scene, Raster::Rule)?;
     let frame = scene.submit_frame()?;
-    scene.gpu.wait(frame)?;
-    scene.targets.save(&scene.gpu, &args.output)?;
-    let mut report = scene.add_to(crate::scene::report(&scene.gpu, &scene.renderer));
+    crate::gpu::wait(&scene.gpu, frame)?;
+    crate::screenshot::save(&scene.gpu, &scene.targets, &args.output)?;
+    let mut report = scene::with_health_bars(scene::report(&scene.gpu, &scene.renderer), &scene);
     report.text += &format!("wrote {}\n", args.output.display());
     Ok(report)
 }

@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use throng::wgpu;
-
-use crate::gpu::Gpu;
+use throng_app::Gpu;
 
 /// Time advances by this much each frame or tick.
 pub const STEP_SECONDS: f64 = 1.0 / 60.0;
@@ -60,7 +59,7 @@ impl Pacer {
         submitted: wgpu::SubmissionIndex,
     ) -> Result<()> {
         self.cpu.push(started.elapsed());
-        gpu.wait(std::mem::replace(&mut self.in_flight, submitted))?;
+        crate::gpu::wait(gpu, std::mem::replace(&mut self.in_flight, submitted))?;
         let finished = Instant::now();
         self.frame.push(finished - std::mem::replace(&mut self.last_finished, finished));
         Ok(())
@@ -72,7 +71,7 @@ impl Pacer {
 
     /// Waits for the last frame, and gives the frames' and the CPU's times.
     pub fn finish(self, gpu: &Gpu) -> Result<(Samples, Samples)> {
-        gpu.wait(self.in_flight)?;
+        crate::gpu::wait(gpu, self.in_flight)?;
         Ok((self.frame, self.cpu))
     }
 }

@@ -1,11 +1,13 @@
 //! `throng view`.
 
 use anyhow::{Result, anyhow, ensure};
+use throng::Raster;
+use throng_viewer::Viewer;
 
+use crate::desktop::open_document;
 use crate::output::Report;
-use crate::scene::SceneArgs;
+use crate::scene::{SceneArgs, load_attachments};
 use crate::source::positive;
-use crate::viewer::{Document, Viewer};
 use crate::window::{Display, Options, WindowArgs};
 
 const EXAMPLES: &str = "\
@@ -40,7 +42,8 @@ pub fn run(Args { scene, window }: &Args) -> Result<Report> {
         anyhow!("{cause}. To write a picture instead, run: throng render {path} -o picture.png")
     })?;
     let sockets = scene.attach.iter().map(|(socket, _)| socket.clone());
-    let document = Document::open(&scene.source, sockets.collect())?;
+    let document = open_document(&scene.source, sockets.collect())?;
+    let carried = load_attachments(scene)?;
     let options = Options {
         title: "Throng".into(),
         size: scene.size,
@@ -48,5 +51,5 @@ pub fn run(Args { scene, window }: &Args) -> Result<Report> {
         baseline: scene.baseline,
         args: window.clone(),
     };
-    display.run(&options, |gpu| Viewer::new(gpu, scene, document))
+    display.run(&options, |gpu| Viewer::new(gpu, &scene.settings(Raster::Auto), document, carried))
 }

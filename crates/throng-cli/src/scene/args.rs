@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ValueEnum, value_parser};
 use throng::glam::Vec3;
 use throng::{Raster, Show};
+use throng_app::scene::{CameraPreset, SceneSettings};
 
 use crate::source::{Source, finite, not_negative, positive, share};
 
@@ -121,6 +122,15 @@ pub enum Camera {
     Ground,
 }
 
+impl From<Camera> for CameraPreset {
+    fn from(camera: Camera) -> Self {
+        match camera {
+            Camera::Overview => Self::Overview,
+            Camera::Ground => Self::Ground,
+        }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum RasterChoice {
     /// The faster for each unit: by a fixed rule in `render`, elsewhere by measuring
@@ -172,14 +182,40 @@ impl From<ShowChoice> for Show {
 pub struct Lod(pub Option<usize>);
 
 impl SceneArgs {
-    /// Units in a row of the grid.
-    pub fn side(&self) -> usize {
-        ((self.count as f64).sqrt().ceil() as usize).max(1)
-    }
-
-    /// The length of the grid's side.
-    pub fn extent(&self) -> f32 {
-        self.side() as f32 * self.spacing
+    /// `auto` is what `--raster auto` stands for.
+    pub fn settings(&self, auto: Raster) -> SceneSettings {
+        SceneSettings {
+            count: self.count,
+            scale: self.scale,
+            spacing: self.spacing,
+            time: self.time,
+            clip: self.clip.clone(),
+            blend_weight: self.blend_weight,
+            mask: self.mask.clone(),
+            moving: self.moving,
+            health_bars: self.health_bars,
+            teams: self.teams,
+            models: self.models,
+            camera: self.camera.into(),
+            eye: self.eye,
+            target: self.target,
+            fov: self.fov,
+            size: self.size,
+            views: self.views,
+            draw_distance: self.draw_distance,
+            lod: self.lod.0,
+            lod_error: self.lod_error,
+            raster: self.raster.or(auto),
+            pose_budget: self.pose_budget,
+            no_cull: self.no_cull,
+            msaa: self.msaa,
+            shadows: self.shadows,
+            show: self.show.map(Into::into).unwrap_or_default(),
+            floor: self.floor,
+            wall: self.wall,
+            no_occlusion: self.no_occlusion,
+            occluders: self.occluders,
+        }
     }
 }
 

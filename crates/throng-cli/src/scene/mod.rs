@@ -1,134 +1,49 @@
-//! The scene that `render` and `bench crowd` share: a grid of units, its cameras and its targets.
+//! From flags to a scene, and from a scene to a report.
 
 mod args;
-mod backdrop;
-mod cameras;
-mod grid;
-mod health_bars;
 mod report;
-mod targets;
 
-use anyhow::Result;
-use serde_json::json;
-use throng::{Lighting, PassTimer, Raster, Renderer, RendererOptions, Shadows, wgpu};
+use anyhow::{Context, Result};
+use throng::{Model, Raster};
+use throng_app::scene::{Cast, Scene};
+use throng_app::{check_level, find_clip};
 
-use crate::gpu::Gpu;
-use crate::output::Report;
+use crate::output::note;
+use crate::source::Source;
 pub use args::{SceneArgs, size as parse_size};
-pub use backdrop::Backdrop;
-use cameras::Column;
-pub use cameras::{chosen_camera, configure};
-pub use grid::{Cast, Grid, Layout};
-use health_bars::HealthBars;
-pub use report::report;
-pub use targets::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, PLAIN_COLOR_FORMAT, Targets};
+pub use report::{report, with_health_bars};
 
-pub struct Scene {
-    pub gpu: Gpu,
-    pub grid: Grid,
-    pub renderer: Renderer,
-    pub targets: Targets,
-    columns: Vec<Column>,
-    backdrop: Option<Backdrop>,
-    health_bars: Option<HealthBars>,
-    /// The backdrop's depth is drawn first, and culls the units behind it.
-    backdrop_occludes: bool,
+/// `auto` is what `--raster auto` stands for.
+pub fn open(args: &SceneArgs, auto: Raster) -> Result<Scene> {
+    let cast = load_cast(args)?;
+    let scene = Scene::new(crate::gpu::open(args.baseline)?, &args.settings(auto), &cast)?;
+    if scene.renderer.raster() == Raster::Compute && !scene.renderer.has_compute_raster() {
+        note("warning: the device has no 64-bit atomics, so the hardware draws everything");
+    }
+    Ok(scene)
 }
 
-impl Scene {
-    /// `auto` is what `--raster auto` stands for.
-    pub fn new(args: &SceneArgs, auto: Raster) -> Result<Self> {
-        let cast = grid::Cast::load(args)?;
-        let columns = cameras::columns(args)?;
-        let gpu = Gpu::new(args.baseline)?;
-        let options = RendererOptions::new(COLOR_FORMAT, DEPTH_FORMAT)
-            .depth_mode(DEPTH_MODE)
-            .sample_count(args.msaa);
-        let mut renderer = Renderer::new(&gpu.device, options)?;
-        renderer.set_raster(args.raster.or(auto));
-        renderer.set_lighting(Lighting::default().shadows(args.shadows.then(Shadows::default)))?;
-        if let Some(mebibytes) = args.pose_budget {
-            renderer.set_pose_budget(u64::from(mebibytes) << 20);
-        }
-        renderer.set_show(args.show.map(Into::into).unwrap_or_default());
-        if renderer.raster() == Raster::Compute && !renderer.has_compute_raster() {
-            crate::output::note(
-                "warning: the device has no 64-bit atomics, so the hardware draws everything",
-            );
-        }
-        let backdrop_occludes = args.wall.is_some() && !args.no_occlusion && args.msaa == 1;
-        let grid = Grid::new(args, &cast, renderer.max_units())?;
-        let bars = || HealthBars::new(&gpu, args, &grid.crowd, &mut renderer);
-        Ok(Self {
-            health_bars: args.health_bars.then(bars).transpose()?,
-            grid,
-            targets: Targets::new(&gpu.device, args.size, args.msaa, backdrop_occludes)?,
-            backdrop: Backdrop::new(&gpu.device, &renderer, args, &columns),
-            backdrop_occludes,
-            columns,
-            renderer,
-            gpu,
-        })
+fn load_cast(args: &SceneArgs) -> Result<Cast> {
+    let path = &args.source.path;
+    let sockets: Vec<&str> = args.attach.iter().map(|(socket, _)| socket.as_str()).collect();
+    let model = args.source.load_with_sockets(&sockets)?;
+    for socket in sockets {
+        model
+            .socket_index(socket)
+            .with_context(|| format!("{} needs a bake with --socket", path.display()))?;
     }
+    check_level(&model, path, args.lod.0.unwrap_or(0))?;
+    let clips = match &args.clip {
+        Some(key) => vec![find_clip(&model, path, key)?.index()],
+        None => (0..model.clips().len()).collect(),
+    };
+    Ok(Cast { model, clips, carried: load_attachments(args)? })
+}
 
-    /// Records and submits one frame.
-    pub fn submit_frame(&mut self) -> Result<wgpu::SubmissionIndex> {
-        let mut encoder = self.gpu.encoder();
-        let occluding = self.backdrop.as_ref().filter(|_| self.backdrop_occludes);
-        if let Some(backdrop) = occluding {
-            let mut pass = self.targets.begin_depth_pass(&mut encoder);
-            for (index, column) in self.columns.iter().enumerate() {
-                column.set_viewport(&mut pass);
-                backdrop.draw_depth(&mut pass, index);
-                self.renderer.occlude_with(
-                    column.view.id(),
-                    &self.targets.depth,
-                    [column.left_px, 0],
-                )?;
-            }
-        }
-        let views: Vec<throng::View> = self.columns.iter().map(|column| column.view).collect();
-        self.renderer.prepare(
-            &self.gpu.device,
-            &self.gpu.queue,
-            &mut encoder,
-            &self.grid.crowd,
-            &views,
-        )?;
-        if let Some(bars) = &mut self.health_bars {
-            bars.prepare(&self.gpu, &mut encoder, &self.renderer, &views)?;
-        }
-
-        let timer = self.renderer.time_pass("draw");
-        let mut pass = self.targets.begin_pass(
-            &mut encoder,
-            timer.as_ref().map(PassTimer::render_writes),
-            occluding.is_some(),
-        );
-        for (index, column) in self.columns.iter().enumerate() {
-            column.set_viewport(&mut pass);
-            self.renderer.draw(&mut pass, column.view.id())?;
-            if let Some(backdrop) = &self.backdrop {
-                backdrop.draw(
-                    &mut pass,
-                    index,
-                    self.renderer.lighting_bind_group(column.view.id())?,
-                );
-            }
-            if let Some(bars) = &self.health_bars {
-                bars.renderer.draw(&mut pass, column.view.id())?;
-            }
-        }
-        drop(pass);
-        self.gpu.submit(encoder)
-    }
-
-    /// Adds to a report what only a scene has.
-    pub fn add_to(&self, report: Report) -> Report {
-        let health_bars = self.health_bars.as_ref().map(|bars| {
-            let stats = bars.renderer.stats();
-            json!({"visible": stats.visible_quads, "draws": stats.draws, "upload_bytes": stats.upload_bytes})
-        });
-        report.with_fields(json!({"health_bars": health_bars}))
-    }
+/// Each with its socket's name.
+pub fn load_attachments(args: &SceneArgs) -> Result<Vec<(String, Model)>> {
+    args.attach
+        .iter()
+        .map(|(socket, path)| Ok((socket.clone(), Source::new(path).load()?)))
+        .collect()
 }

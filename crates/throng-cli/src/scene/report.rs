@@ -2,8 +2,9 @@
 
 use serde_json::json;
 use throng::{RenderStats, Renderer, ViewStats};
+use throng_app::Gpu;
+use throng_app::scene::Scene;
 
-use crate::gpu::Gpu;
 use crate::output::Report;
 
 /// What the last finished frame drew.
@@ -47,4 +48,12 @@ pub fn report(gpu: &Gpu, renderer: &Renderer) -> Report {
         "views": per_view.collect::<Vec<_>>(),
     });
     Report { text, json }
+}
+
+pub fn with_health_bars(report: Report, scene: &Scene) -> Report {
+    let health_bars = scene.health_bar_renderer().map(|renderer| {
+        let stats = renderer.stats();
+        json!({"visible": stats.visible_quads, "draws": stats.draws, "upload_bytes": stats.upload_bytes})
+    });
+    report.with_fields(json!({"health_bars": health_bars}))
 }

@@ -5,16 +5,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use egui::ViewportCommand;
+use throng_app::{App, Gpu, Painter};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use super::painter::Painter;
 use super::surface::Surface;
-use super::{App, NoDisplay, Options};
-use crate::gpu::Gpu;
+use super::{NoDisplay, Options};
 use crate::output::Report;
 
 /// How soon a window that could not be drawn is tried again.
@@ -94,8 +93,10 @@ impl<A: App, F: FnOnce(&Gpu) -> Result<A>> ApplicationHandler for Shell<'_, A, F
         let Some(open) = &mut self.open else { return };
         let handled = open.handle(&event);
         if handled.is_err() || open.is_closing {
-            self.outcome =
-                self.open.take().map(|open| handled.and_then(|()| open.painter.finish()));
+            self.outcome = self
+                .open
+                .take()
+                .map(|open| handled.and_then(|()| self.options.finish(&open.painter)));
             event_loop.exit();
         }
     }
@@ -117,6 +118,8 @@ struct OpenWindow<A> {
     input: egui_winit::State,
     window: Arc<Window>,
     next_frame: Instant,
+    /// It closes after this many frames.
+    frame_limit: Option<u64>,
     is_closing: bool,
 }
 
@@ -140,7 +143,7 @@ impl<A: App> OpenWindow<A> {
         let window = Arc::new(window);
         let (surface, gpu) = Surface::new(Arc::clone(&window), options.baseline)?;
         let max_side_px = gpu.device.limits().max_texture_dimension_2d as usize;
-        let painter = Painter::new(gpu, options, start)?;
+        let painter = options.painter(gpu, start)?;
         let input = egui_winit::State::new(
             painter.context.clone(),
             egui::ViewportId::ROOT,
@@ -149,7 +152,15 @@ impl<A: App> OpenWindow<A> {
             None,
             Some(max_side_px),
         );
-        Ok(Self { surface, painter, input, window, next_frame: Instant::now(), is_closing: false })
+        Ok(Self {
+            surface,
+            painter,
+            input,
+            window,
+            next_frame: Instant::now(),
+            frame_limit: options.args.frames,
+            is_closing: false,
+        })
     }
 
     /// A new size or scale factor needs nothing here: each frame asks the window for both.
@@ -187,7 +198,7 @@ impl<A: App> OpenWindow<A> {
         queue.present(frame);
 
         self.input.handle_platform_output(&self.window, requests.platform);
-        self.is_closing = self.painter.is_done();
+        self.is_closing = self.frame_limit.is_some_and(|limit| self.painter.frame_count() >= limit);
         for command in requests.commands {
             match command {
                 ViewportCommand::Close => self.is_closing = true,

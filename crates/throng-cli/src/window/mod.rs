@@ -1,52 +1,16 @@
 //! A window with wgpu and egui, which runs any [`App`].
 
-mod camera;
 mod events;
-mod painter;
 mod surface;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
-use throng::wgpu;
+use serde_json::json;
+use throng_app::{App, Gpu, Pace, Painter, Targets};
 
-use crate::gpu::Gpu;
 use crate::output::Report;
-use crate::scene::Targets;
-pub use camera::{Camera, Viewport};
 pub use events::Display;
-use painter::Painter;
-
-/// What a window shows. Each frame calls `advance`, then `ui`, then `draw`.
-pub trait App {
-    fn advance(&mut self, step: Step) -> Result<()>;
-
-    /// Reads input and lays out what goes over the picture. egui may call it twice in a frame.
-    fn ui(&mut self, ui: &mut egui::Ui) -> Result<()>;
-
-    /// Records the picture. `targets` have the window's size, and are not cleared beforehand.
-    fn draw(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        targets: &Targets,
-    ) -> Result<()>;
-
-    /// Whether the window may close now. If not, the app asks, then sends `ViewportCommand::Close`.
-    fn may_close(&mut self) -> bool {
-        true
-    }
-}
-
-/// The time between two frames.
-#[derive(Clone, Copy, Default)]
-pub struct Step {
-    /// How far to move the world on: never long, and the same in every frame under `--frames`.
-    pub seconds: f64,
-    /// What the last frame took to make, without its wait for the display.
-    pub cpu_time: Duration,
-}
 
 #[derive(clap::Args, Clone, Default)]
 pub struct WindowArgs {
@@ -70,6 +34,30 @@ pub struct Options {
     pub args: WindowArgs,
 }
 
+impl Options {
+    fn painter<A: App>(
+        &self,
+        gpu: Gpu,
+        start: impl FnOnce(&Gpu) -> Result<A>,
+    ) -> Result<Painter<A>> {
+        let pace = if self.args.frames.is_some() { Pace::FixedStep } else { Pace::RealTime };
+        Painter::new(gpu, self.msaa, pace, start)
+    }
+
+    /// Writes any screenshot, and says what was shown.
+    fn finish(&self, painter: &Painter<impl App>) -> Result<Report> {
+        let (gpu, frames) = (&painter.gpu, painter.frame_count());
+        let mut text = format!("{frames} frames on {}\n", gpu.adapter_name);
+        if let (Some(path), Some(targets)) = (&self.args.screenshot, painter.targets()) {
+            crate::screenshot::save(gpu, targets, path)?;
+            text += &format!("wrote {}\n", path.display());
+        }
+        let size = painter.targets().map(Targets::size);
+        let json = json!({"adapter": gpu.adapter_name, "frames": frames, "size": size});
+        Ok(Report { text, json })
+    }
+}
+
 /// Why no window can open.
 #[derive(Debug)]
 pub struct NoDisplay(String);
@@ -87,13 +75,13 @@ pub fn run_offscreen<A: App>(
     options: &Options,
     start: impl FnOnce(&Gpu) -> Result<A>,
 ) -> Result<Report> {
-    let mut painter = Painter::new(Gpu::new(options.baseline)?, options, start)?;
+    let mut painter = options.painter(crate::gpu::open(options.baseline)?, start)?;
     let size = egui::vec2(options.size[0] as f32, options.size[1] as f32);
     for _ in 0..options.args.frames.unwrap_or(1) {
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         let input = egui::RawInput { screen_rect, ..Default::default() };
         let (_, submission) = painter.paint(input, options.size, |_, _| {})?;
-        painter.gpu.wait(submission)?;
+        crate::gpu::wait(&painter.gpu, submission)?;
     }
-    painter.finish()
+    options.finish(&painter)
 }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use throng::wgpu::{self, CurrentSurfaceTexture, util::TextureBlitter};
+use throng_app::Gpu;
 use winit::window::Window;
-
-use crate::gpu::Gpu;
 
 pub struct Surface {
     instance: wgpu::Instance,
@@ -26,7 +25,7 @@ impl Surface {
     pub fn new(window: Arc<Window>, baseline: bool) -> Result<(Self, Gpu)> {
         let instance = Gpu::instance();
         let surface = create(&instance, &window)?;
-        let gpu = Gpu::open(&instance, Some(&surface), baseline)?;
+        let gpu = pollster::block_on(Gpu::open(&instance, Some(&surface), baseline))?;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let has_bytes = |format: &&wgpu::TextureFormat| {
             use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};

@@ -144,3 +144,16 @@ fn a_broken_material_is_an_error_that_names_it() {
     }
     assert_eq!(host.paint(&atlas, |canvas| canvas.draw(square(0.0))).area(0), 64.0);
 }
+
+#[test]
+fn a_materials_names_cannot_clash_with_the_layers_own() {
+    let wgsl = "struct Varyings { view: vec4<f32> }
+        const quads = vec4(0.0, 1.0, 0.0, 1.0);
+        fn place() -> Varyings { return Varyings(quads); }
+        fn shade(fragment: SpriteFragment) -> vec4<f32> { return place().view; }";
+    let picture = Host::new().paint(&Atlas::default(), |canvas| {
+        canvas.set_material(&SpriteMaterial::new("clashing").shader(wgsl));
+        canvas.draw(square(0.0));
+    });
+    assert_eq!(picture.at(1, 2), GREEN);
+}

@@ -8,11 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use throng::Model;
 use throng::bake::{self, RecipeEditor};
+use throng_app::bytes_in_words;
 
 use super::Args;
 use super::stamps::Stamp;
 use crate::commands::inspect;
-use crate::output::{Report, bytes_in_words};
+use crate::output::Report;
 use crate::source::{Source, has_baked_extension};
 
 pub struct Task<'a> {

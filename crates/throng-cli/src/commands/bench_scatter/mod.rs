@@ -10,9 +10,10 @@ use anyhow::Result;
 use clap::value_parser;
 use serde_json::{Value, json};
 use throng::scatter::PassStats;
+use throng_app::bytes_in_words;
 
 use super::timing::{Pacer, Samples};
-use crate::output::{Report, bytes_in_words};
+use crate::output::Report;
 use crate::scene::parse_size;
 use world::World;
 
@@ -115,7 +116,7 @@ pub fn run(args: &Args) -> Result<Report> {
     let Measures { frame, cpu, generate, passes, generated_chunks, most_waiting, .. } =
         measure(&mut world, frames)?;
     if let Some(path) = &args.screenshot {
-        world.targets.save(&world.gpu, path)?;
+        crate::screenshot::save(&world.gpu, &world.targets, path)?;
     }
     let (stats, blades_in_view) = (world.scatter.stats(), world.count_blades_in_view()?);
     let field = &stats.fields[0];

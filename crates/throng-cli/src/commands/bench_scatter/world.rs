@@ -13,11 +13,10 @@ use throng::scatter::{
 use throng::{
     Crowd, Fog, Lighting, PassTimer, Renderer, RendererOptions, ToneMapping, View, ViewId, wgpu,
 };
+use throng_app::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Gpu, Targets};
 
 use super::Args;
 use crate::commands::timing::{STEP_SECONDS, Samples, random_share};
-use crate::gpu::Gpu;
-use crate::scene::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Targets};
 
 const SKY: Vec3 = Vec3::new(0.56, 0.66, 0.8);
 const SPACING: f32 = 0.08;
@@ -65,7 +64,7 @@ fn hills() -> Result<Map> {
 impl World {
     /// With all of its chunks generated.
     pub fn new(args: &Args) -> Result<Self> {
-        let gpu = Gpu::new(args.baseline)?;
+        let gpu = crate::gpu::open(args.baseline)?;
         let options = RendererOptions::new(COLOR_FORMAT, DEPTH_FORMAT).depth_mode(DEPTH_MODE);
         let mut renderer = Renderer::new(&gpu.device, options.sample_count(args.msaa))?;
         let light = Lighting::default()
@@ -169,7 +168,7 @@ impl World {
     /// Runs a frame that draws nothing, and waits for it.
     fn stream(&mut self) -> Result<()> {
         let encoder = self.prepare_scatter(self.view()?)?;
-        self.gpu.wait(self.gpu.submit(encoder)?)
+        crate::gpu::wait(&self.gpu, self.gpu.submit(encoder)?)
     }
 
     pub fn submit_frame(&mut self) -> Result<wgpu::SubmissionIndex> {
@@ -219,7 +218,7 @@ impl World {
             let mut encoder = self.gpu.encoder();
             let capture =
                 self.scatter.capture_chunk(&self.gpu.device, &mut encoder, self.field, chunk.id)?;
-            self.gpu.wait(self.gpu.submit(encoder)?)?;
+            crate::gpu::wait(&self.gpu, self.gpu.submit(encoder)?)?;
             count += capture
                 .items()
                 .context("cannot read the blades back")?

@@ -1,0 +1,247 @@
+//! The viewer, where an artist checks a bake and changes its recipe.
+//!
+//! Files and background work are left to a [`Host`], so it runs in a window or on a web page. It
+//! serves Throng's own front ends, and is outside the compatibility promise.
+#![doc(hidden)]
+
+mod bone_texture;
+mod clips;
+mod document;
+mod events;
+mod files;
+mod host;
+mod inspector;
+mod overlays;
+mod picture;
+mod settings;
+mod stage;
+mod timeline;
+mod views;
+
+use anyhow::Result;
+use egui::{Key, Modifiers, Panel, ScrollArea, Slider, Ui};
+use throng::panels::{Panels, Sources};
+use throng::{Model, wgpu};
+use throng_app::scene::SceneSettings;
+use throng_app::{App, Gpu, Step, Targets};
+
+use bone_texture::BoneTexture;
+use clips::ClipList;
+use document::Change;
+pub use document::{Document, file_name};
+use files::Files;
+pub use host::{Host, Loaded, Work};
+use overlays::Overlays;
+use picture::Picture;
+use settings::Settings;
+use stage::Stage;
+use timeline::Timeline;
+use views::Views;
+
+const MAX_COUNT: usize = 1_000_000;
+/// A larger grid is built only when the slider is let go.
+const MAX_LIVE_COUNT: usize = 20_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Model,
+    Bake,
+}
+
+pub struct Viewer {
+    pub document: Document,
+    pub stage: Stage,
+    pub views: Views,
+    pub picture: Picture,
+    panels: Panels,
+    files: Files,
+    clips: ClipList,
+    timeline: Timeline,
+    settings: Settings,
+    overlays: Overlays,
+    bone_texture: BoneTexture,
+    tab: Tab,
+    /// Where the slider stands.
+    count: usize,
+}
+
+impl Viewer {
+    /// Every unit gets the `carried` models, each on the socket named with it.
+    pub fn new(
+        gpu: &Gpu,
+        settings: &SceneSettings,
+        document: Document,
+        carried: Vec<(String, Model)>,
+    ) -> Result<Self> {
+        let picture = Picture::new(gpu, settings)?;
+        let stage = Stage::new(settings, &document, carried, picture.renderer.max_units())?;
+        let mut panels = Panels::new().adapter(&gpu.adapter.get_info());
+        panels.set_visible(false);
+        Ok(Self {
+            views: Views::new(&stage),
+            document,
+            stage,
+            picture,
+            panels,
+            files: Files::default(),
+            clips: ClipList::default(),
+            timeline: Timeline::default(),
+            settings: Settings::default(),
+            overlays: Overlays::default(),
+            bone_texture: BoneTexture::default(),
+            tab: Tab::Model,
+            count: settings.count,
+        })
+    }
+
+    fn tool_bar(&mut self, ui: &mut Ui) -> Result<()> {
+        ui.menu_button("File", |ui| self.files.menu(ui, &mut self.document));
+        files::save_buttons(ui, &mut self.document);
+        ui.separator();
+
+        let label = ui.label("Units");
+        ui.spacing_mut().slider_width = 180.0;
+        let slider = Slider::new(&mut self.count, 1..=MAX_COUNT.min(self.stage.max_count()))
+            .logarithmic(true)
+            .clamping(egui::SliderClamping::Edits)
+            .update_while_editing(false);
+        let is_held = ui.add(slider).labelled_by(label.id).dragged();
+        if self.count != self.stage.settings.count && !(is_held && self.count > MAX_LIVE_COUNT) {
+            self.stage.set_count(self.count)?;
+        }
+        ui.separator();
+
+        ui.label("Views");
+        for count in 1..=4 {
+            let button = ui.selectable_label(self.views.count() == count, count.to_string());
+            if button.accessible_name(format!("Split in {count}")).clicked() {
+                self.views.split(count);
+            }
+        }
+        ui.separator();
+
+        let pressed = |ui: &Ui, key| {
+            !ui.ctx().egui_wants_keyboard_input()
+                && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+        };
+        if ui.button("Frame unit").on_hover_text("F").clicked() || pressed(ui, Key::F) {
+            self.views.frame_focus();
+        }
+        if ui.button("Frame all").on_hover_text("Home").clicked() || pressed(ui, Key::Home) {
+            self.views.frame_everything();
+        }
+        ui.menu_button("Panels (F1)", |ui| self.panels.menu(ui));
+        Ok(())
+    }
+
+    fn side_bar(&mut self, ui: &mut Ui) -> Result<()> {
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.tab, Tab::Model, "Model");
+            ui.selectable_value(&mut self.tab, Tab::Bake, "Bake settings");
+        });
+        ui.separator();
+        let area = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
+        let contents = |ui: &mut Ui| match self.tab {
+            Tab::Model => {
+                let shown = (&mut self.overlays, &mut self.bone_texture.is_open);
+                inspector::show(ui, &mut self.stage, &self.picture.renderer, shown)
+            }
+            Tab::Bake => {
+                let clip = self.stage.playhead().map(|(clip, _)| clip.index());
+                self.settings.show(ui, &mut self.document, clip);
+                Ok(())
+            }
+        };
+        area.show(ui, contents).inner
+    }
+
+    fn lay_out(&mut self, ui: &mut Ui) -> Result<()> {
+        let outcomes = [
+            Panel::top("tools")
+                .show(ui, |ui| egui::MenuBar::new().ui(ui, |ui| self.tool_bar(ui)).inner)
+                .inner,
+            {
+                Panel::bottom("status").show(ui, |ui| files::status(ui, &mut self.document));
+                let clips = Panel::left("clips").default_size(220.0).size_range(120.0..=420.0);
+                clips.show(ui, |ui| self.clips.show(ui, &mut self.stage)).inner
+            },
+            Panel::right("side")
+                .default_size(250.0)
+                .size_range(230.0..=420.0)
+                .show(ui, |ui| self.side_bar(ui))
+                .inner,
+            Panel::bottom("timeline")
+                .exact_size(Timeline::HEIGHT)
+                .resizable(false)
+                .show(ui, |ui| self.timeline.show(ui, &mut self.stage, &mut self.document))
+                .inner,
+        ];
+        if let Some(recipe) = self.document.recipe() {
+            self.stage.hide_parts(|part| recipe.is_left_out(part))?;
+        }
+        self.views.show(ui, &mut self.stage);
+        self.bone_texture.show(ui, &self.stage);
+        let sources = Sources::new().crowd(&mut self.stage.grid.crowd, &mut self.picture.renderer);
+        self.panels.show(ui, sources);
+        for viewport in &self.views.viewports {
+            self.overlays.paint(ui, viewport, &self.stage)?;
+        }
+        outcomes.into_iter().collect()
+    }
+
+    /// An error must not close the window on unsaved edits.
+    fn report(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.document.notice = Some(Err(format!("{error:#}")));
+        }
+    }
+}
+
+impl App for Viewer {
+    fn advance(&mut self, step: Step) -> Result<()> {
+        self.panels.set_cpu_time(step.cpu_time);
+        if let Some(change) = self.document.update(step.seconds) {
+            self.bone_texture.forget_model();
+            let outcome = match change {
+                Change::Baked => self.stage.rebake(self.document.model()),
+                Change::Opened => {
+                    (self.clips, self.timeline, self.settings) = Default::default();
+                    self.views.frame_everything();
+                    self.stage.open(self.document.model())
+                }
+            };
+            self.report(outcome);
+        }
+        let outcome = self.stage.advance(step.seconds);
+        self.report(outcome);
+        Ok(())
+    }
+
+    fn ui(&mut self, ui: &mut Ui) -> Result<()> {
+        self.files.update(ui, &mut self.document);
+        let outcome = self.lay_out(ui);
+        self.report(outcome);
+        Ok(())
+    }
+
+    fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        targets: &Targets,
+    ) -> Result<()> {
+        let shown = (&self.stage, &self.views, &mut self.panels);
+        let outcome = self.picture.draw(gpu, encoder, targets, shown);
+        if outcome.is_err() {
+            targets.begin_pass(encoder, None, false);
+        }
+        self.report(outcome);
+        Ok(())
+    }
+
+    fn may_close(&mut self) -> bool {
+        self.files.quit();
+        !self.document.has_unsaved_edits() && !self.document.is_saving_baked_file()
+    }
+}
