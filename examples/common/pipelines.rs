@@ -1,8 +1,16 @@
 //! The plain wgpu that the examples with shaders of their own share.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use throng::wgpu::{self, util::DeviceExt};
 
 pub fn shader(device: &wgpu::Device, wgsl: &str) -> wgpu::ShaderModule {
+    // For tools/check-shaders.sh.
+    if let Ok(folder) = std::env::var("THRONG_DUMP_SHADERS") {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);
+        let file = format!("{folder}/{}-{hash:x}.wgsl", env!("CARGO_CRATE_NAME"));
+        std::fs::write(file, wgsl).expect("THRONG_DUMP_SHADERS names a folder");
+    }
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }

@@ -5,6 +5,7 @@ mod baked_light;
 mod cameras;
 mod culling;
 mod endurance;
+mod every_shader;
 mod lighting;
 mod materials;
 mod models;

@@ -1,5 +1,6 @@
 """A clip, and its sampling into channels of keys."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -43,7 +44,7 @@ class Clip:
         solved = [solve(pose) for pose in poses]
         for joint in rig.JOINTS:
             keys = np.array([quaternion(rotations[joint]) for rotations in solved])
-            for previous, key in zip(keys, keys[1:]):
+            for previous, key in itertools.pairwise(keys):
                 if previous @ key < 0:  # not every player takes the shorter arc by itself
                     key *= -1
             if np.abs(keys[:, :3]).max() > 1e-7:

@@ -1,5 +1,6 @@
 """Closed, painted solids, and their conversion to indexed triangles."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -98,7 +99,7 @@ def tip(x_m: float, y_m: float, z_m: float) -> Array:
 def loft(rings: Sequence[Ring], crease_deg: float = 50.0) -> Solid:
     """Joins the rings, caps both ends and turns the faces outward."""
     starts = np.cumsum([0, *(len(ring.points_m) for ring in rings)])
-    loops = [tuple(range(start, end)) for start, end in zip(starts, starts[1:])]
+    loops = [tuple(range(start, end)) for start, end in itertools.pairwise(starts)]
     faces = []
     for ring, a, b in zip(rings, loops, loops[1:]):
         sides = max(len(a), len(b))
@@ -150,7 +151,7 @@ def triangulate(solids: Sequence[Solid]) -> dict[Material, list[Vertex]]:
                         tuple(solid.weights[corner].items()) if solid.weights else (),
                     )
                 )
-            for b, c in zip(vertices[1:], vertices[2:]):
+            for b, c in itertools.pairwise(vertices[1:]):
                 first_m = vec(vertices[0].position_m)
                 if length(cross(vec(b.position_m) - first_m, vec(c.position_m) - first_m)) < 1e-9:
                     raise ValueError(f"degenerate triangle at {first_m}")
