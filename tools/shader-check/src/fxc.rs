@@ -57,5 +57,6 @@ fn has_dynamic_component(
         let pointee = pointee.inner_with(&module.types);
         matches!(pointee, TypeInner::Vector { .. } | TypeInner::Matrix { .. })
     });
-    (is_dynamic && has_components && !is_buffer) || has_dynamic_component(module, function, info, base)
+    (is_dynamic && has_components && !is_buffer)
+        || has_dynamic_component(module, function, info, base)
 }

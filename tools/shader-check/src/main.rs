@@ -87,11 +87,13 @@ fn translate(module: &Module, info: &ModuleInfo, entry: &EntryPoint) -> Result<H
     };
 
     let options = spv::Options { bounds_check_policies, ..Default::default() };
-    let pipeline = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
+    let pipeline =
+        spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
     spv::write_vec(&module, &info, &options, Some(&pipeline)).context("SPIR-V")?;
 
     // 64-bit atomics need Metal 2.4, and shader model 6.6.
-    let options = msl::Options { lang_version: (2, 4), bounds_check_policies, ..Default::default() };
+    let options =
+        msl::Options { lang_version: (2, 4), bounds_check_policies, ..Default::default() };
     let pipeline = msl::PipelineOptions { entry_point: entry_point.clone(), ..Default::default() };
     let (_, written) = msl::write_string(&module, &info, &options, &pipeline).context("MSL")?;
     written.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>().context("MSL")?;
