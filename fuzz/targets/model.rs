@@ -1,4 +1,4 @@
-//! A baked file with valid checksums is refused, or can be posed and played.
+//! A baked file with valid checksums is refused, or can be posed, played, decoded and written again.
 
 #![no_main]
 
@@ -28,6 +28,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     mend(&mut file);
     let Ok(model) = Model::from_bytes(&file) else { return };
     exercise(&model);
+    assert!(Model::from_bytes(&model.to_bytes()).unwrap().data() == model.data());
+    for texture in &model.data().meta.textures {
+        for mip in 0..texture.mip_count() {
+            let [width, height] = texture.mip_size(mip);
+            assert_eq!(model.data().mip_texels(texture, mip).len() as u32, width * height);
+        }
+    }
 
     let mut crowd = Crowd::new();
     let id = crowd.add_model(model);

@@ -72,7 +72,7 @@ struct Page {
     first_count: u32,
     // The number of pages that its model has.
     count_stride: u32,
-    // Zero for an empty page. It shares a word with the index.
+    // Zero for an empty page, and while its model loads. It shares a word with the index.
     lod_count: u32,
     model_index: u32,
 }

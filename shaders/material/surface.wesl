@@ -1,7 +1,7 @@
 // From an interpolated point of a triangle to the surface that a material shades.
 
 import package::abi::frame::MAX_LODS;
-import package::abi::material::{HAS_DETAIL_MAPS, UNLIT, USES_TEXTURE};
+import package::abi::material::{FLAT_SHADED, HAS_DETAIL_MAPS, HAS_LEVEL_UVS, UNLIT, USES_TEXTURE};
 import package::abi::model::RECEIVES_SHADOWS;
 import package::lib::math::{hue, linear_from_srgb, normalize_or_zero};
 import package::material::dither::dither;
@@ -9,7 +9,7 @@ import package::material::vertex::TRACKS_MOTION;
 import package::public::lighting::{ThrongSurface, throng_private_encode, throng_private_lighting, throng_to_camera};
 import package::resident::instances::{load_user_data, looks, team_color_of, unpack_look_color};
 import package::resident::tables::{load_model_page, load_settings};
-import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_map};
+import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_data, sample_map};
 import package::views::view::view;
 
 struct Fragment {
@@ -46,6 +46,14 @@ fn bend_normal(normal: vec3<f32>, fragment: Fragment, uv: Uv, bent: vec3<f32>) -
     return normalize_or_zero(tangent * bent.x + bitangent * (bent.y * sign(dot(bitangent, falling_v))) + normal * max(bent.z, 1e-3));
 }
 
+// Of the triangle's front. The screen's axes cannot tell which side that is, since a view may be mirrored.
+fn face_normal(fragment: Fragment, surface: ThrongSurface) -> vec3<f32> {
+    let across = cross(normalize_or_zero(fragment.along_x), normalize_or_zero(fragment.along_y));
+    let is_front = (dot(across, throng_to_camera(surface)) > 0.0) == fragment.front_facing;
+    // Under MSAA, neighbouring pixels may be shaded at points in one line.
+    return select(surface.normal, normalize_or_zero(select(-across, across, is_front)), dot(across, across) > 1e-6);
+}
+
 fn surface_of(fragment: Fragment) -> ThrongSurface {
     let factors = load_factors(fragment.material_address);
     var surface: ThrongSurface;
@@ -58,23 +66,28 @@ fn surface_of(fragment: Fragment) -> ThrongSurface {
     surface.occlusion = factors.occlusion;
     surface.emissive = factors.emissive;
     surface.unlit = (factors.flags & UNLIT) != 0u;
+    if (factors.flags & FLAT_SHADED) != 0u {
+        surface.normal = face_normal(fragment, surface);
+    }
 
     if fragment.material_address >= USES_TEXTURE {
         let material = load_material(fragment.material_address);
         let uv = material_uv(material, fragment.stored_uv);
-        surface.has_uv = true;
-        surface.uv = uv.at;
-        surface.uv_dx = uv.along_x;
-        surface.uv_dy = uv.along_y;
+        if (factors.flags & HAS_LEVEL_UVS) == 0u {
+            surface.has_uv = true;
+            surface.uv = uv.at;
+            surface.uv_dx = uv.along_x;
+            surface.uv_dy = uv.along_y;
+        }
         surface.base_color *= sample_map(material.base_color_map, uv);
         if (factors.flags & HAS_DETAIL_MAPS) != 0u {
-            let packed = sample_map(material.metallic_roughness_map, uv);
+            let packed = sample_data(material.metallic_roughness_map, uv);
             surface.metallic *= packed.b;
             surface.roughness *= packed.g;
-            surface.occlusion = mix(1.0, sample_map(material.occlusion_map, uv).r, material.occlusion_strength);
+            surface.occlusion = mix(1.0, sample_data(material.occlusion_map, uv).r, material.occlusion_strength);
             surface.emissive *= sample_map(material.emissive_map, uv).rgb;
             if material.normal_map != 0u {
-                let bent = (sample_map(material.normal_map, uv).xyz * 2.0 - 1.0) * vec3(vec2(material.normal_scale), 1.0);
+                let bent = (sample_data(material.normal_map, uv).xyz * 2.0 - 1.0) * vec3(vec2(material.normal_scale), 1.0);
                 surface.normal = bend_normal(surface.normal, fragment, uv, bent);
             }
         }

@@ -1,18 +1,18 @@
 // Baked materials and their textures.
 
 import package::abi::material::{
-    BLENDS, CLAMP_U, DOUBLE_SIDED, MAGNIFY_NEAREST, MAP_MIP_SHIFT, MAP_SIDE_SHIFT, MATERIAL_WORDS, MIRROR_U,
-    Material, USES_TEXTURE,
+    BLENDS, DOUBLE_SIDED, IS_COMPRESSED, MAGNIFY_NEAREST, MATERIAL_WORDS, MIRROR_U, Map, Material, REPEAT_U, Tile,
+    USES_TEXTURE,
 };
 import package::abi::model::{Lod, Rig, Vertex};
 import package::resident::tables::{float_word, tables};
 
 @group(0) @binding(11) var texture_sampler: sampler;
-@group(0) @binding(12) var textures_64: texture_2d_array<f32>;
-@group(0) @binding(13) var textures_256: texture_2d_array<f32>;
-@group(0) @binding(14) var textures_512: texture_2d_array<f32>;
-@group(0) @binding(15) var textures_1024: texture_2d_array<f32>;
-@group(0) @binding(16) var textures_2048: texture_2d_array<f32>;
+// Two atlases, each with and without sRGB decoding.
+@group(0) @binding(12) var exact_colors: texture_2d_array<f32>;
+@group(0) @binding(13) var exact_data: texture_2d_array<f32>;
+@group(0) @binding(14) var compressed_colors: texture_2d_array<f32>;
+@group(0) @binding(15) var compressed_data: texture_2d_array<f32>;
 
 fn load_material(address: u32) -> Material {
     let at = address & ~USES_TEXTURE;
@@ -53,34 +53,103 @@ fn material_uv(material: Material, stored: Uv) -> Uv {
     return Uv(material.uv_min + material.uv_extent * stored.at, material.uv_extent * stored.along_x, material.uv_extent * stored.along_y);
 }
 
-// The mip level is chosen here, not by the sampler, so both rasterisers choose the same.
-fn sample_map(map: u32, place: Uv) -> vec4<f32> {
-    if map == 0u {
+fn load_map(address: u32) -> Map {
+    let a = tables[address];
+    return Map(bitcast<vec2<f32>>(a.xy), a.z, a.w);
+}
+
+fn load_tile(map_address: u32, mip: u32) -> Tile {
+    let a = tables[map_address + 1u + mip];
+    return Tile(bitcast<vec2<f32>>(a.xy), bitcast<f32>(a.z), a.w);
+}
+
+// Where one mip level is read, in the texels of its atlas.
+struct Tap {
+    // Far enough inside the tile that filtering reads no other.
+    inside: vec2<f32>,
+    // Along each axis of a map that repeats: the far edge's last texel, and its share.
+    opposite: vec2<f32>,
+    spill: vec2<f32>,
+    layer: u32,
+}
+
+fn tap_at(tile: Tile, map: Map, uv: vec2<f32>, repeats: vec2<bool>) -> Tap {
+    let extent = map.size * tile.scale;
+    let last = ceil(extent) - 0.5;
+    let at = uv * extent;
+    let inside = clamp(at, vec2(0.5), last);
+    let opposite = select(vec2(0.5), last, at < inside);
+    return Tap(tile.origin + inside, tile.origin + opposite, select(vec2(0.0), abs(at - inside), repeats), tile.layer);
+}
+
+fn sample_atlas(map: Map, is_data: bool, texel: vec2<f32>, layer: u32) -> vec4<f32> {
+    if (map.flags & IS_COMPRESSED) != 0u {
+        let uv = texel / vec2<f32>(textureDimensions(compressed_colors));
+        if is_data {
+            return textureSampleLevel(compressed_data, texture_sampler, uv, layer, 0.0);
+        }
+        return textureSampleLevel(compressed_colors, texture_sampler, uv, layer, 0.0);
+    }
+    let uv = texel / vec2<f32>(textureDimensions(exact_colors));
+    if is_data {
+        return textureSampleLevel(exact_data, texture_sampler, uv, layer, 0.0);
+    }
+    return textureSampleLevel(exact_colors, texture_sampler, uv, layer, 0.0);
+}
+
+// Trilinear filtering. The mip level is chosen here, so both rasterisers choose the same.
+fn filter_map(address: u32, is_data: bool, place: Uv) -> vec4<f32> {
+    if address == 0u {
         return vec4(1.0);
     }
-    let log_side = (map >> MAP_SIDE_SHIFT) & 15u;
-    let side = f32(1u << log_side);
-    let stretch = max(dot(place.along_x, place.along_x), dot(place.along_y, place.along_y)) * side * side;
-    let mip = min(0.5 * log2(max(stretch, 1.0)), f32((map >> MAP_MIP_SHIFT) & 15u));
+    let map = load_map(address);
+    let along_x = place.along_x * map.size;
+    let along_y = place.along_y * map.size;
+    let stretch = max(dot(along_x, along_x), dot(along_y, along_y));
+    let mip = min(0.5 * log2(max(stretch, 1.0)), f32(map.max_mip));
 
-    var uv = place.at;
-    let mirrors = (vec2(map) & vec2(MIRROR_U, MIRROR_U << 1u)) != vec2(0u);
-    let clamps = (vec2(map) & vec2(CLAMP_U, CLAMP_U << 1u)) != vec2(0u);
-    let margin = vec2(0.5 * exp2(ceil(mip)) / side);
+    let repeats = (vec2(map.flags) & vec2(REPEAT_U, REPEAT_U << 1u)) != vec2(0u);
+    let mirrors = (vec2(map.flags) & vec2(MIRROR_U, MIRROR_U << 1u)) != vec2(0u);
+    var uv = select(place.at, fract(place.at), repeats);
     uv = select(uv, 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0), mirrors);
-    uv = select(uv, clamp(uv, margin, 1.0 - margin), clamps | mirrors);
-    if (map & MAGNIFY_NEAREST) != 0u && mip == 0.0 {
-        uv = (floor(uv * side) + 0.5) / side;
+    if (map.flags & MAGNIFY_NEAREST) != 0u && mip == 0.0 {
+        uv = (floor(uv * map.size) + 0.5) / map.size;
     }
 
-    let layer = map & 0xffffu;
-    switch log_side {
-        case 6u: { return textureSampleLevel(textures_64, texture_sampler, uv, layer, mip); }
-        case 8u: { return textureSampleLevel(textures_256, texture_sampler, uv, layer, mip); }
-        case 9u: { return textureSampleLevel(textures_512, texture_sampler, uv, layer, mip); }
-        case 10u: { return textureSampleLevel(textures_1024, texture_sampler, uv, layer, mip); }
-        default: { return textureSampleLevel(textures_2048, texture_sampler, uv, layer, mip); }
+    let blend = fract(mip);
+    let fine = tap_at(load_tile(address, u32(mip)), map, uv, repeats);
+    var color = sample_atlas(map, is_data, fine.inside, fine.layer);
+    if blend == 0.0 && all(fine.spill == vec2(0.0)) {
+        return color;
     }
+
+    // Each level's taps: inside its tile, and across the seam along U, along V and along both.
+    color *= (1.0 - blend) * (1.0 - fine.spill.x) * (1.0 - fine.spill.y);
+    let coarse = tap_at(load_tile(address, u32(ceil(mip))), map, uv, repeats);
+    color += sample_atlas(map, is_data, coarse.inside, coarse.layer) * (blend * (1.0 - coarse.spill.x) * (1.0 - coarse.spill.y));
+    if any(fine.spill + coarse.spill > vec2(0.0)) {
+        for (var i = 2u; i < 8u; i++) {
+            let is_coarse = (i & 1u) != 0u;
+            let crosses = (vec2(i) & vec2(2u, 4u)) != vec2(0u);
+            let spill = select(fine.spill, coarse.spill, is_coarse);
+            let shares = select(1.0 - spill, spill, crosses);
+            let weight = select(1.0 - blend, blend, is_coarse) * shares.x * shares.y;
+            if weight > 0.0 {
+                let texel = select(select(fine.inside, fine.opposite, crosses), select(coarse.inside, coarse.opposite, crosses), is_coarse);
+                color += sample_atlas(map, is_data, texel, select(fine.layer, coarse.layer, is_coarse)) * weight;
+            }
+        }
+    }
+    return color;
+}
+
+// A map of colours.
+fn sample_map(address: u32, place: Uv) -> vec4<f32> {
+    return filter_map(address, false, place);
+}
+
+fn sample_data(address: u32, place: Uv) -> vec4<f32> {
+    return filter_map(address, true, place);
 }
 
 // How much of a pixel a masked or blended material covers.

@@ -20,5 +20,7 @@ mod rasterizers;
 mod scatter;
 mod shadows;
 mod skinning;
+mod streaming;
 mod support;
+mod textures;
 mod uploads;

@@ -63,7 +63,7 @@ pub fn add_texture(
     }
     let texture = data.meta.textures.len() as u32;
     let texels = Span::new(first..data.texels.len());
-    data.meta.textures.push(TextureData { side: 64, srgb, texels });
+    data.meta.textures.push(TextureData::new([64; 2], srgb, texels));
     Some(TextureRef { texture, wrap: [Wrap::Clamp; 2], nearest: false, max_mip: 6 })
 }
 

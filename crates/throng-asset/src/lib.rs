@@ -8,6 +8,7 @@ mod file;
 mod info;
 mod model;
 mod pose;
+mod sizes;
 #[cfg(any(test, feature = "test-models"))]
 #[doc(hidden)]
 pub mod test_models;
@@ -17,5 +18,6 @@ pub use blend::BlendedPose;
 pub use error::{LoadError, LoadErrorKind, UnknownName};
 pub use file::FORMAT_VERSION;
 pub use info::{Bounds, Clip, ClipEvent, Level, Payload};
-pub use model::{Model, ModelSizes};
+pub use model::Model;
 pub use pose::Pose;
+pub use sizes::{FileInfo, ModelSizes};

@@ -1,10 +1,13 @@
 //! The baked model as programs see it.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::data::ModelData;
-use crate::{Bounds, Clip, Level, LoadError, LoadErrorKind, UnknownName, file, validate};
+use crate::{
+    Bounds, Clip, FileInfo, Level, LoadError, LoadErrorKind, ModelSizes, UnknownName, file,
+    validate,
+};
 
 /// A baked character or prop: meshes, bone texture, clips and sockets.
 ///
@@ -12,6 +15,7 @@ use crate::{Bounds, Clip, Level, LoadError, LoadErrorKind, UnknownName, file, va
 #[derive(Clone)]
 pub struct Model {
     data: Arc<ModelData>,
+    file_info: Arc<OnceLock<FileInfo>>,
 }
 
 impl Model {
@@ -26,24 +30,33 @@ impl Model {
 
     /// Opens the contents of a `.throng` file, verifying every byte. They need no alignment.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
-        Self::validated(file::decode(bytes)?)
+        let (data, info) = file::decode(bytes)?;
+        Self::validated(data, info.into())
     }
 
-    /// The contents of a `.throng` file. The same model always gives the same bytes.
+    /// The contents of a `.throng` file of the newest version. The same model always gives the same
+    /// bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        file::encode(&self.data)
+        let (bytes, info) = file::encode(&self.data);
+        self.file_info.get_or_init(|| info);
+        bytes
+    }
+
+    /// The file that it was opened from, or else the one that [`Self::to_bytes`] makes.
+    pub fn file_info(&self) -> FileInfo {
+        *self.file_info.get_or_init(|| file::encode(&self.data).1)
     }
 
     /// Wraps what a baker has made, with the checks that loading it would make.
     #[doc(hidden)]
     pub fn from_data(data: ModelData) -> Result<Self, LoadError> {
         file::check_loadable(&data)?;
-        Self::validated(data)
+        Self::validated(data, OnceLock::new())
     }
 
-    fn validated(data: ModelData) -> Result<Self, LoadError> {
+    fn validated(data: ModelData, file_info: OnceLock<FileInfo>) -> Result<Self, LoadError> {
         validate::validate(&data).map_err(LoadErrorKind::Invalid)?;
-        Ok(Self { data: Arc::new(data) })
+        Ok(Self { data: Arc::new(data), file_info: Arc::new(file_info) })
     }
 
     /// The raw contents, for Throng's own crates.
@@ -180,23 +193,9 @@ impl Model {
             track_bytes: size_of_val(&data.rotation_keys[..])
                 + size_of_val(&data.vector_keys[..])
                 + size_of_val(&data.root_keys[..]),
-            texture_bytes: size_of_val(&data.texels[..]),
+            texture_bytes: size_of_val(&data.texels[..]) + size_of_val(&data.blocks[..]),
         }
     }
-}
-
-/// Where a model's bytes go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ModelSizes {
-    /// Vertices and indices of all levels.
-    pub mesh_bytes: usize,
-    /// Bone matrices and their frames.
-    pub bone_texture_bytes: usize,
-    /// Local tracks and root motion.
-    pub track_bytes: usize,
-    /// Images with their mip levels.
-    pub texture_bytes: usize,
 }
 
 impl std::fmt::Debug for Model {

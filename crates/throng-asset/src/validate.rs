@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use crate::data::{
     AlphaMode, Channel, ClipData, LevelData, MAX_BONES, MAX_CLIP_SECONDS, MAX_CLIPS, MAX_LEVELS,
-    MAX_MATERIALS, MAX_PARTS, Map, MaterialData, ModelData, Span, TEXTURE_SIDES, Vertex,
+    MAX_MATERIALS, MAX_PARTS, MAX_TEXTURE_SIDE, Map, MaterialData, ModelData, Span, Storage,
+    Vertex,
 };
 
 type Checked = Result<(), String>;
@@ -122,14 +123,21 @@ fn frames(data: &ModelData) -> Checked {
 
 fn materials(data: &ModelData) -> Checked {
     for (index, texture) in data.meta.textures.iter().enumerate() {
+        let [width, height] = texture.size;
         ensure!(
-            TEXTURE_SIDES.contains(&texture.side),
-            "texture {index} has a side of {}",
+            texture.size.iter().all(|texels| (1..=MAX_TEXTURE_SIDE).contains(texels))
+                && texture.side == width.max(height).next_power_of_two(),
+            "texture {index} has {width} by {height} texels in a side of {}",
             texture.side
         );
-        let texels = slice(&data.texels, texture.texels, "texels")?;
-        let chain = (4 * texture.side.pow(2) as usize - 1) / 3;
-        ensure!(texels.len() == chain, "texture {index} lacks some of its mip levels");
+        match texture.storage {
+            Storage::Rgba8 => _ = slice(&data.texels, texture.texels, "texels")?,
+            Storage::Bc7 { .. } => _ = slice(&data.blocks, texture.texels, "blocks")?,
+        }
+        ensure!(
+            texture.mip_range(texture.mip_count() - 1).end == texture.texels.range().end,
+            "texture {index} lacks some of its mip levels"
+        );
     }
     for checked in &data.meta.materials {
         material(data, checked).map_err(|cause| format!("material {:?} {cause}", checked.name))?;
@@ -299,12 +307,17 @@ fn spans_are_disjoint(data: &ModelData) -> Checked {
         spans.sort_by_key(|span| span.first);
         spans.is_sorted_by(|a, b| a.range().end <= b.range().start)
     };
+    let texels = |exact: bool| {
+        let alike = data.meta.textures.iter().filter(|t| (t.storage == Storage::Rgba8) == exact);
+        alike.map(|texture| texture.texels).collect()
+    };
     ensure!(
         disjoint(levels.iter().map(|level| level.vertices).collect())
             && disjoint(
                 levels.iter().flat_map(|level| &level.draws).map(|draw| draw.indices).collect()
             )
-            && disjoint(data.meta.textures.iter().map(|texture| texture.texels).collect()),
+            && disjoint(texels(false))
+            && disjoint(texels(true)),
         "two levels or textures overlap"
     );
     let keys = |rotations: bool| {

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 
 pub(crate) use throng_asset::data::MAX_CLIP_SECONDS;
+use throng_asset::data::MAX_TEXTURE_SIDE;
 
 use crate::error::{Checked, ensure};
 
@@ -36,6 +37,8 @@ pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
 pub(crate) const MAX_PIXELS: usize = 1 << 31;
 /// Texels of all baked textures with their mip levels, at 4 bytes each.
 pub(crate) const MAX_TEXELS: usize = 1 << 27;
+/// What `texture_size` may be.
+pub(crate) const TEXTURE_SIDES: [u32; 7] = [32, 64, 128, 256, 512, 1024, MAX_TEXTURE_SIDE];
 /// The highest fixed frame rate.
 pub(crate) const MAX_FPS: f32 = 1000.0;
 

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use throng_asset::data::TEXTURE_SIDES;
-
 use crate::error::{Checked, ensure};
-use crate::limits::MAX_FPS;
+use crate::limits::{MAX_FPS, TEXTURE_SIDES};
 use crate::progress::{Callback, Progress, Reporter, Stage};
 
 /// How to bake. What is set here wins over a recipe; clip files and sockets add to the recipe's.
@@ -57,7 +55,7 @@ impl BakeOptions {
         self
     }
 
-    /// The side that larger textures are scaled down to: 64, 256, 512, 1024 or 2048, the default.
+    /// The side that larger textures are scaled down to: a power of two from 32 to 2048, the default.
     pub fn texture_size(mut self, texels: u32) -> Self {
         self.texture_side = Some(texels);
         self

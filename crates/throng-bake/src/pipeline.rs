@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 use throng_asset::Model;
-use throng_asset::data::{BoneData, MAX_CLIPS, MaskData, ModelData, NodeData};
+use throng_asset::data::{BoneData, MAX_CLIPS, MAX_TEXTURE_SIDE, MaskData, ModelData, NodeData};
 
 use crate::bind::BindSpace;
 use crate::bones::{BoneTable, Bones};
@@ -30,7 +30,8 @@ pub(crate) struct Job {
     pub turnable_nodes: Vec<usize>,
     /// As a share of the diagonal.
     pub max_error: f32,
-    pub largest_texture_side: u32,
+    /// The side that larger images are scaled down to, if the user has chosen one.
+    pub texture_side: Option<u32>,
     pub levels: LevelSettings,
 }
 
@@ -48,6 +49,7 @@ impl Job {
         // Impossible contents are refused before the level builder takes them on trust.
         let mut data = checked(self.bake_source_levels(progress)?)?.data().clone();
         levels::build(&mut data, &settings, progress);
+        texture::compress(&mut data);
         checked(data).inspect(|_| progress.report(Stage::Levels, 1.0))
     }
 
@@ -63,11 +65,15 @@ impl Job {
         data.meta.warnings = std::mem::take(&mut self.source.warnings);
         self.layout.fit_format(&mut data.meta.warnings);
 
+        let side = self.texture_side.unwrap_or(MAX_TEXTURE_SIDE);
+        texture::follow_tangents(&mut self.source, &self.layout, side, &mut data.meta.warnings);
         let bind = BindSpace::new(&self.source, &self.layout)?;
         let tolerances = Tolerances::new(&self.source, &bind);
         motion::drop_still_tracks(&mut self.source, &tolerances);
-        let side = self.largest_texture_side;
         let surfaces = material::bake(&self.source, &self.layout, side, progress, &mut data)?;
+        if self.texture_side.is_none() {
+            texture::warn_of_large_textures(&mut data);
+        }
         let shared = Shared { bind, tolerances, surfaces, progress };
 
         // Weights past four cost every frame that is drawn, so they are kept only where needed.

@@ -54,11 +54,14 @@ pub(crate) struct Mesh {
 }
 
 /// Triangles of one material, with default morph weights and any texture transform applied.
+#[derive(Clone)]
 pub(crate) struct Primitive {
     pub material: usize,
     pub triangles: Vec<[u32; 3]>,
     pub positions: Vec<Vec3>,
     pub normals: Option<Vec<Vec3>>,
+    /// Each with the sign of its bitangent.
+    pub tangents: Option<Vec<Vec4>>,
     pub uvs: Option<Vec<Vec2>>,
     /// The coordinates of each map that does not read `uvs`.
     pub other_uvs: Vec<(Map, Vec<Vec2>)>,
@@ -66,6 +69,7 @@ pub(crate) struct Primitive {
     pub skinning: Option<Skinning>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Skinning {
     pub skin: usize,
     pub slots_per_vertex: usize,
@@ -81,6 +85,7 @@ impl Skinning {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Material {
     /// Its name, factors and modes. The bake fills in the maps, means and UV range.
     pub data: MaterialData,
@@ -208,6 +213,15 @@ pub(crate) fn self_and_ancestors(nodes: &[Node], node: usize) -> impl Iterator<I
 }
 
 impl Primitive {
+    /// The texture coordinates that a map reads.
+    pub fn uvs_of(&self, map: Map) -> Option<&Vec<Vec2>> {
+        self.other_uvs
+            .iter()
+            .find(|other| other.0 == map)
+            .map(|other| &other.1)
+            .or(self.uvs.as_ref())
+    }
+
     /// The vertices that a triangle uses.
     pub fn used_vertices(&self) -> impl Iterator<Item = usize> {
         let mut used = vec![false; self.positions.len()];

@@ -38,7 +38,7 @@ pub struct BakeFlags {
     /// Make a socket of this node
     #[arg(long = "socket", value_name = "NODE", help_heading = "Baking")]
     sockets: Vec<String>,
-    /// Scale larger textures down to this side: 64, 256, 512, 1024 or 2048 [default: 2048]
+    /// Scale larger textures down to this side: a power of two from 32 to 2048 [default: 2048]
     #[arg(long, value_name = "TEXELS", value_parser = texture_size, help_heading = "Baking")]
     texture_size: Option<u32>,
     /// Let the model refer to files outside its own folder tree
@@ -70,9 +70,13 @@ pub fn finite(text: &str) -> Result<f32, &'static str> {
     text.trim().parse().ok().filter(|value: &f32| value.is_finite()).ok_or("expected a number")
 }
 
-fn texture_size(text: &str) -> Result<u32, &'static str> {
-    let side = text.trim().parse().ok().filter(|side| [64, 256, 512, 1024, 2048].contains(side));
-    side.ok_or("expected 64, 256, 512, 1024 or 2048")
+pub fn texture_size(text: &str) -> Result<u32, &'static str> {
+    let side = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|side: &u32| side.is_power_of_two() && (32..=2048).contains(side));
+    side.ok_or("expected a power of two from 32 to 2048")
 }
 
 impl Source {

@@ -1,6 +1,7 @@
 //! The models in a crowd: adding, replacing, removing, and finding their clips.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use throng_asset::{Clip, Model, UnknownName};
 
@@ -9,12 +10,16 @@ use crate::error::{CrowdError, Result};
 use crate::pose::{Joint, Masks};
 use crate::{ClipId, Crowd, ModelId, ModelShadows};
 
+static ORIGINS: AtomicU64 = AtomicU64::new(0);
+
 #[derive(Clone)]
 pub(crate) struct ModelEntry {
     pub id: ModelId,
     pub model: Model,
     /// Tells this model from every other that the crowd has held.
     pub revision: u64,
+    /// Counts the calls of `add_model` in the whole process, so no result may depend on it.
+    pub origin: u64,
     pub muted_events: BTreeSet<String>,
     pub shadows: ModelShadows,
     pub masks: Masks,
@@ -48,6 +53,7 @@ impl ModelEntry {
             cache: ModelCache::new(model.data(), &muted_events),
             model,
             revision,
+            origin: replaced.map_or_else(|| ORIGINS.fetch_add(1, Relaxed), |old| old.origin),
             muted_events,
             shadows: replaced.map(|old| old.shadows).unwrap_or_default(),
             masks: Masks::default(),

@@ -192,6 +192,12 @@ impl<'a> Update<'a> {
         }
     }
 
+    /// Indices of the models of a living slot and of those that carry it.
+    pub fn own_and_carriers_models(&self, slot: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let crowd = self.crowd;
+        crowd.self_and_ancestors(slot).map(|slot| crowd.state.slots.model_of(slot))
+    }
+
     /// Slots whose looks have changed.
     pub fn changed_looks(&self) -> Vec<Range<usize>> {
         self.changed(&self.crowd.changes.looks, self.crowd.capacity())
@@ -303,4 +309,10 @@ pub fn shown_model_index(crowd: &Crowd, unit: UnitId) -> Option<usize> {
 /// The index of a model, if the crowd has it.
 pub fn model_index(crowd: &Crowd, model: crate::ModelId) -> Option<usize> {
     crowd.state.models.get(model).ok().map(|_| model.index as usize)
+}
+
+/// Tells a model from those that unrelated crowds have under the same handle. It lasts through
+/// `replace_model`, and into the crowd's clones.
+pub fn model_origin(crowd: &Crowd, model: crate::ModelId) -> Option<u64> {
+    crowd.state.models.get(model).ok().map(|entry| entry.origin)
 }

@@ -79,6 +79,51 @@ impl Recorder<'_> {
             }
         }
     }
+
+    /// Uploads rows of texels or of blocks, which fit one staging buffer, to a rectangle of this size.
+    pub fn upload_texels(
+        &mut self,
+        target: wgpu::TexelCopyTextureInfo<'_>,
+        [width, height]: [u32; 2],
+        bytes: &[u8],
+    ) {
+        // DirectX 12 copies twice from any other offset.
+        const ALIGNMENT: u64 = 512;
+        let rows = (height / target.texture.format().block_dimensions().1) as usize;
+        let row_bytes = bytes.len() / rows;
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let Some((buffer, range)) = self.uploader.stage(self.device, rows * pitch, ALIGNMENT)
+        else {
+            return;
+        };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: range.start,
+            bytes_per_row: Some(pitch as u32),
+            rows_per_image: None,
+        };
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        self.encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            target,
+            size,
+        );
+        if let Ok(mut staged) = buffer.get_mapped_range_mut(range) {
+            for (index, row) in bytes.chunks(row_bytes).enumerate() {
+                staged.slice(index * pitch..index * pitch + row_bytes).copy_from_slice(row);
+            }
+        }
+    }
+
+    /// The same recorder, with another uploader.
+    pub fn with_uploader<'a>(&'a mut self, uploader: &'a mut Uploader) -> Recorder<'a> {
+        Recorder {
+            device: self.device,
+            queue: self.queue,
+            encoder: self.encoder,
+            uploader,
+            timer: self.timer,
+        }
+    }
 }
 
 /// This thread starts at once and others join as they wake, which can take as long as the copy.

@@ -39,9 +39,22 @@ impl Uploader {
         offset: u64,
         bytes: usize,
     ) -> Option<wgpu::BufferViewMut> {
+        let (staging, range) = self.stage(device, bytes, wgpu::MAP_ALIGNMENT)?;
+        encoder.copy_buffer_to_buffer(staging, range.start, target, offset, bytes as u64);
+        staging.get_mapped_range_mut(range).ok()
+    }
+
+    /// A mapped range of a staging buffer, for the caller to fill and to copy from.
+    pub(crate) fn stage(
+        &mut self,
+        device: &wgpu::Device,
+        bytes: usize,
+        alignment: u64,
+    ) -> Option<(&wgpu::Buffer, std::ops::Range<u64>)> {
         assert!(bytes <= Self::MAX_BYTES && bytes > 0);
         let bytes = bytes as u64;
-        if self.open.last().is_none_or(|chunk| chunk.used_bytes + bytes > chunk.buffer.size()) {
+        let start_in = |chunk: &Chunk| chunk.used_bytes.next_multiple_of(alignment);
+        if self.open.last().is_none_or(|chunk| start_in(chunk) + bytes > chunk.buffer.size()) {
             // Chunks grow with the frame's total, so many small writes take few of them.
             let size = bytes
                 .max(self.frame_bytes)
@@ -50,11 +63,10 @@ impl Uploader {
             self.open.push(self.take_chunk(device, size));
         }
         let chunk = self.open.last_mut()?;
-        let start = chunk.used_bytes;
-        chunk.used_bytes = (start + bytes).next_multiple_of(wgpu::MAP_ALIGNMENT);
+        let start = start_in(chunk);
+        chunk.used_bytes = start + bytes;
         self.frame_bytes += bytes;
-        encoder.copy_buffer_to_buffer(&chunk.buffer, start, target, offset, bytes);
-        chunk.buffer.get_mapped_range_mut(start..start + bytes).ok()
+        Some((&chunk.buffer, start..start + bytes))
     }
 
     /// Closes the open staging buffers, which return once `encoder` has run.

@@ -32,8 +32,8 @@
 
 pub use glam;
 pub use throng_asset::{
-    BlendedPose, Bounds, Clip, ClipEvent, FORMAT_VERSION, Level, LoadError, LoadErrorKind, Model,
-    ModelSizes, Payload, Pose, UnknownName,
+    BlendedPose, Bounds, Clip, ClipEvent, FORMAT_VERSION, FileInfo, Level, LoadError,
+    LoadErrorKind, Model, ModelSizes, Payload, Pose, UnknownName,
 };
 #[cfg(feature = "builtin")]
 pub use throng_assets as builtin;
@@ -51,9 +51,9 @@ pub use throng_egui as panels;
 pub use throng_gpu::{Anchor, DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]
 pub use throng_render::{
-    Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, Pass, Pick, Raster,
-    RenderError, RenderStats, Renderer, RendererOptions, ShadowCascade, Shadows, Show, Sighting,
-    TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, device_descriptor, lighting_wgsl,
+    Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, ModelMemory, Pass, Pick,
+    Raster, RenderError, RenderStats, Renderer, RendererOptions, ShadowCascade, Shadows, Show,
+    Sighting, TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, device_descriptor, lighting_wgsl,
 };
 #[cfg(feature = "scatter")]
 pub use throng_scatter as scatter;

@@ -26,10 +26,14 @@ fn sample_clips(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups
         return;
     }
     let page = load_page(page_index);
+    let slot = page_index * PAGE_SLOTS + offset;
     if page.lod_count == 0u {
+        // Its model is still loading. Its units are hidden, but attachments follow their poses' addresses.
+        if page.count_stride > 0u {
+            store_pose(slot, POSE_FRAMES, 0u, 0u);
+        }
         return;
     }
-    let slot = page_index * PAGE_SLOTS + offset;
     let playback = playbacks[slot];
     if frame.first_history != NONE && looks[slot].layers != 0u {
         store_history(slot, playback);

@@ -1,46 +1,7 @@
-//! Materials and textures.
-
-use std::borrow::Cow;
+//! Materials.
 
 use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
-
-use super::{ModelData, Span};
-
-/// The sides that a baked texture may have, in texels. Each is one array at run time.
-pub const TEXTURE_SIDES: [u32; 5] = [64, 256, 512, 1024, 2048];
-
-/// A square image with a full chain of mip levels. The first row is at V = 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TextureData {
-    /// One of [`TEXTURE_SIDES`].
-    pub side: u32,
-    /// True for colours, false for data such as normals.
-    pub srgb: bool,
-    /// Its place in the model's texels.
-    pub texels: Span,
-}
-
-impl TextureData {
-    /// Number of mip levels, down to one texel.
-    pub fn mip_count(&self) -> u32 {
-        self.side.ilog2() + 1
-    }
-
-    /// Where one mip level lies in the model's texels. Its side is `side >> mip`.
-    pub fn mip_range(&self, mip: u32) -> std::ops::Range<usize> {
-        let area = |mip: u32| (self.side >> mip).pow(2) as usize;
-        let start = self.texels.first as usize + (0..mip).map(area).sum::<usize>();
-        start..start + area(mip)
-    }
-}
-
-impl ModelData {
-    /// One mip level of a texture as RGBA8, row by row.
-    pub fn mip_texels(&self, texture: &TextureData, mip: u32) -> Cow<'_, [[u8; 4]]> {
-        Cow::Borrowed(&self.texels[texture.mip_range(mip)])
-    }
-}
 
 /// What a texture shows outside the range from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +91,12 @@ pub struct MaterialData {
     pub alpha_mode: AlphaMode,
     /// Whether back faces show.
     pub double_sided: bool,
+    /// Whether it is shaded with each triangle's own normal, in place of its vertices'.
+    #[serde(skip)]
+    pub flat_shaded: bool,
+    /// Whether its UVs and maps were made for one level of detail, and are not the source's.
+    #[serde(skip)]
+    pub is_atlas: bool,
 }
 
 /// Each factor times its map, averaged over the surface that uses a material.
@@ -174,6 +141,8 @@ impl Default for MaterialData {
             uv_extent: [0.0; 2],
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
+            flat_shaded: false,
+            is_atlas: false,
         }
     }
 }

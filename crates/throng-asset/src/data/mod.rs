@@ -9,21 +9,24 @@
 //! - *node*: the space of one skeleton node.
 
 mod animation;
+pub mod blocks;
 mod extra_weights;
 mod material;
 mod mesh;
 mod skeleton;
+mod texture;
 
 pub use animation::{BoneMatrix, ClipData, EventData, Frame, FrameSample, RootKey};
 pub use extra_weights::ExtraWeights;
 pub use material::{
-    AlphaMode, Map, MaterialData, MaterialMean, TEXTURE_SIDES, TextureData, TextureRef, Wrap,
-    linear_from_srgb8, srgb8_from_linear,
+    AlphaMode, Map, MaterialData, MaterialMean, TextureRef, Wrap, linear_from_srgb8,
+    srgb8_from_linear,
 };
 pub use mesh::{DrawRange, Facing, LevelData, Vertex};
 pub use skeleton::{
     BoneData, Channel, LocalPose, MaskData, NodeData, RotationKey, SocketData, Track, VectorKey,
 };
+pub use texture::{MAX_TEXTURE_SIDE, Storage, TextureData};
 
 use serde::{Deserialize, Serialize};
 
@@ -63,8 +66,10 @@ pub struct ModelData {
     pub rotation_keys: Vec<RotationKey>,
     /// Keys of the translation and scale tracks.
     pub vector_keys: Vec<VectorKey>,
-    /// RGBA8 texels of every texture, each with all its mip levels, largest first.
+    /// RGBA8 texels of the uncompressed textures, each with all its mip levels, largest first.
     pub texels: Vec<[u8; 4]>,
+    /// The same for the compressed ones.
+    pub blocks: Vec<blocks::Bc7Block>,
 }
 
 /// The structured part of a baked model.

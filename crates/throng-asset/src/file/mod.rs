@@ -1,65 +1,104 @@
 //! The `.throng` file: which sections hold which parts of a model.
 
+mod additions;
+mod compression;
 mod container;
 mod metadata;
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
 use bytemuck::{Pod, cast_slice};
 
-use crate::LoadErrorKind;
-use crate::data::ModelData;
+use crate::data::{BoneMatrix, ModelData};
+use crate::{FileInfo, LoadErrorKind, ModelSizes};
+pub use container::FORMAT_VERSION;
 use container::{Section, Tag};
-
-/// The version of the file format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
 
 // Raw sections are cast in place, and WebGPU itself is little-endian.
 const _: () = assert!(cfg!(target_endian = "little"));
 
-const TAGS: [&Tag; 10] =
-    [b"META", b"VERT", b"XWGT", b"INDX", b"FRAM", b"BONE", b"ROOT", b"RKEY", b"VKEY", b"TEXL"];
+/// The last three came with version 2.
+const TAGS: [&Tag; 13] = [
+    b"META", b"VERT", b"XWGT", b"INDX", b"FRAM", b"BONE", b"ROOT", b"RKEY", b"VKEY", b"TEXL",
+    b"BLCK", b"TEXI", b"MATI",
+];
 
-pub(crate) fn encode(data: &ModelData) -> Vec<u8> {
-    let meta = metadata::encode(&data.meta);
-    let contents: [&[u8]; TAGS.len()] = [
-        &meta,
-        cast_slice(&data.vertices),
-        cast_slice(&data.extra_weights),
-        cast_slice(&data.indices),
-        cast_slice(&data.frames),
-        cast_slice(&data.matrices),
-        cast_slice(&data.root_keys),
-        cast_slice(&data.rotation_keys),
-        cast_slice(&data.vector_keys),
-        cast_slice(&data.texels),
-    ];
-    let sections: Vec<Section<'_>> = std::iter::zip(TAGS, contents)
-        .map(|(&tag, bytes)| Section { tag, required: true, bytes })
-        .collect();
-    container::write(&sections)
+pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
+    let meta = &data.meta;
+    let textures = Vec::from_iter(meta.textures.iter().map(additions::texture_entry));
+    let materials = Vec::from_iter(meta.materials.iter().map(additions::material_flags));
+    // A bone's matrix is most like the same bone's in the frame before.
+    let frame_bytes = meta.bones.len() * size_of::<BoneMatrix>();
+    let encoded_meta = metadata::encode(meta);
+    let sections = container::pack(&[
+        (b"META", &encoded_meta, None),
+        filtered(b"VERT", &data.vertices),
+        filtered(b"XWGT", &data.extra_weights),
+        filtered(b"INDX", &data.indices),
+        filtered(b"FRAM", &data.frames),
+        (b"BONE", cast_slice(&data.matrices), Some(frame_bytes)),
+        filtered(b"ROOT", &data.root_keys),
+        filtered(b"RKEY", &data.rotation_keys),
+        filtered(b"VKEY", &data.vector_keys),
+        filtered(b"TEXL", &data.texels),
+        (b"BLCK", cast_slice(&data.blocks), None),
+        (b"TEXI", cast_slice(&textures), None),
+        (b"MATI", cast_slice(&materials), None),
+    ]);
+    let file = container::write(&sections);
+    let info = info(FORMAT_VERSION, file.len(), &sections);
+    (file, info)
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<ModelData, LoadErrorKind> {
-    let sections = container::read(bytes)?;
+fn filtered<'a, T: Pod>(tag: &'a Tag, elements: &'a [T]) -> (&'a Tag, &'a [u8], Option<usize>) {
+    (tag, cast_slice(elements), Some(size_of::<T>()))
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<(ModelData, FileInfo), LoadErrorKind> {
+    let (version, sections) = container::read(bytes)?;
     if let Some(unknown) = sections.iter().find(|s| s.required && !TAGS.contains(&&s.tag)) {
         let tag = unknown.tag.escape_ascii();
         return Err(LoadErrorKind::Invalid(format!("it needs the unknown section {tag}")));
     }
-    let [meta, vertices, extra, indices, frames, matrices, root, rotations, vectors, texels] = TAGS;
-    Ok(ModelData {
-        meta: metadata::decode(find(&sections, meta)?)?,
-        vertices: array(&sections, vertices)?,
-        extra_weights: array(&sections, extra)?,
-        indices: array(&sections, indices)?,
-        frames: array(&sections, frames)?,
-        matrices: array(&sections, matrices)?,
-        root_keys: array(&sections, root)?,
-        rotation_keys: array(&sections, rotations)?,
-        vector_keys: array(&sections, vectors)?,
-        texels: array(&sections, texels)?,
-    })
+    let meta = find(&sections, b"META")?;
+    metadata::check_length(meta.unpacked_length())?;
+    let mut meta = metadata::decode(&meta.unpack()?)?;
+    let blocks = if version == 1 {
+        meta.textures.iter_mut().for_each(|texture| texture.size = [texture.side; 2]);
+        Vec::new()
+    } else {
+        additions::apply(&mut meta, &array(&sections, b"TEXI")?, &array(&sections, b"MATI")?)?;
+        array(&sections, b"BLCK")?
+    };
+    let data = ModelData {
+        meta,
+        vertices: array(&sections, b"VERT")?,
+        extra_weights: array(&sections, b"XWGT")?,
+        indices: array(&sections, b"INDX")?,
+        frames: array(&sections, b"FRAM")?,
+        matrices: array(&sections, b"BONE")?,
+        root_keys: array(&sections, b"ROOT")?,
+        rotation_keys: array(&sections, b"RKEY")?,
+        vector_keys: array(&sections, b"VKEY")?,
+        texels: array(&sections, b"TEXL")?,
+        blocks,
+    };
+    Ok((data, info(version, bytes.len(), &sections)))
+}
+
+fn info(format_version: u32, total_bytes: usize, sections: &[Section<'_>]) -> FileInfo {
+    let bytes_of = |tags: &[&Tag]| -> usize {
+        sections.iter().filter(|s| tags.contains(&&s.tag)).map(|s| s.bytes.len()).sum()
+    };
+    let sizes = ModelSizes {
+        mesh_bytes: bytes_of(&[b"VERT", b"XWGT", b"INDX"]),
+        bone_texture_bytes: bytes_of(&[b"FRAM", b"BONE"]),
+        track_bytes: bytes_of(&[b"ROOT", b"RKEY", b"VKEY"]),
+        texture_bytes: bytes_of(&[b"TEXL", b"BLCK"]),
+    };
+    FileInfo { format_version, total_bytes, sizes }
 }
 
 /// Reads a file, but only the start of one that is no model: it may be huge, or never end.
@@ -77,20 +116,19 @@ pub(crate) fn check_loadable(data: &ModelData) -> Result<(), LoadErrorKind> {
     metadata::decode(&metadata::encode(&data.meta)).map(drop)
 }
 
-fn find<'a>(sections: &[Section<'a>], tag: &Tag) -> Result<&'a [u8], LoadErrorKind> {
+fn find<'s, 'a>(sections: &'s [Section<'a>], tag: &Tag) -> Result<&'s Section<'a>, LoadErrorKind> {
     let section = sections.iter().find(|section| &section.tag == tag);
     section
-        .map(|section| section.bytes)
         .ok_or_else(|| LoadErrorKind::Invalid(format!("section {} is missing", tag.escape_ascii())))
 }
 
 fn array<T: Pod>(sections: &[Section<'_>], tag: &Tag) -> Result<Vec<T>, LoadErrorKind> {
-    let bytes = find(sections, tag)?;
+    let bytes: Cow<'_, [u8]> = find(sections, tag)?.unpack()?;
     if !bytes.len().is_multiple_of(size_of::<T>()) {
         let tag = tag.escape_ascii();
         return Err(LoadErrorKind::Invalid(format!("section {tag} ends inside an element")));
     }
-    Ok(bytemuck::pod_collect_to_vec(bytes))
+    Ok(bytemuck::pod_collect_to_vec(&bytes))
 }
 
 #[cfg(test)]

@@ -2,17 +2,32 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::container::{self, Section};
-use crate::data::{ExtraWeights, ModelData, Vertex};
+use super::container::{self, Packing, Section};
+use crate::data::{ExtraWeights, ModelData, Span, Storage, TextureData, Vertex};
 use crate::test_models::{post, post_data};
 use crate::{LoadErrorKind, Model};
 
+/// With all that version 2 adds.
+fn textured_post() -> ModelData {
+    let mut data = post_data();
+    data.texels = (0..3 * 2 + 2 + 1).map(|index| [index; 4]).collect();
+    data.blocks = (0..2 + 1 + 1 + 1).map(|index| [64 + index; 16]).collect();
+    let storage = Storage::Bc7 { allows_etc2: true };
+    data.meta.textures = vec![
+        TextureData::new([3, 2], true, Span::new(0..9)),
+        TextureData { storage, ..TextureData::new([7, 3], false, Span::new(0..5)) },
+    ];
+    (data.meta.materials[0].flat_shaded, data.meta.materials[0].is_atlas) = (true, true);
+    data
+}
+
 #[test]
 fn a_model_survives_the_file() {
-    let bytes = post().to_bytes();
+    let bytes = Model::from_data(textured_post()).unwrap().to_bytes();
     let shifted = [&[0], &bytes[..]].concat();
     let loaded = Model::from_bytes(&shifted[1..]).unwrap();
-    assert_eq!(loaded.data(), &post_data());
+    assert_eq!(loaded.data(), &textured_post());
+    assert_eq!(loaded.file_info().total_bytes, bytes.len());
     assert_eq!(loaded.to_bytes(), bytes);
 }
 
@@ -52,7 +67,7 @@ fn a_newer_version_is_refused() {
     bytes[8] += 1;
     assert!(matches!(
         Model::from_bytes(&bytes).unwrap_err().kind(),
-        LoadErrorKind::NewerVersion(2)
+        LoadErrorKind::NewerVersion(3)
     ));
 }
 
@@ -60,15 +75,53 @@ fn a_newer_version_is_refused() {
 fn only_optional_unknown_sections_are_skipped() {
     let bytes = post().to_bytes();
     for required in [false, true] {
-        let mut sections = container::read(&bytes).unwrap();
-        sections.insert(1, Section { tag: *b"NEXT", required, bytes: b"later" });
+        let mut sections = container::read(&bytes).unwrap().1;
+        sections
+            .insert(1, Section { tag: *b"NEXT", required, bytes: b"later".into(), packing: None });
         assert_eq!(Model::from_bytes(&container::write(&sections)).is_err(), required);
     }
 }
 
 #[test]
+fn a_false_unpacked_length_is_refused() {
+    let file = post().to_bytes();
+    let claiming = |tags: &[&[u8; 4]], padding: usize, length: fn(usize) -> usize| {
+        let mut sections = container::read(&file).unwrap().1;
+        for section in sections.iter_mut().filter(|section| tags.contains(&&section.tag)) {
+            let unpacked_length = length(section.unpacked_length()) as u32;
+            section.packing = Some(Packing { unpacked_length, ..section.packing.unwrap() });
+            section.bytes.to_mut().extend(std::iter::repeat_n(0, padding));
+        }
+        container::write(&sections)
+    };
+    // These fail on the table alone.
+    for (file, cause) in [
+        (claiming(&[b"VERT"], 0, |_| u32::MAX as usize), "VERT does not unpack to the 4294967295"),
+        (claiming(&[b"VERT", b"BONE"], 1 << 20, |_| 3 << 28), "over 1 GiB"),
+    ] {
+        let error = container::read(&file).err().unwrap().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    for (file, cause) in [
+        (claiming(&[b"META"], 1 << 17, |_| 100 << 20), "metadata is over 16 MiB"),
+        (claiming(&[b"VERT"], 1 << 20, |_| 1 << 29), "VERT does not unpack"),
+        (claiming(&[b"VERT"], 0, |length| length + 32), "VERT does not unpack"),
+        (claiming(&[b"VERT"], 0, |length| length - 32), "VERT does not unpack"),
+    ] {
+        let error = Model::from_bytes(&file).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn impossible_contents_are_refused_despite_valid_checksums() {
-    let faults: [fn(&mut ModelData); 19] = [
+    let faults: [fn(&mut ModelData); 25] = [
+        |data| data.meta.textures[0].size = [0, 4],
+        |data| data.meta.textures[0].size = [u32::MAX; 2],
+        |data| data.meta.textures[0].size = [4, 4],
+        |data| data.meta.textures[0].side = 8,
+        |data| data.meta.textures[1].storage = Storage::Rgba8,
+        |data| data.blocks.truncate(4),
         |data| data.indices[0] = 1000,
         |data| data.vertices[0].bones[3] = 2,
         |data| data.vertices[0].weights = [200, 0, 0, 0],
@@ -90,9 +143,9 @@ fn impossible_contents_are_refused_despite_valid_checksums() {
         |data| data.meta.clips[1].tracks = data.meta.clips[0].tracks.clone(),
     ];
     for (index, fault) in faults.iter().enumerate() {
-        let mut data = post_data();
+        let mut data = textured_post();
         fault(&mut data);
-        let error = Model::from_bytes(&super::encode(&data)).unwrap_err();
+        let error = Model::from_bytes(&super::encode(&data).0).unwrap_err();
         assert!(matches!(error.kind(), LoadErrorKind::Invalid(_)), "fault {index}: {error}");
     }
 }
@@ -121,20 +174,24 @@ proptest! {
         section: Index,
         changes in prop::collection::vec(any::<(Index, u8)>(), 1..4),
     ) {
-        let file = post().to_bytes();
-        let mut sections = container::read(&file).unwrap();
+        let file = super::encode(&textured_post()).0;
+        let mut sections = container::read(&file).unwrap().1;
         // The metadata is the smallest part of the file, but holds most of what can go wrong.
         let chosen = section.index(2 * sections.len()).saturating_sub(sections.len());
-        let mut bytes = sections[chosen].bytes.to_vec();
+        let mut bytes = sections[chosen].unpack().unwrap().into_owned();
         for (at, byte) in changes {
             let at = at.index(bytes.len() + 1);
             bytes.resize(bytes.len().max(at + 1), 0);
             bytes[at] = byte;
         }
-        sections[chosen].bytes = &bytes;
+        (sections[chosen].bytes, sections[chosen].packing) = (bytes.into(), None);
         match Model::from_bytes(&container::write(&sections)) {
             Err(error) => prop_assert!(matches!(error.kind(), LoadErrorKind::Invalid(_))),
             Ok(model) => {
+                for texture in &model.data().meta.textures {
+                    let [width, height] = texture.size;
+                    prop_assert_eq!(model.data().mip_texels(texture, 0).len() as u32, width * height);
+                }
                 for pose in model.clips().map(|clip| clip.pose(0.6)) {
                     let blended = pose.blend(model.rest_pose(), 0.5).unwrap();
                     prop_assert!(blended.positions(0).and(pose.positions(model.levels().len() - 1)).is_some());

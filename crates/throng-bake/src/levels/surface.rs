@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, IVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Vec2, Vec3A, Vec4, Vec4Swizzles};
 use throng_asset::data::{
     AlphaMode, Facing, MaterialData, MaterialMean, ModelData, Vertex, linear_from_srgb8,
     srgb8_from_linear,
 };
 
 use super::mesh::{Fragment, Mesh, interpolate, skin_matrix};
-use crate::texture::{Encoding, Sampler};
+use crate::texture::Sampler;
 
 /// Textures are read at this side or the next that their material allows, to keep noise down.
 const TEXTURE_SIDE: u32 = 256;
@@ -164,17 +164,12 @@ impl<'a> Materials<'a> {
         let Some(used) = material.base_color_texture else { return Vec4::ONE };
         let texture = &self.data.meta.textures[used.texture as usize];
         let mip = (texture.side / TEXTURE_SIDE).max(1).ilog2().min(used.max_mip.into());
-        let side = (texture.side >> mip) as i32;
         let stored = mesh.corners(triangle).map(|v| Vec2::from(mesh.vertices[v].uv.map(f32::from)));
         let uv = Vec2::from(material.uv_min)
             + Vec2::from(material.uv_extent) * interpolate(stored, shares) / 65535.0;
         // A palette's UVs often lie between texels, so filtering decides its colours.
-        let uv = match used.nearest && mip == 0 {
-            true => ((uv * side as f32).floor() + 0.5) / side as f32,
-            false => uv,
-        };
-        let (texels, size) = (&self.data.texels[texture.mip_range(mip)], IVec2::splat(side));
-        Sampler { texels, size, wrap: used.wrap, encoding: Encoding::Srgb }.bilinear(uv)
+        let sampler = Sampler::of(self.data, used, mip);
+        if used.nearest && mip == 0 { sampler.nearest(uv) } else { sampler.bilinear(uv) }
     }
 }
 

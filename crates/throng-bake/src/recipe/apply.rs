@@ -60,7 +60,7 @@ impl Recipe {
                 .max_error
                 .or(self.max_error)
                 .unwrap_or(BakeOptions::DEFAULT_MAX_ERROR),
-            largest_texture_side: options.texture_side.unwrap_or(self.texture_side),
+            texture_side: options.texture_side.or(self.texture_side),
             levels: self.levels.settings,
         })
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{Vec3, Vec4};
-use throng_asset::data::{AlphaMode, Map, linear_from_srgb8};
+use throng_asset::data::{AlphaMode, Map, Wrap, linear_from_srgb8};
 
 use super::Recipe;
 use super::table::{Located, Parsed, Table, Value};
@@ -18,9 +18,11 @@ const MAP_KEYS: [&str; Map::ALL.len()] = [
     "emissive_texture",
     "occlusion_texture",
 ];
-const OTHER_KEYS: [&str; 13] = [
+const OTHER_KEYS: [&str; 15] = [
     "name",
     "color",
+    "filter",
+    "wrap",
     "team_color",
     "metallic",
     "roughness",
@@ -39,6 +41,8 @@ pub(super) struct MaterialEntry {
     color: Option<Vec4>,
     /// The maps to change. One without a path is removed.
     maps: Vec<(Map, Option<Located<PathBuf>>)>,
+    nearest: Option<bool>,
+    wrap: Option<[Wrap; 2]>,
     team_weight: Option<f32>,
     metallic: Option<f32>,
     roughness: Option<f32>,
@@ -73,6 +77,10 @@ impl MaterialEntry {
             name: table.required("name", Value::name)?,
             color: table.optional("color", color)?,
             maps,
+            nearest: table.optional("filter", |value| {
+                value.choice(&[("linear", false), ("nearest", true)])
+            })?,
+            wrap: table.optional("wrap", wrap)?,
             team_weight: share("team_color")?,
             metallic: share("metallic")?,
             roughness: share("roughness")?,
@@ -127,10 +135,16 @@ impl Recipe {
         }
         for material in source.materials.iter_mut().filter(|m| m.data.name == entry.name.value) {
             entry.set_factors(material);
+            // A new kind of map is sampled as the material's first is.
+            let first = material.maps.into_iter().flatten().next().unwrap_or_default();
+            let first = TextureUse { uv_mapping: material.uv_mapping, ..first };
             for &(map, image) in &images {
-                let plain = TextureUse { uv_mapping: material.uv_mapping, ..TextureUse::default() };
-                let sampler = material.maps[map].unwrap_or(plain);
+                let sampler = material.maps[map].unwrap_or(first);
                 material.maps[map] = image.map(|image| TextureUse { image, ..sampler });
+            }
+            for used in material.maps.iter_mut().flatten() {
+                used.nearest = entry.nearest.unwrap_or(used.nearest);
+                used.wrap = entry.wrap.unwrap_or(used.wrap);
             }
         }
         Ok(())
@@ -158,6 +172,15 @@ fn alpha_mode(table: &Table<'_>) -> Parsed<Option<AlphaMode>> {
         (mode, None) => Ok(mode),
         (None | Some(AlphaMode::Mask(_)), Some(cutoff)) => Ok(Some(AlphaMode::Mask(cutoff))),
         _ => Err(table.error(r#"has an `alpha_cutoff`, which needs alpha = "mask""#)),
+    }
+}
+
+fn wrap(value: Value<'_>) -> Parsed<[Wrap; 2]> {
+    let modes = [("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
+    match value.list(|mode| mode.choice(&modes))?[..] {
+        [both] => Ok([both; 2]),
+        [along_u, along_v] => Ok([along_u, along_v]),
+        _ => Err(value.expected(r#"one mode, or two as in ["repeat", "clamp"] for U and V"#)),
     }
 }
 

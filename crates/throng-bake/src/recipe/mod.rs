@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DAffine3;
 use throng_asset::UnknownName;
-use throng_asset::data::{EventData, TEXTURE_SIDES};
+use throng_asset::data::EventData;
 
 pub use editor::RecipeEditor;
 pub use event::RecipeEvent;
@@ -41,7 +41,7 @@ pub(crate) struct Recipe {
     scale: f64,
     /// Where the source faces: about +Y, from +Z.
     facing_degrees: f64,
-    texture_side: u32,
+    texture_side: Option<u32>,
     leave_out: Vec<Located<String>>,
     socket_prefix: String,
     only_listed_clips: bool,
@@ -104,7 +104,7 @@ impl Recipe {
             fps: None,
             scale: 1.0,
             facing_degrees: 0.0,
-            texture_side: TEXTURE_SIDES[TEXTURE_SIDES.len() - 1],
+            texture_side: None,
             leave_out: Vec::new(),
             socket_prefix: "AP_".into(),
             only_listed_clips: false,

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
-use throng_asset::data::{EventData, MAX_LEVELS, TEXTURE_SIDES};
+use throng_asset::data::{EventData, MAX_LEVELS};
 
 use super::table::{File, Located, Parsed, TOP_KEYS, Value};
 use super::{
     ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, Recipe, RootMotionEntry, SocketEntry,
 };
 use crate::levels::LevelSettings;
+use crate::limits::TEXTURE_SIDES;
 use crate::options::{check_fps, check_max_error};
 
 pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
@@ -25,7 +26,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
         fps: table.optional("fps", |value| value.checked_number(check_fps))?,
         scale: table.optional("scale", positive)?.unwrap_or(default.scale),
         facing_degrees: table.optional("facing", facing)?.unwrap_or(default.facing_degrees),
-        texture_side: table.optional("texture_size", texture_side)?.unwrap_or(default.texture_side),
+        texture_side: table.optional("texture_size", texture_side)?,
         leave_out: table.list("leave_out", Value::name)?,
         socket_prefix: table
             .optional("socket_prefix", Value::string)?

@@ -95,7 +95,7 @@ source = {source}
         texture_size = setting(
             "texture_size",
             options.texture_side.map(|side| side.to_string()),
-            recipe.texture_side.to_string()
+            throng_asset::data::MAX_TEXTURE_SIDE.to_string()
         ),
         prefix = quoted(&recipe.socket_prefix),
     ))

@@ -22,34 +22,44 @@ const TRIANGLE_DRIFT: f32 = 0.12;
 const STRAY_AREA_SHARE: f32 = 0.15;
 
 /// A triangle that stands for a share of its material's area.
-struct Patch {
+pub(super) struct Patch {
     uvs: [Vec2; 3],
-    area_share: f32,
+    pub area_share: f32,
 }
 
-/// Sets each material's means, and its maps' `max_mip`, from the finest level that uses it.
-pub(crate) fn measure_materials(data: &mut ModelData) {
+/// The patches of each material, on the finest level that uses it.
+pub(super) fn material_patches(data: &ModelData) -> Vec<Vec<Patch>> {
     let mut triangles: Vec<Vec<[&Vertex; 3]>> = vec![Vec::new(); data.meta.materials.len()];
     for level in &data.meta.levels {
         let is_new: Vec<bool> = triangles.iter().map(Vec::is_empty).collect();
         let vertices = data.level_vertices(level);
-        for triangle in data.level_triangles(level) {
+        for triangle in data.level_triangles(level).filter(|_| level.textured) {
             let corners = triangle.map(|index| &vertices[index as usize]);
             if is_new[corners[0].material()] {
                 triangles[corners[0].material()].push(corners);
             }
         }
     }
-    let measured = data.meta.materials.par_iter().zip(&triangles).map(|(material, triangles)| {
-        let patches = patches(material, triangles);
-        let (mut material, mut means) = (material.clone(), [Vec4::ONE; Map::ALL.len()]);
-        for map in Map::ALL {
-            if let Some(used) = material.map_mut(map) {
-                (means[map as usize], used.max_mip) = measure_map(data, *used, &patches);
+    data.meta
+        .materials
+        .iter()
+        .zip(&triangles)
+        .map(|(material, own)| patches(material, own))
+        .collect()
+}
+
+/// Sets each material's means, and its maps' `max_mip`.
+pub(crate) fn measure_materials(data: &mut ModelData) {
+    let measured =
+        data.meta.materials.par_iter().zip(material_patches(data)).map(|(material, patches)| {
+            let (mut material, mut means) = (material.clone(), [Vec4::ONE; Map::ALL.len()]);
+            for map in Map::ALL {
+                if let Some(used) = material.map_mut(map) {
+                    (means[map as usize], used.max_mip) = measure_map(data, *used, &patches);
+                }
             }
-        }
-        MaterialData { mean: material.apply_maps(|map| means[map as usize]), ..material }
-    });
+            MaterialData { mean: material.apply_maps(|map| means[map as usize]), ..material }
+        });
     data.meta.materials = measured.collect();
 }
 
@@ -108,7 +118,7 @@ fn relative_drift(from: Vec4, to: Vec4) -> f32 {
 }
 
 /// The mean over a triangle, premultiplied by alpha.
-fn mean_color(patch: &Patch, sample: impl Fn(Vec2) -> Vec4) -> Vec4 {
+pub(super) fn mean_color(patch: &Patch, sample: impl Fn(Vec2) -> Vec4) -> Vec4 {
     let [a, b, c] = patch.uvs;
     let count = ((patch.area_share * POINT_COUNT) as usize).max(LEAST_POINTS);
     let color = |index: usize| {

@@ -1,24 +1,34 @@
-//! Decodes images and bakes them to square textures with mip levels.
+//! Decodes images and bakes them to textures with mip levels.
 
+mod compress;
 mod decode;
 mod ktx2;
 mod measure;
 mod remap;
 mod resample;
+mod tangents;
 mod texel;
+mod uv_raster;
 
 use glam::Vec4;
 use image::RgbaImage;
-use throng_asset::data::{AlphaMode, Map, ModelData, Span, TextureData, TextureRef};
+use throng_asset::data::{
+    AlphaMode, MAX_TEXTURE_SIDE, Map, ModelData, Span, TextureData, TextureRef,
+};
 
+pub(crate) use compress::compress;
 pub(crate) use decode::{decode, pixel_count};
 pub(crate) use measure::measure_materials;
+pub(crate) use tangents::follow_tangents;
 pub(crate) use texel::{Encoding, Sampler};
 
 use crate::error::{Checked, ensure};
-use crate::limits::MAX_TEXELS;
+use crate::limits::{MAX_TEXELS, TEXTURE_SIDES};
 use crate::source::{Image, Material, Primitive};
 use remap::Remapped;
+
+/// Textures that take more than this as RGBA8 get a warning. It is three maps of the largest size.
+const LARGE_MEBIBYTES: usize = 64;
 
 /// What became of one of a material's maps.
 #[derive(Clone, Copy)]
@@ -34,7 +44,6 @@ pub(crate) enum Baked {
 #[derive(Clone, Copy, PartialEq)]
 struct Request {
     image: usize,
-    nearest: bool,
     alpha_mode: AlphaMode,
     encoding: Encoding,
     /// Whether the material has a factor that an image of one colour can be folded into.
@@ -64,7 +73,6 @@ impl<'a> TextureBaker<'a> {
         let Some(mut used) = material.maps[map as usize] else { return Ok(Baked::Nothing) };
         let request = Request {
             image: used.image,
-            nearest: used.nearest,
             alpha_mode: match map {
                 Map::BaseColor => material.data.alpha_mode,
                 _ => AlphaMode::Opaque,
@@ -112,7 +120,9 @@ impl<'a> TextureBaker<'a> {
             },
         };
         Ok(match baked {
-            Baked::Texture(texture) => Baked::Texture(TextureRef { wrap: used.wrap, ..texture }),
+            Baked::Texture(texture) => {
+                Baked::Texture(TextureRef { wrap: used.wrap, nearest: used.nearest, ..texture })
+            }
             other => other,
         })
     }
@@ -123,7 +133,7 @@ impl<'a> TextureBaker<'a> {
         mut pixels: RgbaImage,
         data: &mut ModelData,
     ) -> Checked<Baked> {
-        let Request { nearest, alpha_mode, encoding, .. } = request;
+        let Request { alpha_mode, encoding, .. } = request;
         if alpha_mode == AlphaMode::Opaque {
             pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
         }
@@ -135,41 +145,57 @@ impl<'a> TextureBaker<'a> {
             pixels = RgbaImage::from_pixel(1, 1, first);
         }
 
-        let side = resample::fitting_side(&pixels, self.largest_side);
-        let texture = push_texture(data, &pixels, side, nearest, encoding, alpha_mode)?;
-        Ok(Baked::Texture(TextureRef { texture, wrap: Default::default(), nearest, max_mip: 0 }))
+        let pixels = resample::scaled_down(pixels, self.largest_side, encoding);
+        let texture = add_texture(data, &pixels, encoding, alpha_mode)?;
+        Ok(Baked::Texture(TextureRef {
+            texture,
+            wrap: Default::default(),
+            nearest: false,
+            max_mip: 0,
+        }))
     }
 }
 
 /// Adds an image with its mip levels, and returns its index among the model's textures.
-#[allow(dead_code, reason = "levels have no textures of their own yet")]
 pub(crate) fn add_texture(
     data: &mut ModelData,
     image: &RgbaImage,
     encoding: Encoding,
     alpha_mode: AlphaMode,
 ) -> Checked<u32> {
-    push_texture(data, image, resample::fitting_side(image, 2048), false, encoding, alpha_mode)
-}
-
-fn push_texture(
-    data: &mut ModelData,
-    image: &RgbaImage,
-    side: u32,
-    nearest: bool,
-    encoding: Encoding,
-    alpha_mode: AlphaMode,
-) -> Checked<u32> {
     ensure!(
-        data.texels.len() + 4 * side.pow(2) as usize / 3 <= MAX_TEXELS,
+        data.texels.len() + image.pixels().len() / 3 * 4 <= MAX_TEXELS,
         TooLarge,
         "its textures take over {} MiB; lower --texture-size, or `texture_size` in a recipe",
         MAX_TEXELS >> 18
     );
-    let texels = resample::mip_chain(image, side as usize, nearest, alpha_mode, encoding);
-    let texels = Span::append(&mut data.texels, &texels);
-    data.meta.textures.push(TextureData { side, srgb: encoding == Encoding::Srgb, texels });
+    let texels = Span::append(&mut data.texels, &resample::mip_chain(image, alpha_mode, encoding));
+    let texture = TextureData::new(image.dimensions().into(), encoding == Encoding::Srgb, texels);
+    data.meta.textures.push(texture);
     Ok(data.meta.textures.len() as u32 - 1)
+}
+
+/// Warns if the source's textures are far larger than a crowd's character needs, and says which
+/// `texture_size` would mend that.
+pub(crate) fn warn_of_large_textures(data: &mut ModelData) {
+    let mebibytes_at = |side: u32| {
+        let texels = |texture: &TextureData| {
+            let [width, height] = texture.size.map(|texels| texels.min(side) as usize);
+            width * height / 3 * 4
+        };
+        data.meta.textures.iter().map(texels).sum::<usize>().div_ceil(1 << 18)
+    };
+    let now = mebibytes_at(MAX_TEXTURE_SIDE);
+    let smaller = TEXTURE_SIDES.into_iter().rfind(|&side| mebibytes_at(side) <= LARGE_MEBIBYTES);
+    if let Some(side) = smaller.filter(|_| now > LARGE_MEBIBYTES) {
+        data.meta.warnings.push(format!(
+            "its {} textures take {now} MiB of a GPU without block compression, and about a \
+             quarter of that with it; `--texture-size {side}`, or `texture_size = {side}` in a \
+             recipe, makes that {} MiB",
+            data.meta.textures.len(),
+            mebibytes_at(side)
+        ));
+    }
 }
 
 fn map_name(map: Map) -> &'static str {

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 use image::RgbaImage;
-use throng_asset::data::{AlphaMode, TEXTURE_SIDES};
+use throng_asset::data::AlphaMode;
 
 use super::texel::Encoding;
 
@@ -14,40 +14,32 @@ fn premultiplied(linear: Vec4) -> Vec4 {
     linear.with_w(1.0) * (linear.w + CLEAR_WEIGHT)
 }
 
-/// The smallest side that holds an image, up to `largest_side`.
-pub(super) fn fitting_side(pixels: &RgbaImage, largest_side: u32) -> u32 {
-    let side = TEXTURE_SIDES.into_iter().find(|&side| side >= pixels.width().max(pixels.height()));
-    side.map_or(largest_side, |side| side.min(largest_side))
+fn encoded(sum: Vec4, encoding: Encoding) -> [u8; 4] {
+    encoding.encode((sum / sum.w).with_w(sum.w - CLEAR_WEIGHT))
 }
 
-/// An image as a square of `side` texels, followed by each smaller mip level.
+/// An image's texels, followed by those of each smaller mip level.
 pub(super) fn mip_chain(
     image: &RgbaImage,
-    side: usize,
-    nearest: bool,
     alpha_mode: AlphaMode,
     encoding: Encoding,
 ) -> Vec<[u8; 4]> {
-    let encoded = |sum: Vec4| encoding.encode((sum / sum.w).with_w(sum.w - CLEAR_WEIGHT));
-    let mut level = resized(image, side, nearest, encoding);
-    let mut chain: Vec<[u8; 4]> = if image.dimensions() == (side as u32, side as u32) {
-        image.as_chunks().0.to_vec()
-    } else {
-        level.iter().copied().map(encoded).collect()
-    };
+    let mut chain: Vec<[u8; 4]> = image.as_chunks().0.to_vec();
     let mask = match alpha_mode {
         AlphaMode::Mask(cutoff) => Some((cutoff, coverage(&chain, cutoff, 1.0))),
         _ => None,
     };
-    for mip in 1..=side.ilog2() {
-        let side = side >> mip;
-        let below = |x: usize, y: usize| level[y * 2 * side + x] + level[y * 2 * side + x + 1];
-        let texel = |i: usize| {
-            (below(i % side * 2, i / side * 2) + below(i % side * 2, i / side * 2 + 1)) / 4.0
+    let size = [image.width(), image.height()].map(|texels| texels as usize);
+    let mut level = Vec::new();
+    for mip in 1..=size[0].max(size[1]).next_power_of_two().ilog2() {
+        let [columns, rows] = size.map(|texels| halving_taps(texels, mip));
+        let width = size[0].div_ceil(1 << (mip - 1));
+        level = match mip {
+            1 => filtered(width, &columns, &rows, |at| premultiplied(encoding.decode(chain[at]))),
+            _ => filtered(width, &columns, &rows, |at| level[at]),
         };
-        level = (0..side * side).map(texel).collect();
         let start = chain.len();
-        chain.extend(level.iter().copied().map(encoded));
+        chain.extend(level.iter().map(|&sum| encoded(sum, encoding)));
         if let Some((cutoff, wanted)) = mask {
             keep_coverage(&mut chain[start..], cutoff, wanted);
         }
@@ -55,44 +47,62 @@ pub(super) fn mip_chain(
     chain
 }
 
-fn resized(image: &RgbaImage, side: usize, nearest: bool, encoding: Encoding) -> Vec<Vec4> {
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    let pixels: &[[u8; 4]] = image.as_chunks().0;
-    let columns = taps(width, side, nearest);
-    let mut resized = Vec::with_capacity(side * side);
-    let mut row = vec![Vec4::ZERO; width];
-    for rows in taps(height, side, nearest) {
-        row.fill(Vec4::ZERO);
-        for (y, weight) in rows {
-            for (sum, &pixel) in row.iter_mut().zip(&pixels[y * width..]) {
-                *sum += premultiplied(encoding.decode(pixel)) * weight;
-            }
-        }
-        resized.extend(
-            columns
-                .iter()
-                .map(|taps| taps.iter().map(|&(x, weight)| row[x] * weight).sum::<Vec4>()),
-        );
+/// Shrinks whichever of an image's width and height are over `largest_side`.
+pub(super) fn scaled_down(image: RgbaImage, largest_side: u32, encoding: Encoding) -> RgbaImage {
+    let old = [image.width(), image.height()];
+    let [width, height] = old.map(|texels| texels.min(largest_side));
+    if old == [width, height] {
+        return image;
     }
-    resized
+    let [columns, rows] = old.map(|texels| box_taps(texels, texels.min(largest_side)));
+    let pixels: &[[u8; 4]] = image.as_chunks().0;
+    let sums =
+        filtered(old[0] as usize, &columns, &rows, |at| premultiplied(encoding.decode(pixels[at])));
+    RgbaImage::from_fn(width, height, |x, y| {
+        encoded(sums[(y * width + x) as usize], encoding).into()
+    })
 }
 
-/// For each new texel along one axis, the old texels that make it and their weights.
-fn taps(old: usize, new: usize, nearest: bool) -> Vec<Vec<(usize, f32)>> {
-    let step = old as f64 / new as f64;
-    // A box as wide as a new texel averages; one as wide as an old texel interpolates.
-    let half_width = step.max(1.0) / 2.0;
-    let taps_of = |index: usize| {
-        let center = (index as f64 + 0.5) * step;
-        if nearest && old < new {
-            return vec![(center as usize, 1.0)];
+/// The old texels along one axis that make a new one, and their weights.
+type Taps = Vec<(usize, f32)>;
+
+fn filtered(
+    old_width: usize,
+    columns: &[Taps],
+    rows: &[Taps],
+    old_texel: impl Fn(usize) -> Vec4,
+) -> Vec<Vec4> {
+    let mut texels = Vec::with_capacity(columns.len() * rows.len());
+    let mut row = vec![Vec4::ZERO; old_width];
+    for taps in rows {
+        row.fill(Vec4::ZERO);
+        for &(y, weight) in taps {
+            for (x, sum) in row.iter_mut().enumerate() {
+                *sum += old_texel(y * old_width + x) * weight;
+            }
         }
-        let (from, to) = ((center - half_width).max(0.0), (center + half_width).min(old as f64));
-        let weight =
-            |i: usize| ((to.min(i as f64 + 1.0) - from.max(i as f64)) / (to - from)) as f32;
-        (from as usize..to.ceil() as usize).map(|i| (i, weight(i))).collect()
-    };
-    (0..new).map(taps_of).collect()
+        let texel = |taps: &Taps| taps.iter().map(|&(x, weight)| row[x] * weight).sum::<Vec4>();
+        texels.extend(columns.iter().map(texel));
+    }
+    texels
+}
+
+/// Averages the old texels in a box from `from` to `to`, counted in old texels.
+fn taps_between(from: f64, to: f64) -> Taps {
+    let weight = |i: usize| ((to.min(i as f64 + 1.0) - from.max(i as f64)) / (to - from)) as f32;
+    (from as usize..to.ceil() as usize).map(|i| (i, weight(i))).collect()
+}
+
+fn box_taps(old: u32, new: u32) -> Vec<Taps> {
+    let edge = |index: u32| f64::from(index) * f64::from(old) / f64::from(new);
+    (0..new).map(|index| taps_between(edge(index), edge(index + 1))).collect()
+}
+
+/// From the level before `mip`, whose last texel counts only as far as it covers the image.
+fn halving_taps(image_texels: usize, mip: u32) -> Vec<Taps> {
+    let end = image_texels as f64 / f64::from(1_u32 << (mip - 1));
+    let starts = (0..image_texels.div_ceil(1 << mip)).map(|index| 2.0 * index as f64);
+    starts.map(|from| taps_between(from, end.min(from + 2.0))).collect()
 }
 
 /// The share of texels that pass the cutoff once their alpha is multiplied by `gain`.
@@ -125,13 +135,8 @@ mod tests {
 
     #[test]
     fn black_and_white_average_in_linear_light() {
-        let chain = mip_chain(
-            &stripes(128, &[[0, 0, 0, 255], [255; 4]]),
-            64,
-            false,
-            AlphaMode::Opaque,
-            Encoding::Srgb,
-        );
+        let image = scaled_down(stripes(128, &[[0, 0, 0, 255], [255; 4]]), 64, Encoding::Srgb);
+        let chain = mip_chain(&image, AlphaMode::Opaque, Encoding::Srgb);
         assert_eq!(chain.len(), (4 * 64 * 64 - 1) / 3);
         assert!(chain.iter().all(|&texel| texel == [188, 188, 188, 255]));
     }
@@ -139,7 +144,7 @@ mod tests {
     #[test]
     fn data_averages_as_it_is() {
         let image = stripes(64, &[[0, 0, 0, 255], [200, 200, 200, 255]]);
-        let chain = mip_chain(&image, 64, false, AlphaMode::Opaque, Encoding::Data);
+        let chain = mip_chain(&image, AlphaMode::Opaque, Encoding::Data);
         assert_eq!(chain.last(), Some(&[100, 100, 100, 255]));
     }
 
@@ -147,23 +152,22 @@ mod tests {
     fn clear_texels_do_not_tint_their_neighbours() {
         let image = stripes(64, &[[255, 0, 0, 255], [0, 255, 0, 0]]);
         let [red, green, _, alpha] =
-            *mip_chain(&image, 64, false, AlphaMode::Blend, Encoding::Srgb).last().unwrap();
+            *mip_chain(&image, AlphaMode::Blend, Encoding::Srgb).last().unwrap();
         assert!(red == 255 && green <= 4 && alpha.abs_diff(128) <= 1);
     }
 
     #[test]
-    fn a_nearest_palette_gains_no_colours_when_enlarged() {
-        let colors = [[200, 10, 30, 255], [0, 90, 255, 255], [1, 2, 3, 255]];
-        let chain = mip_chain(&stripes(3, &colors), 64, true, AlphaMode::Opaque, Encoding::Srgb);
-        assert!(chain[..64 * 64].iter().all(|texel| colors.contains(texel)));
+    fn an_odd_size_keeps_its_texels_and_its_mean() {
+        let colors = [[210, 0, 0, 255], [0, 90, 0, 255], [0, 0, 30, 255]];
+        let chain = mip_chain(&stripes(3, &colors), AlphaMode::Opaque, Encoding::Data);
+        assert_eq!(chain[..9], colors.repeat(3));
+        assert_eq!(chain[9..11], [[105, 45, 0, 255], colors[2]]);
+        assert_eq!(chain[13..], [[70, 30, 10, 255]]);
     }
 
     #[test]
     fn thin_cutouts_do_not_vanish() {
         let image = stripes(64, &[[255; 4], [0; 4], [0; 4], [0; 4]]);
-        assert!(
-            mip_chain(&image, 64, false, AlphaMode::Mask(0.5), Encoding::Srgb).last().unwrap()[3]
-                >= 128
-        );
+        assert!(mip_chain(&image, AlphaMode::Mask(0.5), Encoding::Srgb).last().unwrap()[3] >= 128);
     }
 }

@@ -2,8 +2,11 @@
 
 use std::sync::LazyLock;
 
-use glam::{IVec2, Vec2, Vec4};
-use throng_asset::data::{Map, ModelData, TextureRef, Wrap, linear_from_srgb8, srgb8_from_linear};
+use glam::{IVec2, UVec2, Vec2, Vec4};
+use image::RgbaImage;
+use throng_asset::data::{
+    Map, ModelData, TextureData, TextureRef, Wrap, linear_from_srgb8, srgb8_from_linear,
+};
 
 /// What the bytes of a texel stand for. Alpha is always linear.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,10 +24,13 @@ impl Encoding {
     pub fn decode(self, texel: [u8; 4]) -> Vec4 {
         static LINEAR: LazyLock<[f32; 256]> =
             LazyLock::new(|| std::array::from_fn(|encoded| linear_from_srgb8(encoded as u8)));
-        let plain = Vec4::from(texel.map(f32::from)) / 255.0;
-        match self {
-            Self::Srgb => Vec4::from(texel.map(|x| LINEAR[usize::from(x)])).with_w(plain.w),
-            Self::Data => plain,
+        match (self, texel) {
+            (Self::Srgb, [red, green, blue, alpha]) => {
+                let table: &[f32; 256] = &LINEAR;
+                let linear = |encoded: u8| table[usize::from(encoded)];
+                Vec4::new(linear(red), linear(green), linear(blue), f32::from(alpha) / 255.0)
+            }
+            (Self::Data, _) => Vec4::from(texel.map(f32::from)) / 255.0,
         }
     }
 
@@ -43,32 +49,65 @@ impl Encoding {
 /// An image, or one mip level, and how to read it.
 #[derive(Clone, Copy)]
 pub(crate) struct Sampler<'a> {
-    pub texels: &'a [[u8; 4]],
-    pub size: IVec2,
-    pub wrap: [Wrap; 2],
-    pub encoding: Encoding,
+    texels: &'a [[u8; 4]],
+    size: IVec2,
+    /// Texels from UV 0 to UV 1: less than `size` in a mip level that was rounded up.
+    extent: Vec2,
+    wrap: [Wrap; 2],
+    encoding: Encoding,
 }
 
 impl<'a> Sampler<'a> {
     /// One mip level of a texture that is not compressed.
     pub fn of(data: &'a ModelData, used: TextureRef, mip: u32) -> Self {
         let texture = &data.meta.textures[used.texture as usize];
+        Self::of_texels(&data.texels[texture.mip_range(mip)], texture, used.wrap, mip)
+    }
+
+    /// Other texels, in place of those of a texture's mip level.
+    pub fn of_texels(
+        texels: &'a [[u8; 4]],
+        texture: &TextureData,
+        wrap: [Wrap; 2],
+        mip: u32,
+    ) -> Self {
         Self {
-            texels: &data.texels[texture.mip_range(mip)],
-            size: IVec2::splat((texture.side >> mip) as i32),
-            wrap: used.wrap,
+            texels,
+            size: UVec2::from(texture.mip_size(mip)).as_ivec2(),
+            extent: UVec2::from(texture.size).as_vec2() / (1_u32 << mip) as f32,
+            wrap,
             encoding: if texture.srgb { Encoding::Srgb } else { Encoding::Data },
         }
     }
 
+    pub fn of_image(image: &'a RgbaImage, wrap: [Wrap; 2], encoding: Encoding) -> Self {
+        let size = UVec2::from(image.dimensions()).as_ivec2();
+        Self { texels: image.as_chunks().0, size, extent: size.as_vec2(), wrap, encoding }
+    }
+
+    /// The texel that holds a point.
+    pub fn nearest(&self, uv: Vec2) -> Vec4 {
+        self.bilinear(((uv * self.extent).floor() + 0.5) / self.extent)
+    }
+
     pub fn bilinear(&self, uv: Vec2) -> Vec4 {
-        let at = (uv * self.size.as_vec2() - 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
-        let (IVec2 { x, y }, share) = (at.floor().as_ivec2(), at - at.floor());
-        let texel = |x, y| {
-            let (x, y) = (self.wrap[0].apply(x, self.size.x), self.wrap[1].apply(y, self.size.y));
-            self.encoding.decode(self.texels[(y * self.size.x + x) as usize])
+        // Each repeat starts afresh, since a whole number of texels may not span it.
+        let within = |at: f32, wrap: Wrap| match wrap {
+            Wrap::Repeat => at - at.floor(),
+            Wrap::Clamp => at.clamp(0.0, 1.0),
+            Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
         };
-        let row = |y| texel(x, y).lerp(texel(x + 1, y), share.x);
-        row(y).lerp(row(y + 1), share.y)
+        let at =
+            Vec2::new(within(uv.x, self.wrap[0]), within(uv.y, self.wrap[1])) * self.extent - 0.5;
+        let (IVec2 { x, y }, share) = (at.floor().as_ivec2(), at - at.floor());
+        let mut corners = [x, x + 1, y, y + 1];
+        if x < 0 || y < 0 || x + 1 >= self.size.x || y + 1 >= self.size.y {
+            corners = std::array::from_fn(|i| self.wrap[i / 2].apply(corners[i], self.size[i / 2]));
+        }
+        let [left, right, top, bottom] = corners;
+        let texel =
+            |x: i32, y: i32| self.encoding.decode(self.texels[(y * self.size.x + x) as usize]);
+        let row = |y: i32| texel(left, y).lerp(texel(right, y), share.x);
+        row(top).lerp(row(bottom), share.y)
     }
 }

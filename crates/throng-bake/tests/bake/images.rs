@@ -29,10 +29,12 @@ fn with_image(bytes: &[u8], extension: &str) -> Gltf {
 
 fn assert_has_quarters(model: &Model, channels: usize) {
     assert_eq!(Vec::from_iter(model.warnings()), [""; 0]);
-    let side = model.data().meta.textures[0].side as usize;
+    let texture = &model.data().meta.textures[0];
+    let [width, height] = texture.size.map(|texels| texels as usize);
     for (quarter, expected) in QUARTERS.iter().enumerate() {
-        let [x, y] = [quarter % 2, quarter / 2].map(|half| side / 8 + half * side * 3 / 4);
-        let texel = model.data().texels[y * side + x];
+        let [x, y] = [(quarter % 2, width), (quarter / 2, height)]
+            .map(|(half, side)| side / 8 + half * side * 3 / 4);
+        let texel = model.data().mip_texels(texture, 0)[y * width + x];
         let is_near = (0..channels).all(|at| texel[at].abs_diff(expected[at]) <= 12);
         assert!(is_near, "{texel:?} is not {expected:?}");
     }
@@ -77,7 +79,7 @@ fn other_images_of_any_shape_decode_and_are_scaled_down() {
         image.write_to(&mut bytes, format).unwrap();
         let gltf = with_image(bytes.get_ref(), "EXT_texture_webp");
         let model = gltf.try_bake(&BakeOptions::new().texture_size(256)).unwrap();
-        assert_eq!(model.data().meta.textures[0].side, 256);
+        assert_eq!(model.data().meta.textures[0].size, [256, 37]);
         assert_has_quarters(&model, 3);
     }
     let error = Gltf::figure().try_bake(&BakeOptions::new().texture_size(100)).unwrap_err();

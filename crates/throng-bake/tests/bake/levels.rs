@@ -40,11 +40,12 @@ fn texel(data: &ModelData, vertex: &Vertex, stored_uv: Vec2) -> Vec3 {
     let Some(used) = material.base_color_texture else { return Vec3::ONE };
     let texture = &data.meta.textures[used.texture as usize];
     let uv = Vec2::from(material.uv_min) + Vec2::from(material.uv_extent) * stored_uv / 65535.0;
-    let (side, at) = (texture.side as i32, uv * texture.side as f32 - 0.5);
+    let size = glam::UVec2::from(texture.size).as_ivec2();
+    let at = uv * size.as_vec2() - 0.5;
     let shares = if used.nearest { (at - at.floor()).round() } else { at - at.floor() };
     let read = |x: i32, y: i32| {
-        let [x, y] = [at.x.floor() as i32 + x, at.y.floor() as i32 + y].map(|i| i.rem_euclid(side));
-        linear(data.texels[texture.mip_range(0).start + (y * side + x) as usize])
+        let place = (at.floor().as_ivec2() + glam::IVec2::new(x, y)).rem_euclid(size);
+        linear(data.texel(texture, 0, place.as_uvec2().into()))
     };
     let row = |y| read(0, y).lerp(read(1, y), shares.x);
     row(0).lerp(row(1), shares.y)

@@ -18,4 +18,5 @@ mod progress;
 mod recipe;
 mod root_motion;
 mod support;
+mod textures;
 mod weights;

@@ -12,8 +12,8 @@ fn material(model: &Model) -> &MaterialData {
 
 fn texel(model: &Model, used: Option<TextureRef>, [u, v]: [f32; 2]) -> [u8; 4] {
     let texture = &model.data().meta.textures[used.unwrap().texture as usize];
-    let [x, y] = [u, v].map(|at| (at * texture.side as f32) as usize);
-    model.data().texels[texture.mip_range(0)][y * texture.side as usize + x]
+    let [width, height] = texture.size.map(|texels| texels as f32);
+    model.data().mip_texels(texture, 0)[((v * height).floor() * width + u * width) as usize]
 }
 
 /// A texture whose left and right halves have these texels.
@@ -67,12 +67,12 @@ fn flat_maps_fold_into_factors_and_unlit_needs_none() {
     gltf.json["materials"][0]["pbrMetallicRoughness"] = json!({"metallicRoughnessTexture": flat});
     let model = gltf.bake();
     assert_close([material(&model).metallic, material(&model).mean.roughness], [0.2, 0.4]);
-    assert!(model.data().texels.is_empty());
+    assert!(model.data().meta.textures.is_empty());
 
     gltf.json["materials"][0]["normalTexture"] = halves(&mut gltf, [255; 4], [0; 4]);
     gltf.json["materials"][0]["extensions"] = json!({"KHR_materials_unlit": {}});
     let model = gltf.bake();
-    assert!(material(&model).unlit && model.data().texels.is_empty());
+    assert!(material(&model).unlit && model.data().meta.textures.is_empty());
 }
 
 #[test]

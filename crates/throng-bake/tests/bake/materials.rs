@@ -80,8 +80,8 @@ fn a_texture_keeps_its_sampler_and_its_transformed_second_uv_set() {
     assert_near(uv.extend(0.0), [0.0, 1.0, 0.0], 1e-4);
     let used = material.base_color_texture.unwrap();
     assert_eq!(
-        (used.wrap, used.nearest, meta.textures[0].side),
-        ([Wrap::Clamp, Wrap::Mirror], true, 256)
+        (used.wrap, used.nearest, meta.textures[0].size),
+        ([Wrap::Clamp, Wrap::Mirror], true, [100; 2])
     );
     assert_eq!(gltf.bake_recipe("texture_size = 64").data().meta.textures[0].side, 64);
 }
@@ -127,7 +127,7 @@ fn a_recipe_overrides_a_material() {
     let material = &model.data().meta.materials[0];
     assert_eq!(first_vertex(&model).color, [0x80, 0x40, 0xff, 0x80]);
     assert_eq!((material.alpha_mode, material.double_sided), (AlphaMode::Mask(0.25), true));
-    assert_eq!(model.data().texels[0], [255, 0, 0, 255]);
+    assert_eq!(model.data().mip_texels(&model.data().meta.textures[0], 0)[0], [255, 0, 0, 255]);
 
     let mut textured = Gltf::figure();
     textured.embed_texture(&halves(64));
@@ -135,7 +135,8 @@ fn a_recipe_overrides_a_material() {
         textured
             .bake_recipe("material = [{ name = 'cloth', texture = false }]")
             .data()
-            .texels
+            .meta
+            .textures
             .is_empty()
     );
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use throng::{Clip, Level, Model};
+use throng::{Clip, Level, Model, ModelMemory, ModelSizes, wgpu};
 use throng_app::bytes_in_words;
 
 use crate::output::{Report, number, one_line};
@@ -13,6 +13,13 @@ Examples:
   throng inspect Knight.throng
   throng inspect Knight.glb --max-error 0.002   What a bake would give, without writing it
   throng inspect builtin:soldier --json";
+
+/// The JSON key, the label and the features of each kind of GPU.
+const DEVICES: [(&str, &str, wgpu::Features); 3] = [
+    ("bc", "GPU with BC", wgpu::Features::TEXTURE_COMPRESSION_BC),
+    ("etc2", "GPU with ETC2", wgpu::Features::TEXTURE_COMPRESSION_ETC2),
+    ("rgba8", "other GPU", wgpu::Features::empty()),
+];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -27,20 +34,14 @@ pub fn run(args: &Args) -> Result<Report> {
 
 /// A bake has printed its warnings already, so they are left out of the text unless asked for.
 pub fn describe(model: &Model, list_warnings: bool) -> Report {
-    let (bytes, sizes, bounds) = (model.to_bytes().len(), model.sizes(), model.bounds());
+    let (file, bounds) = (model.file_info(), model.bounds());
+    let on_gpu = DEVICES.map(|(_, _, features)| ModelMemory::of(model, features));
     let mut lines = vec![
         format!(
             "{}: {}, format version {}",
             model.name(),
-            bytes_in_words(bytes),
-            throng::FORMAT_VERSION
-        ),
-        format!(
-            "meshes {}, bone texture {}, tracks {}, textures {}",
-            bytes_in_words(sizes.mesh_bytes),
-            bytes_in_words(sizes.bone_texture_bytes),
-            bytes_in_words(sizes.track_bytes),
-            bytes_in_words(sizes.texture_bytes)
+            bytes_in_words(file.total_bytes),
+            file.format_version
         ),
         format!(
             "{} joints in {} frames; error {:.2}% of the diagonal of {:.4}",
@@ -53,8 +54,12 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         format!("sockets: {}", list(model.sockets())),
         format!("masks: {}", list(model.masks())),
         String::new(),
-        "level  triangles  vertices  weights   error    area  colour".into(),
     ];
+    lines.extend(size_table(file.sizes, model.sizes(), &on_gpu));
+    lines.extend([
+        String::new(),
+        "level  triangles  vertices  weights   error    area  colour".into(),
+    ]);
     lines.extend(model.levels().enumerate().map(level_line));
     if model.clips().len() > 0 {
         lines.extend([String::new(), " clip   seconds  frames  error  plays  name".into()]);
@@ -66,9 +71,11 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
 
     let json = json!({
         "name": model.name(),
-        "format_version": throng::FORMAT_VERSION,
-        "bytes": bytes,
-        "sizes": {"meshes": sizes.mesh_bytes, "bone_texture": sizes.bone_texture_bytes, "tracks": sizes.track_bytes, "textures": sizes.texture_bytes},
+        "format_version": file.format_version,
+        "bytes": file.total_bytes,
+        "sizes": sizes_json(model.sizes()),
+        "file_sizes": sizes_json(file.sizes),
+        "gpu_sizes": DEVICES.iter().zip(on_gpu).map(|((key, ..), memory)| (*key, memory_json(memory))).collect::<Value>(),
         "joints": model.joint_count(),
         "frames": model.frame_count(),
         "max_error": number(model.max_error()),
@@ -82,6 +89,33 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         "warnings": model.warnings().collect::<Value>(),
     });
     Report { text: lines.iter().map(|line| one_line(line) + "\n").collect::<String>() + "\n", json }
+}
+
+fn size_table(file: ModelSizes, loaded: ModelSizes, on_gpu: &[ModelMemory]) -> Vec<String> {
+    let row = |label: &str, [meshes, bones, textures, tracks]: [String; 4]| {
+        format!("{label:13} {meshes:>10} {bones:>13} {textures:>10} {tracks:>10}").trim_end().into()
+    };
+    let cells = |sizes: ModelSizes| {
+        [sizes.mesh_bytes, sizes.bone_texture_bytes, sizes.texture_bytes, sizes.track_bytes]
+            .map(bytes_in_words)
+    };
+    let gpu_row = |((_, label, _), memory): (&(_, &str, _), &ModelMemory)| {
+        let [meshes, bones, textures] =
+            [memory.mesh_bytes, memory.bone_texture_bytes, memory.texture_bytes]
+                .map(bytes_in_words);
+        row(label, [meshes, bones, textures, String::new()])
+    };
+    let heading = row("", ["meshes", "bone texture", "textures", "tracks"].map(String::from));
+    let rows = [heading, row("on disk", cells(file)), row("loaded", cells(loaded))];
+    rows.into_iter().chain(DEVICES.iter().zip(on_gpu).map(gpu_row)).collect()
+}
+
+fn sizes_json(sizes: ModelSizes) -> Value {
+    json!({"meshes": sizes.mesh_bytes, "bone_texture": sizes.bone_texture_bytes, "tracks": sizes.track_bytes, "textures": sizes.texture_bytes})
+}
+
+fn memory_json(memory: ModelMemory) -> Value {
+    json!({"meshes": memory.mesh_bytes, "bone_texture": memory.bone_texture_bytes, "textures": memory.texture_bytes})
 }
 
 fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {

@@ -47,7 +47,7 @@ pub struct SceneArgs {
     /// Split the grid into this many bands of different team colours
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Crowd")]
     pub teams: Option<u32>,
-    /// Load the model this many times over, each with its own meshes and textures
+    /// Load the model this many times over, each with its own meshes
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..), help_heading = "Crowd")]
     pub models: u16,
 

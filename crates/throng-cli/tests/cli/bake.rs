@@ -13,7 +13,7 @@ fn bake_says_what_inspect_finds_in_its_output() {
         assert_eq!(&baked[field], value, "{field}");
     }
     assert_eq!(inspected["bytes"], folder.read("soldier.throng").len());
-    assert_eq!((&inspected["format_version"], &inspected["warnings"]), (&json!(1), &json!([])));
+    assert_eq!((&inspected["format_version"], &inspected["warnings"]), (&json!(2), &json!([])));
     assert_eq!(inspected["sockets"], json!(["AP_hand_l", "AP_hand_r", "head"]));
     assert!(inspected["max_error"].as_f64().unwrap() <= 0.005);
     let walk = &inspected["clips"][1];

@@ -23,11 +23,12 @@ shader_constants! {
     UNLIT = 2;
     BLENDS = 4;
     HAS_DETAIL_MAPS = 8;
-    MAP_SIDE_SHIFT = 16;
-    MAP_MIP_SHIFT = 20;
-    MAGNIFY_NEAREST = 1 << 24;
-    CLAMP_U = 1 << 25;
-    MIRROR_U = 1 << 27;
+    FLAT_SHADED = 16;
+    HAS_LEVEL_UVS = 32;
+    MAGNIFY_NEAREST = 1;
+    IS_COMPRESSED = 2;
+    REPEAT_U = 4;
+    MIRROR_U = 16;
     NO_MATERIAL = 0xffff;
 }
 
@@ -60,6 +61,8 @@ shader_records! {
         occlusion_strength: f32,
         unused: u32,
     }
+    Map { size: [f32; 2], max_mip: u32, flags: u32 }
+    Tile { origin: [f32; 2], scale: f32, layer: u32 }
     Settings { flags: u32, coarsest_casting_lod: u32, bounds_margin: f32, material: u32 }
     Cluster {
         vertices_address: u32,

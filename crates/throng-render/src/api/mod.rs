@@ -15,5 +15,5 @@ pub(crate) use options::COMPUTE_RASTER_FEATURES;
 pub use options::{HostPass, Raster, RendererOptions, Show, device_descriptor};
 pub use pass::Pass;
 pub use shadows::Shadows;
-pub use stats::{GpuMemory, RenderStats, Sighting, UnitCounts, ViewStats};
+pub use stats::{GpuMemory, ModelMemory, RenderStats, Sighting, UnitCounts, ViewStats};
 pub(crate) use target::{Output, Target, encodes_srgb, is_signed};

@@ -6,6 +6,8 @@ use super::{Output, RenderError, Result, Target};
 
 pub(crate) const COMPUTE_RASTER_FEATURES: wgpu::Features =
     wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
+const COMPRESSION_FEATURES: wgpu::Features =
+    wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::TEXTURE_COMPRESSION_ETC2);
 
 /// The features and limits that make Throng fastest on this adapter. Add the host's own to them.
 ///
@@ -14,7 +16,7 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
     let most = adapter.limits();
     wgpu::DeviceDescriptor {
         required_features: adapter.features()
-            & (COMPUTE_RASTER_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
+            & (COMPUTE_RASTER_FEATURES | COMPRESSION_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
         required_limits: wgpu::Limits {
             max_buffer_size: most.max_buffer_size,
             max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,

@@ -22,8 +22,12 @@ pub struct RenderStats {
     /// Indirect instanced draws over all views and cascades. They follow the models and their levels, never the
     /// units. The compute rasteriser adds one triangle over each view that uses it.
     pub draws: usize,
-    /// Bytes of units, tables and uniforms sent to the GPU. Meshes and textures are not counted.
+    /// Bytes of units, tables and uniforms sent to the GPU. Models are not counted.
     pub upload_bytes: u64,
+    /// What models took of the [upload budget](crate::Renderer::set_upload_budget).
+    pub model_upload_bytes: u64,
+    /// Models that are not [ready](crate::Renderer::is_model_ready) yet.
+    pub loading_models: usize,
     /// GPU memory that the renderer holds.
     pub memory: GpuMemory,
     /// GPU time of each kind of pass, from a frame or so earlier. Empty without timestamps.
@@ -106,5 +110,24 @@ impl GpuMemory {
     /// All kinds together.
     pub fn total_bytes(&self) -> u64 {
         self.unit_bytes + self.model_bytes + self.target_bytes
+    }
+}
+
+/// GPU memory that one model takes, by kind. See [`ModelMemory::of`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelMemory {
+    /// Its levels, as both rasterisers read them, and its tables.
+    pub mesh_bytes: u64,
+    /// Its rows of the bone texture.
+    pub bone_texture_bytes: u64,
+    /// Its images with their mip levels. Models that have the same image share it.
+    pub texture_bytes: u64,
+}
+
+impl ModelMemory {
+    /// All kinds together.
+    pub fn total_bytes(&self) -> u64 {
+        self.mesh_bytes + self.bone_texture_bytes + self.texture_bytes
     }
 }

@@ -63,7 +63,7 @@ impl Capturer {
         let (models, views) = (&scene.resident.models, &scene.views);
         let is_prepared =
             !views.cameras.is_empty() && unit.index() < views.lists.frame.slot_capacity as usize;
-        let resident = models.by_index.get(model).and_then(Option::as_ref).filter(|_| is_prepared);
+        let resident = models.whole(model).filter(|_| is_prepared);
         let resident =
             resident.ok_or(refuse("the last `prepare` did not have it, or had no view"))?;
         let vertices = resident
@@ -78,7 +78,7 @@ impl Capturer {
         let device = recorder.device;
         let header: Word = [
             unit.index() as u32,
-            resident.first_vertex + resident.mesh.levels[level].first_vertex,
+            resident.first_vertex() + resident.mesh.levels[level].first_vertex,
             vertices.count,
             0,
         ];
@@ -91,7 +91,7 @@ impl Capturer {
         pass.set_bind_group(0, views.lists.view(0).bind_group, &[]);
         let resources = Resources::default()
             .with(Binding::Request, &self.request)
-            .with(Binding::Vertices, &models.pools.vertices);
+            .with(Binding::Vertices, &models.pools().vertices);
         pass.set_bind_group(1, self.bindings.bind(device, &resources), &[]);
         dispatch_groups(&mut pass, (vertices.count as usize).div_ceil(GROUP_SIZE));
         drop(pass);

@@ -60,7 +60,7 @@ impl StatsReader {
                 .iter()
                 .map(|camera| (camera.view.id(), camera.cascades.len()))
                 .collect(),
-            Arc::clone(&scene.resident.models.snapshot),
+            Arc::clone(&scene.resident.models.wanted),
         );
         self.readback.read(recorder.device, recorder.encoder, &sources, move |bytes| {
             let (bytes, pool_counts) = bytes.split_at(own_bytes as usize);

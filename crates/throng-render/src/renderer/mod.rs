@@ -4,6 +4,7 @@ mod anchors;
 mod customize;
 mod external;
 mod inspect;
+mod streaming;
 
 use throng_crowd::{Crowd, UnitId};
 use throng_gpu::internal::{Compiler, Recorder, Timer, Uploader};
@@ -246,6 +247,8 @@ impl State {
             fading_units: crowd.fading_count(),
             draws: self.scene.views.lists.draw_count(),
             upload_bytes: recorder.uploader.end_frame(),
+            model_upload_bytes: self.scene.resident.models.end_frame(),
+            loading_models: self.scene.resident.models.loading().len(),
             memory: self.scene.gpu_memory(),
             watched: self.watched.filter(|&unit| crowd.contains(unit)),
             ..RenderStats::default()

@@ -1,10 +1,13 @@
 //! The instances' records on the GPU, by slot, and the links of those that are attached.
 
+use std::ops::Range;
+
 use glam::Vec4;
 use throng_crowd::sync::{PhaseFormula, SlotLook, SlotPlayback, Update};
 use throng_crowd::{Color, PlayMode, Transform};
 use throng_gpu::internal::{Binding, Compiler, Recorder, Resources, Stream, max_binding_bytes};
 
+use super::waiting::Waiting;
 use crate::abi::{self, PAGE_SLOTS, split};
 use crate::api::Result;
 
@@ -56,7 +59,12 @@ impl Instances {
     }
 
     /// Uploads what has changed.
-    pub fn update(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>) -> Result<()> {
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        update: &Update<'_>,
+        (waiting, shown_or_hidden): (&Waiting, Vec<Range<usize>>),
+    ) -> Result<()> {
         // Slots that a crowd gains later count as empty, so none may keep an earlier crowd's unit.
         if update.is_first() {
             for records in [self.looks.records(), self.user_data.records()] {
@@ -72,9 +80,11 @@ impl Instances {
             update.playback(slot).map(playback_record).unwrap_or_default()
         })?;
         let roots: &[u32; 256] = &COLOR_ROOTS;
-        self.looks.update(recorder, slots, &update.changed_looks(), |slot| {
-            look_record(update.look(slot), roots)
-        })?;
+        for changed in [update.changed_looks(), shown_or_hidden] {
+            self.looks.update(recorder, slots, &changed, |slot| {
+                look_record(waiting.look(update, slot), roots)
+            })?;
+        }
         self.any_translucent = update.any_translucent();
         if update.any_user_data() {
             self.user_data.update(recorder, slots, &update.changed_user_data(), |slot| {

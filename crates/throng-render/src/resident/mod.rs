@@ -8,6 +8,7 @@ mod instances;
 mod models;
 mod poses;
 mod tables;
+mod waiting;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub use instances::max_slots;
 use models::Models;
 use poses::Poses;
 use tables::Tables;
+use waiting::Waiting;
 
 const DEFAULT_POSE_BUDGET_BYTES: u64 = 32 << 20;
 const MATRIX_BYTES: u64 = 8 * MATRIX_PAIRS as u64;
@@ -56,7 +58,7 @@ pub(crate) struct Resident {
     /// Changes when the slots come to hold another crowd's units.
     pub crowd_epoch: u64,
     poses: Poses,
-    sampler: wgpu::Sampler,
+    waiting: Waiting,
     cursor: Cursor,
     tick: u64,
     unit_count: usize,
@@ -66,8 +68,8 @@ impl Resident {
     pub fn new(context: &Context, builtin: &Material) -> Self {
         let (device, compiler) = (context.device(), &context.compiler);
         Self {
-            models: Models::new(device, context.has_software_raster()),
-            tables: Tables::new(device, builtin),
+            models: Models::new(device),
+            tables: Tables::new(builtin),
             instances: Instances::new(compiler),
             blends: Blends::new(compiler),
             anchors: Anchors::new(compiler),
@@ -76,15 +78,7 @@ impl Resident {
             pose_budget_bytes: DEFAULT_POSE_BUDGET_BYTES,
             crowd_epoch: 0,
             poses: Poses::new(device),
-            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
-                label: Some("Resident::sampler"),
-                address_mode_u: wgpu::AddressMode::Repeat,
-                address_mode_v: wgpu::AddressMode::Repeat,
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..Default::default()
-            }),
+            waiting: Waiting::default(),
             cursor: Cursor::default(),
             tick: 0,
             unit_count: 0,
@@ -94,6 +88,7 @@ impl Resident {
     /// Has the next upload send everything.
     pub fn forget(&mut self) {
         self.cursor = Cursor::default();
+        self.models.forget();
     }
 
     /// Uploads the crowd's changes.
@@ -107,7 +102,8 @@ impl Resident {
             let changes = (crowd, &update);
             self.external.update(recorder, changes, &mut self.tables, &mut self.instances)?;
             self.tables.update(recorder, &mut self.models, changes, &mut self.assignment)?;
-            self.instances.update(recorder, &update)?;
+            let shown_or_hidden = self.waiting.follow(self.models.loading(), &update);
+            self.instances.update(recorder, &update, (&self.waiting, shown_or_hidden))?;
             self.blends.update(recorder, &update)?;
             self.anchors.update(recorder, crowd, &update)
         };
@@ -139,13 +135,11 @@ impl Resident {
     }
 
     pub fn resources(&self) -> Resources<'_> {
-        (self.models.pools.resources())
+        (self.models.resources())
             .and(&self.instances.resources())
             .and(&self.blends.resources())
             .and(&self.anchors.resources())
-            .with(Binding::Tables, &self.tables.buffer)
             .with(Binding::Poses, &self.poses.buffer)
-            .with(Binding::TextureSampler, &self.sampler)
     }
 
     pub fn builtin_material(&self) -> &Material {
@@ -184,9 +178,7 @@ impl Resident {
                 + self.blends.unit_bytes()
                 + self.anchors.gpu_bytes()
                 + self.poses.buffer.buffer().size(),
-            model_bytes: self.models.pools.capacity.bytes()
-                + self.tables.buffer.buffer().size()
-                + self.blends.model_bytes(),
+            model_bytes: self.models.gpu_bytes() + self.blends.model_bytes(),
             target_bytes: 0,
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use throng_asset::data::Facing;
 use throng_crowd::Crowd;
 use throng_crowd::sync::Update;
-use throng_gpu::internal::{GrowingBuffer, Recorder, TooLarge};
+use throng_gpu::internal::{Recorder, TooLarge};
 
 use super::external::ExternalPages;
 use super::models::Models;
@@ -22,14 +22,13 @@ pub(crate) struct Run {
 }
 
 pub(crate) struct Tables {
-    pub buffer: GrowingBuffer,
     /// The fields that the layout decides.
     pub frame: abi::Frame,
     pub runs: Vec<Run>,
     /// The built-in one, and then each other that a model has.
     pub materials: Vec<Material>,
-    /// The crowd's, and the materials'.
-    layout_version: Option<(u64, u64)>,
+    /// The crowd's, the materials' and the models'; and where the layout starts.
+    layout_version: Option<([u64; 3], u32)>,
     part_sets_version: Option<u64>,
     external_pages: ExternalPages,
     /// What follows the models' words, up to the part sets.
@@ -37,9 +36,8 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub fn new(device: &wgpu::Device, builtin: &Material) -> Self {
+    pub fn new(builtin: &Material) -> Self {
         Self {
-            buffer: GrowingBuffer::new(device, "Tables::buffer", wgpu::BufferUsages::empty()),
             frame: abi::Frame::default(),
             runs: Vec::new(),
             materials: vec![builtin.clone()],
@@ -63,14 +61,13 @@ impl Tables {
         (crowd, update): (&Crowd, &Update<'_>),
         assignment: &mut Assignment,
     ) -> Result<()> {
-        if update.is_first() {
-            models.forget();
-            self.layout_version = None;
-        }
-        let version = (update.layout_version(), assignment.version);
-        let mut layout_is_new = self.layout_version.replace(version) != Some(version);
+        models.update(recorder, update)?;
+        assignment.follow(crowd);
+        let base = models.pools().layout_address();
+        let version = ([update.layout_version(), assignment.version, models.version], base);
+        let layout_is_new =
+            self.layout_version.replace(version) != Some(version) || update.is_first();
         if layout_is_new {
-            models.update(recorder, &update.models().collect::<Vec<_>>())?;
             let settings = self.settings(update, assignment.of_models(crowd));
             TooLarge::check(
                 "the crowd, in materials,",
@@ -83,23 +80,11 @@ impl Tables {
         let (part_sets, part_sets_version) = update.part_sets();
         let byte = |address: usize| address as u64 * size_of::<Word>() as u64;
         let part_sets_byte = byte(self.frame.part_sets_address as usize);
-        if self
-            .buffer
-            .reserve(recorder.device, part_sets_byte + size_of_val(part_sets) as u64)?
-            .is_some()
-        {
-            models.uploaded_words = 0;
-            layout_is_new = true;
-        }
-        let tables = self.buffer.buffer();
+        let end = part_sets_byte + size_of_val(part_sets) as u64;
+        models.pools_mut().reserve_layout(recorder, end.div_ceil(byte(1)))?;
+        let tables = &models.pools().tables;
         if layout_is_new {
-            recorder.upload(
-                tables,
-                byte(models.uploaded_words),
-                bytemuck::cast_slice(&models.tables[models.uploaded_words..]),
-            );
-            models.uploaded_words = models.tables.len();
-            recorder.upload(tables, byte(models.tables.len()), bytemuck::cast_slice(&self.words));
+            recorder.upload(tables, byte(base as usize), bytemuck::cast_slice(&self.words));
         }
         if self.part_sets_version.replace(part_sets_version) != Some(part_sets_version)
             || layout_is_new
@@ -144,15 +129,15 @@ impl Tables {
 
     fn lay_out(&mut self, models: &Models, update: &Update<'_>, settings: &[abi::Settings]) {
         let page_models = self.external_pages.after(update.page_models());
-        let mut first_pages = vec![abi::Page::default(); models.by_index.len()];
+        let mut first_pages = vec![abi::Page::default(); models.wanted.len()];
         for model in page_models.iter().copied().flatten() {
             first_pages[model].count_stride += 1;
             first_pages[model].model_index = model as u32;
         }
         let mut counts_per_view = 0;
-        for (first_page, resident) in first_pages.iter_mut().zip(&models.by_index) {
-            if let Some(resident) = resident.as_ref().filter(|_| first_page.count_stride > 0) {
-                first_page.model_address = resident.address;
+        for (index, first_page) in first_pages.iter_mut().enumerate() {
+            if let Some(resident) = models.whole(index).filter(|_| first_page.count_stride > 0) {
+                first_page.model_address = resident.address();
                 first_page.first_count = counts_per_view;
                 first_page.lod_count = resident.model.levels().len() as u32;
                 counts_per_view += 2 * first_page.lod_count * first_page.count_stride;
@@ -174,7 +159,7 @@ impl Tables {
             })
         });
 
-        let base = models.tables.len() as u32;
+        let base = models.pools().layout_address();
         self.words.clear();
         let pages_address = base + push_records(&mut self.words, pages.map(abi::Page::packed));
         let models_address =
@@ -218,13 +203,13 @@ fn draws<'a>(
     let levels =
         (0..MAX_LODS).flat_map(move |level| first_pages.clone().map(move |page| (page, level)));
     levels.filter(|&(page, level)| level < page.lod_count).filter_map(move |(page, index)| {
-        let resident = models.by_index[page.model_index as usize].as_ref()?;
+        let resident = models.whole(page.model_index as usize)?;
         let level = &resident.mesh.levels[index as usize];
         let (_, indices) = level.draws.iter().find(|draw| draw.0 == facing)?;
         Some([
             indices.count,
-            resident.first_index + indices.first,
-            resident.first_vertex + level.first_vertex,
+            resident.first_index() + indices.first,
+            resident.first_vertex() + level.first_vertex,
             (page.model_index * MAX_LODS + index) | (level.copies - 1) << abi::COPIES_SHIFT,
         ])
     })

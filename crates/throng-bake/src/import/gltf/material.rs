@@ -111,18 +111,16 @@ impl Importer<'_> {
         let document = self.reader.document;
         let texture = lookup(&document.textures, index, "texture")?;
         let extensions = &texture.extensions;
-        let Some(image) = extensions.webp.source.or(texture.source).or(extensions.basis.source)
-        else {
-            self.source
-                .warnings
-                .push(format!("texture {index} has no image; a plain colour stands in"));
-            return Ok(None);
+        let image = match extensions.webp.source.or(texture.source).or(extensions.basis.source) {
+            Some(image) => self.image(image)?,
+            // Its sampler is kept, for the image that a recipe may give.
+            None => {
+                let content = ImageContent::Missing("it has no image".into());
+                self.source.images.push(Image { label: format!("texture {index}"), content });
+                self.source.images.len() - 1
+            }
         };
-        let mut used = TextureUse {
-            image: self.image(image)?,
-            uv_mapping: uv_mapping(info)?,
-            ..TextureUse::default()
-        };
+        let mut used = TextureUse { image, uv_mapping: uv_mapping(info)?, ..TextureUse::default() };
         if let Some(sampler) = texture.sampler {
             let sampler = lookup(&document.samplers, sampler, "sampler")?;
             used.nearest = sampler.mag_filter == NEAREST;

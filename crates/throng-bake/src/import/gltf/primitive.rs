@@ -62,12 +62,15 @@ pub(super) fn read(
         None => None,
     };
     let normals = attributes.morphed("NORMAL", context.morph_weights)?;
+    // glTF has tangents ignored where there are no normals.
+    let tangents = normals.as_ref().and_then(|_| attributes.tangents());
     let material = context.material_index;
     Ok(Some(Primitive {
         material,
         triangles,
         positions,
         normals,
+        tangents,
         uvs,
         other_uvs,
         colors,
@@ -112,6 +115,11 @@ impl Attributes<'_> {
             Vec::from_iter(rows.iter().map(|uv| transform.transform_point2(Vec2::from_slice(uv))));
         ensure!(uvs.iter().all(|uv| uv.is_finite()), Invalid, "TEXCOORD_{set} is out of range");
         Ok(Some(uvs))
+    }
+
+    /// Exporters write NaN where UVs collapse. Derived tangents serve then, as where there are none.
+    fn tangents(&self) -> Option<Vec<Vec4>> {
+        Some(self.rows("TANGENT", &[4]).ok()??.iter().map(Vec4::from_slice).collect())
     }
 
     /// Positions or normals, with the morph targets added at these weights.

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 use image::RgbaImage;
-use throng_asset::data::{Map, TEXTURE_SIDES};
+use throng_asset::data::{MAX_TEXTURE_SIDE, Map};
 
 use super::accessor::Reader;
 use crate::error::Checked;
@@ -47,9 +47,14 @@ impl Specular {
         }
         let diffuse = decode(material.maps[base]);
 
-        let most = TEXTURE_SIDES[TEXTURE_SIDES.len() - 1];
         let side = |of: fn(&RgbaImage) -> u32| {
-            [&diffuse, &specular].into_iter().flatten().map(of).max().unwrap_or(1).min(most)
+            [&diffuse, &specular]
+                .into_iter()
+                .flatten()
+                .map(of)
+                .max()
+                .unwrap_or(1)
+                .min(MAX_TEXTURE_SIDE)
         };
         let (width, height) = (side(RgbaImage::width), side(RgbaImage::height));
         reader.spend_bytes(8 * (width * height) as usize)?;

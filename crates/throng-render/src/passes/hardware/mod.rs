@@ -12,7 +12,7 @@ use crate::views::Drawing;
 /// Draws the units that culling left to the hardware.
 pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) {
     let Drawing { context, resident, view, target, .. } = *drawing;
-    let (pools, tables) = (&resident.models.pools, &resident.tables);
+    let (pools, tables) = (resident.models.pools(), &resident.tables);
     drawing.bind(pass);
     pass.set_vertex_buffer(0, pools.vertices.slice(..));
     pass.set_vertex_buffer(1, pools.owners.slice(..));

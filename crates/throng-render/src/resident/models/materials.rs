@@ -1,19 +1,41 @@
-//! A baked material's record.
+//! The records of baked materials and their maps.
 
 use half::f16;
-use throng_asset::data::{AlphaMode, Map, MaterialData, MaterialMean, TextureRef, Wrap};
+use throng_asset::data::{AlphaMode, Map, MaterialData, MaterialMean, Metadata, TextureRef, Wrap};
 
-use crate::abi::{self, MAP_MIP_SHIFT, MAP_SIDE_SHIFT, Word};
+use super::image::Format;
+use super::records::Words;
+use super::textures::Shared;
+use crate::abi::{self, Word};
 
-/// `layers` has the layer and the side of each of the model's textures, as a map's word does.
-pub(super) fn material_record(material: &MaterialData, layers: &[u32]) -> abi::Material {
-    let map = |map: Map| material.map(map).map_or(0, |used| map_word(used, layers));
+/// The words that [`push_materials`] adds.
+pub(super) fn material_words(meta: &Metadata) -> usize {
+    let maps = meta.materials.iter().flat_map(|own| Map::ALL.map(|map| own.map(map))).flatten();
+    let map_words: u32 = maps.map(|used| 2 + max_mip(meta, used)).sum();
+    meta.materials.len() * size_of::<abi::Material>() / size_of::<Word>() + map_words as usize
+}
+
+/// Appends the maps and then the materials, and gives the first material's address.
+pub(super) fn push_materials(words: &mut Words, meta: &Metadata, images: &[&Shared]) -> u32 {
+    let record = |material: &MaterialData| {
+        let mut push =
+            |used: TextureRef| push_map(words, meta, used, images[used.texture as usize]);
+        material_record(material, Map::ALL.map(|map| material.map(map).map_or(0, &mut push)))
+    };
+    let records = Vec::from_iter(meta.materials.iter().map(record));
+    words.push(records)
+}
+
+fn material_record(material: &MaterialData, maps: [u32; Map::ALL.len()]) -> abi::Material {
+    let map = |map: Map| maps[map as usize];
     let has_detail = Map::ALL.into_iter().any(|kind| kind != Map::BaseColor && map(kind) != 0);
     let flags = abi::flags([
         (abi::DOUBLE_SIDED, material.double_sided),
         (abi::UNLIT, material.unlit),
         (abi::BLENDS, material.alpha_mode == AlphaMode::Blend),
         (abi::HAS_DETAIL_MAPS, has_detail),
+        (abi::FLAT_SHADED, material.flat_shaded),
+        (abi::HAS_LEVEL_UVS, material.is_atlas),
     ]);
     let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
     let pack =
@@ -41,17 +63,28 @@ pub(super) fn material_record(material: &MaterialData, layers: &[u32]) -> abi::M
     }
 }
 
-fn map_word(used: TextureRef, layers: &[u32]) -> u32 {
+fn max_mip(meta: &Metadata, used: TextureRef) -> u32 {
+    u32::from(used.max_mip).min(meta.textures[used.texture as usize].mip_count() - 1)
+}
+
+fn push_map(words: &mut Words, meta: &Metadata, used: TextureRef, shared: &Shared) -> u32 {
     let [wrap_u, wrap_v] = used.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => 0,
-        Wrap::Clamp => abi::CLAMP_U,
+        Wrap::Repeat => abi::REPEAT_U,
+        Wrap::Clamp => 0,
         Wrap::Mirror => abi::MIRROR_U,
     });
-    let layer = layers[used.texture as usize];
-    let max_mip = u32::from(used.max_mip).min(layer >> MAP_SIDE_SHIFT);
-    layer
-        | max_mip << MAP_MIP_SHIFT
-        | wrap_u
-        | wrap_v << 1
-        | (abi::MAGNIFY_NEAREST * u32::from(used.nearest))
+    let flags = abi::flags([
+        (abi::MAGNIFY_NEAREST, used.nearest),
+        (abi::IS_COMPRESSED, shared.image().format != Format::Rgba8),
+    ]);
+    let address = words.push([abi::Map {
+        size: meta.textures[used.texture as usize].size.map(|texels| texels as f32),
+        max_mip: max_mip(meta, used),
+        flags: flags | wrap_u | wrap_v << 1,
+    }]);
+    words.push((0..=max_mip(meta, used)).map(|mip| {
+        let wgpu::Origin3d { x, y, z: layer } = shared.tiles[mip as usize].origin;
+        abi::Tile { origin: [x as f32, y as f32], scale: 1.0 / (1_u32 << mip) as f32, layer }
+    }));
+    address
 }

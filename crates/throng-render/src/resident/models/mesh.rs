@@ -5,10 +5,12 @@
 //! instead, and one instance draws that many units.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use throng_asset::data::{Facing, LevelData, ModelData, Span, Vertex};
 
-use crate::abi::{COPIES_SHIFT, COPY_SHIFT, MAX_LODS, Word, push_records};
+use super::records::Words;
+use crate::abi::{COPIES_SHIFT, COPY_SHIFT, MAX_LODS, Word};
 
 const VERTICES_PER_INSTANCE: u32 = 256;
 const MAX_COPIES: u32 = 32;
@@ -28,12 +30,12 @@ pub(crate) struct MeshLayout {
 }
 
 /// What goes into the pools.
-#[derive(Default)]
 pub(super) struct Mesh {
     pub vertices: Vec<Vertex>,
     /// For each vertex: its level's id, its copy and the number of them; and its model's address.
     pub owners: Vec<[u32; 2]>,
     pub indices: Vec<u32>,
+    pub depth_indices: Vec<u32>,
 }
 
 impl MeshLayout {
@@ -60,11 +62,16 @@ impl MeshLayout {
     pub(super) fn fill(
         &self,
         data: &ModelData,
-        vertices: &[Vertex],
+        (vertices, welded): (&[Vertex], &[u32]),
         model_index: u32,
         address: u32,
     ) -> Mesh {
-        let mut mesh = Mesh::default();
+        let mut mesh = Mesh {
+            vertices: Vec::with_capacity(self.vertex_count as usize),
+            owners: Vec::with_capacity(self.vertex_count as usize),
+            indices: Vec::with_capacity(self.index_count as usize),
+            depth_indices: Vec::with_capacity(self.index_count as usize),
+        };
         for ((level, place), lod_id) in
             data.meta.levels.iter().zip(&self.levels).zip(model_index * MAX_LODS..)
         {
@@ -77,25 +84,48 @@ impl MeshLayout {
                 level.draws.iter().flat_map(|draw| (0..place.copies).map(move |copy| (draw, copy)))
             {
                 let indices = data.indices[draw.indices.range()].iter();
-                mesh.indices.extend(indices.map(|index| index + copy * level.vertices.count));
+                let (first, welded) =
+                    (copy * level.vertices.count, &welded[level.vertices.range()]);
+                let for_depth = |&index: &u32| match draw.facing {
+                    Facing::Cutout => first + index,
+                    _ => first + welded[index as usize],
+                };
+                mesh.depth_indices.extend(indices.clone().map(for_depth));
+                mesh.indices.extend(indices.map(|index| first + index));
             }
         }
         mesh
     }
 }
 
+/// For each vertex, the first of its level that differs from it only in shading, as an index into
+/// that level.
+pub(super) fn weld(data: &ModelData) -> Vec<u32> {
+    let mut welded = vec![0; data.vertices.len()];
+    for level in &data.meta.levels {
+        let mut firsts = HashMap::with_capacity(level.vertices.count as usize);
+        for (at, index) in level.vertices.range().zip(0..) {
+            let words: [u32; 8] = bytemuck::cast(Vertex { team_weight: 0, ..data.vertices[at] });
+            let [shape @ .., _uv, _color, _normal] = words;
+            welded[at] = *firsts.entry(shape).or_insert(index);
+        }
+    }
+    welded
+}
+
+/// The words that [`push_wide_weights`] adds.
+pub(super) fn wide_weight_words(data: &ModelData) -> usize {
+    2 * data.extra_weights.iter().filter(|extra| extra.influences().next().is_some()).count()
+}
+
 /// The model's vertices. One with more than four weights has none of its own, and in place of its
 /// bones the address of two words, each of four bones, their weights and a factor on those.
-pub(super) fn push_wide_weights<'a>(
-    tables: &mut Vec<Word>,
-    data: &'a ModelData,
-) -> Cow<'a, [Vertex]> {
+pub(super) fn push_wide_weights<'a>(tables: &mut Words, data: &'a ModelData) -> Cow<'a, [Vertex]> {
     let mut vertices = Cow::Borrowed(&data.vertices[..]);
     let word = |bones: [u16; 4], weights: [u8; 4], factor: f32| -> Word {
         let [first, second]: [u32; 2] = bytemuck::cast(bones);
         [first, second, u32::from_le_bytes(weights), factor.to_bits()]
     };
-    let mut addresses = std::collections::HashMap::new();
     for (index, extra) in (data.meta.levels[0].vertices.range()).zip(&data.extra_weights) {
         let share: f32 = extra.influences().map(|(_, weight)| weight).sum();
         if share > 0.0 {
@@ -104,8 +134,7 @@ pub(super) fn push_wide_weights<'a>(
                 word(vertex.bones, vertex.weights, 1.0 - share),
                 word(extra.bones, extra.weights, 1.0),
             ];
-            // Equal vertices must stay equal, to be welded.
-            let address = *addresses.entry(words).or_insert_with(|| push_records(tables, words));
+            let address = tables.push(words);
             (vertex.bones, vertex.weights) = (bytemuck::cast([address, 0]), [0; 4]);
         }
     }

@@ -1,285 +1,249 @@
-//! The buffers and textures that all models share.
+//! The buffers and the bone texture that all models share.
 
-use throng_asset::Model;
-use throng_asset::data::{
-    BoneMatrix, ModelData, TEXTURE_SIDES, TextureData, Vertex, srgb8_from_linear,
-};
-use throng_gpu::internal::{Binding, Resources, TooLarge, max_binding_bytes};
+use std::borrow::Cow;
+use std::ops::Range;
 
+use throng_asset::data::{BoneMatrix, ModelData, Vertex};
+use throng_gpu::internal::{Recorder, TooLarge, max_binding_bytes};
+
+use super::growth::{GrowingTexture, create_buffer, grow_buffer, with_spare};
 use super::mesh::{Mesh, MeshLayout};
-use crate::abi::MATRICES_PER_ROW;
+use super::ranges::Ranges;
+use super::transfer::{Region, Transfer};
+use crate::abi::{MATRICES_PER_ROW, Word};
 
 const VERTEX_BYTES: u64 = size_of::<Vertex>() as u64;
-const OWNER_BYTES: u64 = 8;
+const OWNER_BYTES: u64 = size_of::<[u32; 2]>() as u64;
+const INDEX_BYTES: u64 = size_of::<u32>() as u64;
+const WORD_BYTES: u64 = size_of::<Word>() as u64;
 const BONE_ROW_BYTES: u64 = MATRICES_PER_ROW as u64 * size_of::<BoneMatrix>() as u64;
 
-/// An amount of each pool, or a place in each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Extents {
-    pub vertices: u64,
-    pub indices: u64,
+#[derive(Clone, Copy)]
+pub(super) enum Pool {
+    Vertices,
+    Indices,
     /// Each model starts a new row of the bone texture.
-    pub bone_rows: u64,
-    layers: [u64; TEXTURE_SIDES.len()],
+    BoneRows,
+    /// Of the tables.
+    Words,
 }
 
-impl Extents {
-    pub fn of(model: &Model) -> Self {
-        let (data, layout) = (model.data(), MeshLayout::of(model.data()));
-        let textures_of_side = |side: u32| {
-            data.meta.textures.iter().filter(|texture| texture.side == side).count() as u64
-        };
-        Self {
-            vertices: layout.vertex_count,
-            indices: layout.index_count,
-            bone_rows: data.matrices.len().div_ceil(MATRICES_PER_ROW as usize) as u64,
-            layers: TEXTURE_SIDES.map(textures_of_side),
+impl Pool {
+    pub const ALL: [Self; 4] = [Self::Vertices, Self::Indices, Self::BoneRows, Self::Words];
+
+    pub fn unit_bytes(self) -> u64 {
+        [VERTEX_BYTES + OWNER_BYTES, 2 * INDEX_BYTES, BONE_ROW_BYTES, WORD_BYTES][self as usize]
+    }
+
+    /// What a model takes. Its words are known only once its clusters are.
+    pub fn need(self, data: &ModelData, layout: &MeshLayout) -> Option<u64> {
+        match self {
+            Self::Vertices => Some(layout.vertex_count),
+            Self::Indices => Some(layout.index_count),
+            Self::BoneRows => Some(data.matrices.len().div_ceil(MATRICES_PER_ROW as usize) as u64),
+            Self::Words => None,
         }
-    }
-
-    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        Self {
-            vertices: combine(self.vertices, other.vertices),
-            indices: combine(self.indices, other.indices),
-            bone_rows: combine(self.bone_rows, other.bone_rows),
-            layers: std::array::from_fn(|array| combine(self.layers[array], other.layers[array])),
-        }
-    }
-
-    pub fn fits(&self, capacity: &Self) -> bool {
-        self.zip(*capacity, u64::min) == *self
-    }
-
-    pub fn bytes(&self) -> u64 {
-        let textures = std::iter::zip(TEXTURE_SIDES, self.layers)
-            .map(|(side, layers)| u64::from(side).pow(2) * 16 / 3 * layers);
-        self.vertices * (VERTEX_BYTES + OWNER_BYTES)
-            + self.indices * 4
-            + self.bone_rows * BONE_ROW_BYTES
-            + textures.sum::<u64>()
-    }
-
-    /// Room for this much on a device, and with `spare` for half as much again.
-    pub fn capacity(self, limits: &wgpu::Limits, spare: bool) -> Result<Self, TooLarge> {
-        let most = Self {
-            vertices: max_binding_bytes(limits) / VERTEX_BYTES,
-            indices: max_binding_bytes(limits) / 4,
-            bone_rows: limits.max_texture_dimension_2d.into(),
-            layers: [limits.max_texture_array_layers.into(); _],
-        };
-        TooLarge::check("the models' mesh, in vertices,", self.vertices, most.vertices)?;
-        TooLarge::check("the models' mesh, in indices,", self.indices, most.indices)?;
-        TooLarge::check("the bone texture, in rows,", self.bone_rows, most.bone_rows)?;
-        for (side, layers) in std::iter::zip(TEXTURE_SIDES, self.layers) {
-            TooLarge::check(
-                &format!("the array of {side}-texel textures, in layers,"),
-                layers,
-                most.layers[0],
-            )?;
-        }
-        Ok(self
-            .zip(most, |needed, most| if spare { (needed + needed / 2).min(most) } else { needed }))
-    }
-
-    /// The array and layer of each texture of a model that starts at this place.
-    pub fn texture_layers(
-        mut self,
-        textures: &[TextureData],
-    ) -> impl Iterator<Item = (usize, u32)> {
-        textures.iter().map(move |texture| {
-            let array = TEXTURE_SIDES
-                .iter()
-                .position(|&side| side == texture.side)
-                .expect("loading checks the sides");
-            self.layers[array] += 1;
-            (array, self.layers[array] as u32 - 1)
-        })
     }
 }
 
-impl std::ops::Add for Extents {
-    type Output = Self;
+/// A model's range of each pool, once it has one.
+#[derive(Default)]
+pub(super) struct Claims([Option<Range<u64>>; Pool::ALL.len()]);
 
-    fn add(self, other: Self) -> Self {
-        self.zip(other, std::ops::Add::add)
+impl Claims {
+    pub fn start(&self, pool: Pool) -> u64 {
+        self.0[pool as usize].as_ref().expect("a model is placed before it is written").start
     }
 }
 
-impl std::ops::AddAssign for Extents {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
+/// A model's mesh and records on their way to the pools.
+pub(super) struct Staged {
+    mesh: Mesh,
+    words: Vec<Word>,
+    sent_bytes: [usize; 5],
+    sent_bone_rows: u32,
+}
+
+impl Staged {
+    pub fn new(mesh: Mesh, words: Vec<Word>) -> Self {
+        Self { mesh, words, sent_bytes: [0; _], sent_bone_rows: 0 }
+    }
+
+    pub fn unsent_bytes(&self, data: &ModelData) -> u64 {
+        let all = self.mesh.vertices.len() * (VERTEX_BYTES + OWNER_BYTES) as usize
+            + 2 * size_of_val(&self.mesh.indices[..])
+            + size_of_val(&self.words[..])
+            + size_of_val(&data.matrices[..]).next_multiple_of(BONE_ROW_BYTES as usize);
+        (all - self.sent_bytes.iter().sum::<usize>()) as u64
+            - u64::from(self.sent_bone_rows) * BONE_ROW_BYTES
     }
 }
 
 pub(crate) struct Pools {
-    pub capacity: Extents,
+    ranges: [Ranges; Pool::ALL.len()],
+    /// Of each pool on the GPU; 0 until it is first used.
+    capacities: [u64; Pool::ALL.len()],
     pub vertices: wgpu::Buffer,
     pub owners: wgpu::Buffer,
     pub indices: wgpu::Buffer,
-    bones: wgpu::TextureView,
-    /// One array for each of [`TEXTURE_SIDES`].
-    textures: [wgpu::TextureView; TEXTURE_SIDES.len()],
+    /// Stands in for `indices` where only positions matter, and names fewer vertices.
+    pub depth_indices: wgpu::Buffer,
+    /// The models' words, and after them those that follow the crowd's layout.
+    pub tables: wgpu::Buffer,
+    layout_words: u64,
+    pub(super) bones: GrowingTexture,
 }
 
 impl Pools {
-    pub fn new(device: &wgpu::Device, capacity: Extents) -> Self {
+    pub(super) fn new(device: &wgpu::Device) -> Self {
         use wgpu::BufferUsages as Usage;
-        let buffer = |label: &str, bytes: u64, usage: Usage| {
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some(label),
-                size: bytes.max(VERTEX_BYTES),
-                usage: usage | Usage::COPY_DST,
-                mapped_at_creation: false,
-            })
-        };
-        let texture = |label: &str,
-                       [width, height, layers]: [u32; 3],
-                       mip_level_count: u32,
-                       format: wgpu::TextureFormat| {
-            device.create_texture(&wgpu::TextureDescriptor {
-                label: Some(label),
-                size: wgpu::Extent3d {
-                    width,
-                    height: height.max(1),
-                    depth_or_array_layers: layers.max(1),
-                },
-                mip_level_count,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-                view_formats: &[],
-            })
-        };
-        let array = |array: usize| {
-            let layers = capacity.layers[array] as u32;
-            let side = if layers == 0 { 1 } else { TEXTURE_SIDES[array] };
-            texture(
-                "Pools::textures",
-                [side, side, layers],
-                side.ilog2() + 1,
-                wgpu::TextureFormat::Rgba8UnormSrgb,
-            )
-            .create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2Array),
-                ..Default::default()
-            })
-        };
-        let bone_size = [3 * MATRICES_PER_ROW, capacity.bone_rows as u32, 1];
+        let limits = device.limits();
+        let most_bytes = max_binding_bytes(&limits);
+        let buffer = |label: &str, usage: Usage| create_buffer(device, label, VERTEX_BYTES, usage);
+        let (format, flat) = (wgpu::TextureFormat::Rgba16Float, wgpu::TextureViewDimension::D2);
         Self {
-            capacity,
-            vertices: buffer(
-                "Pools::vertices",
-                capacity.vertices * VERTEX_BYTES,
-                Usage::VERTEX | Usage::STORAGE,
-            ),
-            owners: buffer("Pools::owners", capacity.vertices * OWNER_BYTES, Usage::VERTEX),
-            indices: buffer("Pools::indices", capacity.indices * 4, Usage::INDEX),
-            bones: texture("Pools::bones", bone_size, 1, wgpu::TextureFormat::Rgba16Float)
-                .create_view(&Default::default()),
-            textures: std::array::from_fn(array),
+            ranges: [
+                Ranges::new("the models' mesh, in vertices,", most_bytes / VERTEX_BYTES),
+                Ranges::new("the models' mesh, in indices,", most_bytes / INDEX_BYTES),
+                Ranges::new("the bone texture, in rows,", limits.max_texture_dimension_2d.into()),
+                // The rest is for the crowd's layout.
+                Ranges::new(
+                    "the models' records, in 16-byte words,",
+                    most_bytes / WORD_BYTES / 16 * 15,
+                ),
+            ],
+            capacities: [0; _],
+            vertices: buffer("Pools::vertices", Usage::VERTEX | Usage::STORAGE),
+            owners: buffer("Pools::owners", Usage::VERTEX),
+            indices: buffer("Pools::indices", Usage::INDEX),
+            depth_indices: buffer("Pools::depth_indices", Usage::INDEX),
+            tables: buffer("Pools::tables", Usage::STORAGE),
+            layout_words: 0,
+            bones: GrowingTexture::new(device, "Pools::bones", format, flat),
         }
     }
 
-    /// Its textures.
-    pub fn resources(&self) -> Resources<'_> {
-        use Binding::{Textures64, Textures256, Textures512, Textures1024, Textures2048};
-        let arrays = [Textures64, Textures256, Textures512, Textures1024, Textures2048];
-        let bones = Resources::default().with(Binding::BoneTexture, &self.bones);
-        std::iter::zip(arrays, &self.textures).fold(bones, |all, (name, view)| all.with(name, view))
+    /// Gives a model its range of a pool, unless it has one.
+    pub(super) fn claim(
+        &mut self,
+        claims: &mut Claims,
+        pool: Pool,
+        length: u64,
+    ) -> Result<(), TooLarge> {
+        if claims.0[pool as usize].is_none() {
+            claims.0[pool as usize] = Some(self.ranges[pool as usize].allocate(length)?);
+        }
+        Ok(())
     }
 
-    /// Writes a model at `place`.
-    pub(super) fn upload(
-        &self,
-        queue: &wgpu::Queue,
-        data: &ModelData,
-        place: &Extents,
-        mesh: &Mesh,
-    ) {
-        queue.write_buffer(
-            &self.vertices,
-            place.vertices * VERTEX_BYTES,
-            bytemuck::cast_slice(&mesh.vertices),
-        );
-        queue.write_buffer(
-            &self.owners,
-            place.vertices * OWNER_BYTES,
-            bytemuck::cast_slice(&mesh.owners),
-        );
-        queue.write_buffer(&self.indices, place.indices * 4, bytemuck::cast_slice(&mesh.indices));
+    pub(super) fn release(&mut self, claims: Claims) {
+        for (ranges, claim) in self.ranges.iter_mut().zip(claims.0) {
+            claim.into_iter().for_each(|range| ranges.free(range));
+        }
+    }
 
-        let (whole_rows, rest) = data.matrices.as_chunks::<{ MATRICES_PER_ROW as usize }>();
-        let (first_row, row_count) = (place.bone_rows as u32, whole_rows.len() as u32);
-        write_texels(
-            queue,
-            &self.bones,
-            0,
-            [first_row, 0],
-            [3 * MATRICES_PER_ROW, row_count],
-            bytemuck::cast_slice(whole_rows.as_flattened()),
-        );
-        write_texels(
-            queue,
-            &self.bones,
-            0,
-            [first_row + row_count, 0],
-            [3 * rest.len() as u32, 1],
-            bytemuck::cast_slice(rest),
-        );
+    pub(super) fn reserve(&mut self, lengths: [u64; Pool::ALL.len()]) {
+        self.ranges.iter_mut().zip(lengths).for_each(|(ranges, length)| ranges.reserve(length));
+    }
 
-        for (texture, (array, layer)) in
-            data.meta.textures.iter().zip(place.texture_layers(&data.meta.textures))
-        {
-            for mip in 0..texture.mip_count() {
-                let texels = &data.texels[texture.mip_range(mip)];
-                let encoded = (!texture.srgb).then(|| encode_as_srgb(texels));
-                let texels = encoded.as_deref().unwrap_or(texels).as_flattened();
-                write_texels(
-                    queue,
-                    &self.textures[array],
-                    mip,
-                    [0, layer],
-                    [texture.side >> mip; 2],
-                    texels,
-                );
+    /// Has the GPU hold all that has been claimed or reserved.
+    pub(super) fn grow(&mut self, recorder: &mut Recorder<'_>) {
+        for (ranges, capacity) in self.ranges.iter_mut().zip(&mut self.capacities) {
+            if ranges.capacity() > *capacity && (ranges.used() > 0 || ranges.capacity() > 1) {
+                ranges.reserve(with_spare(*capacity));
+                *capacity = ranges.capacity();
             }
         }
+        let [vertices, indices, bone_rows, words] = self.capacities;
+        grow_buffer(recorder, "Pools::vertices", &mut self.vertices, vertices * VERTEX_BYTES);
+        grow_buffer(recorder, "Pools::owners", &mut self.owners, vertices * OWNER_BYTES);
+        grow_buffer(recorder, "Pools::indices", &mut self.indices, indices * INDEX_BYTES);
+        grow_buffer(
+            recorder,
+            "Pools::depth_indices",
+            &mut self.depth_indices,
+            indices * INDEX_BYTES,
+        );
+        let table_bytes = (words + self.layout_words) * WORD_BYTES;
+        let table_bytes = table_bytes.min(max_binding_bytes(&recorder.device.limits()));
+        grow_buffer(recorder, "Pools::tables", &mut self.tables, table_bytes);
+        if bone_rows > 0 {
+            let (width, height) = (3 * MATRICES_PER_ROW, bone_rows as u32);
+            self.bones.grow(recorder, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
+        }
     }
-}
 
-/// Data shares the colours' arrays, which halves the textures that every pass binds.
-fn encode_as_srgb(texels: &[[u8; 4]]) -> Vec<[u8; 4]> {
-    let table: [u8; 256] = std::array::from_fn(|byte| srgb8_from_linear(byte as f32 / 255.0));
-    let encode = |byte: u8| table[usize::from(byte)];
-    texels.iter().map(|&[r, g, b, a]| [encode(r), encode(g), encode(b), a]).collect()
-}
-
-fn write_texels(
-    queue: &wgpu::Queue,
-    view: &wgpu::TextureView,
-    mip_level: u32,
-    [row, layer]: [u32; 2],
-    [width, height]: [u32; 2],
-    bytes: &[u8],
-) {
-    if bytes.is_empty() {
-        return;
+    /// Where the crowd's layout starts in the tables.
+    pub fn layout_address(&self) -> u32 {
+        self.capacities[Pool::Words as usize] as u32
     }
-    let origin = wgpu::Origin3d { x: 0, y: row, z: layer };
-    queue.write_texture(
-        wgpu::TexelCopyTextureInfo {
-            texture: view.texture(),
-            mip_level,
-            origin,
-            aspect: wgpu::TextureAspect::All,
-        },
-        bytes,
-        wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some((bytes.len() / height as usize) as u32),
-            rows_per_image: None,
-        },
-        wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-    );
+
+    /// Makes room for a layout that ends at this address.
+    pub fn reserve_layout(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        end: u64,
+    ) -> Result<(), TooLarge> {
+        let most = max_binding_bytes(&recorder.device.limits()) / WORD_BYTES;
+        TooLarge::check("the models' and the crowd's records, in 16-byte words,", end, most)?;
+        let words = end - u64::from(self.layout_address());
+        if words > self.layout_words {
+            // Growing copies the models' words too, so it leaves room in proportion to them.
+            self.layout_words = with_spare(words) + end / 32;
+            self.grow(recorder);
+        }
+        Ok(())
+    }
+
+    /// Sends as much of a model as the budget allows, and says whether all has now gone.
+    pub(super) fn upload(
+        &self,
+        transfer: &mut Transfer<'_>,
+        data: &ModelData,
+        claims: &Claims,
+        staged: &mut Staged,
+    ) -> bool {
+        use bytemuck::cast_slice;
+        let Staged { mesh, words, sent_bytes, sent_bone_rows } = staged;
+        let [vertex, index, bone_row, word] = Pool::ALL.map(|pool| claims.start(pool));
+        let pieces = [
+            (&self.vertices, vertex * VERTEX_BYTES, cast_slice(&mesh.vertices)),
+            (&self.owners, vertex * OWNER_BYTES, cast_slice(&mesh.owners)),
+            (&self.indices, index * INDEX_BYTES, cast_slice(&mesh.indices)),
+            (&self.depth_indices, index * INDEX_BYTES, cast_slice(&mesh.depth_indices)),
+            (&self.tables, word * WORD_BYTES, cast_slice(words)),
+        ];
+        let matrices: &[u8] = cast_slice(&data.matrices);
+        let row_bytes = BONE_ROW_BYTES as usize;
+        let region = Region {
+            texture: self.bones.view.texture(),
+            origin: wgpu::Origin3d { x: 0, y: bone_row as u32, z: 0 },
+            size: [3 * MATRICES_PER_ROW, matrices.len().div_ceil(row_bytes) as u32],
+            strip_rows: 1,
+            strip_bytes: BONE_ROW_BYTES,
+        };
+        let bytes_of_rows = |rows: Range<u32>| {
+            let [start, end] = [rows.start, rows.end].map(|row| row as usize * row_bytes);
+            let mut bytes = Cow::Borrowed(&matrices[start..end.min(matrices.len())]);
+            if end > matrices.len() {
+                bytes.to_mut().resize(end - start, 0);
+            }
+            bytes
+        };
+        std::iter::zip(pieces, sent_bytes)
+            .all(|((target, offset, bytes), sent)| transfer.buffer(target, offset, bytes, sent))
+            && transfer.texture(&region, sent_bone_rows, bytes_of_rows)
+    }
+
+    pub(super) fn used_bytes(&self) -> u64 {
+        Pool::ALL.map(|pool| self.ranges[pool as usize].used() * pool.unit_bytes()).iter().sum()
+    }
+
+    pub(super) fn capacity_bytes(&self) -> u64 {
+        Pool::ALL.map(|pool| self.capacities[pool as usize] * pool.unit_bytes()).iter().sum()
+    }
+
+    pub(super) fn layout_bytes(&self) -> u64 {
+        self.layout_words * WORD_BYTES
+    }
 }

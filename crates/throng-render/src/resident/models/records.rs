@@ -3,26 +3,57 @@
 use glam::{Mat4, Vec3};
 use throng_asset::data::{FrameSample, LevelData, ModelData, Vertex};
 
-use super::clusters::push_clusters;
-use super::materials::material_record;
-use super::pools::Extents;
+use super::clusters::Clusters;
+use super::materials::{material_words, push_materials};
+use super::mesh::wide_weight_words;
+use super::textures::Shared;
 use crate::abi::{self, Word, push_records};
 
-/// Appends the records of a model whose meshes, bones and textures start at `place`. With
-/// `vertices`, the software rasteriser's too.
-pub(super) fn push_model(
-    tables: &mut Vec<Word>,
-    data: &ModelData,
-    place: &Extents,
-    vertices: Option<&[Vertex]>,
-) {
-    let meta = &data.meta;
-    // The header comes first but holds the addresses of all the rest.
-    let header_start = tables.len();
-    tables.resize(header_start + 3 + 2 * meta.levels.len(), [0; 4]);
+/// A model's words, which will lie at an address.
+pub(super) struct Words {
+    address: u32,
+    count: u64,
+    words: Vec<Word>,
+}
 
-    let frames_address = push_records(tables, data.frames.iter().copied());
-    let radii_address = push_records(tables, frame_radii(data).as_chunks::<4>().0.iter().copied());
+impl Words {
+    /// The header comes first but holds the addresses of all the rest, so it is written last.
+    pub fn with_header(data: &ModelData, address: u32, count: u64) -> Self {
+        let mut words = Vec::with_capacity(count as usize);
+        words.resize(header_words(data), [0; 4]);
+        Self { address, count, words }
+    }
+
+    /// Appends records, and gives the first one's address.
+    pub fn push<T: bytemuck::Pod>(&mut self, records: impl IntoIterator<Item = T>) -> u32 {
+        self.address + push_records(&mut self.words, records)
+    }
+}
+
+fn header_words(data: &ModelData) -> usize {
+    3 + 2 * data.meta.levels.len()
+}
+
+/// What a model takes of the tables.
+pub(super) fn word_count(data: &ModelData, clusters: &Clusters) -> u64 {
+    let (meta, frames) = (&data.meta, data.frames.len());
+    let motion = frames + frames.div_ceil(4) + 1 + meta.clips.len() + 4 * meta.sockets.len();
+    let software = 2 * data.vertices.len() + clusters.word_count();
+    (header_words(data) + wide_weight_words(data) + motion + material_words(meta) + software) as u64
+}
+
+/// Adds the records of a model whose bones start at `first_matrix`, given the image of each of its
+/// textures.
+pub(super) fn finish(
+    mut tables: Words,
+    data: &ModelData,
+    first_matrix: u32,
+    images: &[&Shared],
+    (clusters, vertices): (&Clusters, &[Vertex]),
+) -> Vec<Word> {
+    let meta = &data.meta;
+    let frames_address = tables.push(data.frames.iter().copied());
+    let radii_address = tables.push(frame_radii(data).as_chunks::<4>().0.iter().copied());
     let rest = abi::Clip { frames_address, frame_count: 1, ..Default::default() };
     let clips = meta.clips.iter().map(|clip| abi::Clip {
         frames_address: frames_address + clip.frames.first,
@@ -30,7 +61,7 @@ pub(super) fn push_model(
         start: clip.start,
         duration: clip.duration,
     });
-    let clips_address = push_records(tables, std::iter::once(rest).chain(clips));
+    let clips_address = tables.push(std::iter::once(rest).chain(clips));
     let sockets = meta.sockets.iter().map(|socket| {
         let matrix = Mat4::from(socket.bind_from_socket);
         abi::Socket {
@@ -39,17 +70,10 @@ pub(super) fn push_model(
             unused: [0; 3],
         }
     });
-    let sockets_address = push_records(tables, sockets);
-    let layers: Vec<u32> = std::iter::zip(&meta.textures, place.texture_layers(&meta.textures))
-        .map(|(texture, (_, layer))| texture.side.ilog2() << abi::MAP_SIDE_SHIFT | layer)
-        .collect();
-    let materials_address = push_records(
-        tables,
-        meta.materials.iter().map(|material| material_record(material, &layers)),
-    );
+    let sockets_address = tables.push(sockets);
+    let materials_address = push_materials(&mut tables, meta, images);
 
     let bone_count = meta.bones.len() as u32;
-    let first_matrix = place.bone_rows as u32 * abi::MATRICES_PER_ROW;
     let matrix_bias = first_matrix.wrapping_sub(frames_address.wrapping_mul(bone_count));
     let mut header: Vec<Word> = Vec::new();
     push_records(
@@ -70,22 +94,22 @@ pub(super) fn push_model(
         }],
     );
     // Here too, so that resolving a pixel takes no storage buffer from a host's material.
-    let vertices =
-        vertices.map(|vertices| (vertices, push_records(tables, vertices.iter().copied())));
-    for level in &meta.levels {
+    let vertices_address = tables.push(vertices.iter().copied());
+    for (index, level) in meta.levels.iter().enumerate() {
         let mut record = abi::Lod {
             error: level.screen_share.map_or(level.error, |share| -share.max(f32::MIN_POSITIVE)),
             triangle_count: level.triangle_count() as f32,
+            mean_edge: mean_edge(data, level),
             textured: level.textured.into(),
             ..Default::default()
         };
-        if let Some(vertices) = vertices {
-            record.mean_edge = mean_edge(data, level);
-            push_clusters(tables, data, level, vertices, &mut record);
-        }
+        let own = (&vertices[level.vertices.range()], vertices_address + 2 * level.vertices.first);
+        clusters.push_level(&mut tables, index, own, &mut record);
         push_records(&mut header, [record]);
     }
-    tables[header_start..][..header.len()].copy_from_slice(&header);
+    tables.words[..header.len()].copy_from_slice(&header);
+    assert_eq!(tables.words.len() as u64, tables.count, "the words must fill their range");
+    tables.words
 }
 
 /// For each frame, the radius that holds its whole clip, padded to whole words.
