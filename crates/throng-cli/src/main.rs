@@ -68,6 +68,8 @@ enum Bench {
     Scatter(commands::bench_scatter::Args),
     /// Time the overlap order of a 2.5D scene
     Overlap(commands::bench_overlap::Args),
+    /// Time whole frames of a crowd while models are added and swapped
+    Stream(commands::bench_stream::Args),
 }
 
 fn main() -> ExitCode {
@@ -87,6 +89,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Sprites(args)) => commands::bench_sprites::run(&args),
         Command::Bench(Bench::Scatter(args)) => commands::bench_scatter::run(&args),
         Command::Bench(Bench::Overlap(args)) => commands::bench_overlap::run(&args),
+        Command::Bench(Bench::Stream(args)) => commands::bench_stream::run(&args),
     };
     match report.and_then(|report| report.print(cli.json)) {
         Ok(()) => ExitCode::SUCCESS,

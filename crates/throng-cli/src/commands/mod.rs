@@ -9,6 +9,7 @@ pub mod bench_overlap;
 pub mod bench_scatter;
 pub mod bench_sim;
 pub mod bench_sprites;
+pub mod bench_stream;
 pub mod demo;
 mod frames;
 pub mod inspect;

@@ -8,7 +8,7 @@ fn a_bad_file_is_exit_1_with_its_name_and_the_cause() {
     folder.json("bake a.gltf");
     folder.write("cut.throng", &folder.read("a.throng")[..300]);
     let mut newer = folder.read("a.throng");
-    newer[8] = 2;
+    newer[8] = 3;
     folder.write("newer.throng", newer);
     folder.write("hero.fbx", "Kaydara FBX Binary  ");
     folder.write("packed.blend", b"\x28\xb5\x2f\xfd");
@@ -18,7 +18,7 @@ fn a_bad_file_is_exit_1_with_its_name_and_the_cause() {
         ("gone.glb", "os error 2"),
         ("art", "not a file"),
         ("cut.throng", "cut short"),
-        ("newer.throng", "format version 2 is newer"),
+        ("newer.throng", "format version 3 is newer"),
         ("hero.fbx", "FBX2glTF"),
         ("packed.blend", "Export > glTF 2.0"),
         ("art/reach.gltf", "--allow-outside-files"),

@@ -11,6 +11,7 @@ mod poses;
 mod render;
 mod scatter;
 mod sprites;
+mod stream;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;
