@@ -9,7 +9,7 @@ import package::material::vertex::TRACKS_MOTION;
 import package::public::lighting::{ThrongSurface, throng_private_encode, throng_private_lighting, throng_to_camera};
 import package::resident::instances::{load_user_data, looks, team_color_of, unpack_look_color};
 import package::resident::tables::{load_model_page, load_settings};
-import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_data, sample_map};
+import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_details, sample_map};
 import package::views::view::view;
 
 struct Fragment {
@@ -81,13 +81,13 @@ fn surface_of(fragment: Fragment) -> ThrongSurface {
         }
         surface.base_color *= sample_map(material.base_color_map, uv);
         if (factors.flags & HAS_DETAIL_MAPS) != 0u {
-            let packed = sample_data(material.metallic_roughness_map, uv);
-            surface.metallic *= packed.b;
-            surface.roughness *= packed.g;
-            surface.occlusion = mix(1.0, sample_data(material.occlusion_map, uv).r, material.occlusion_strength);
-            surface.emissive *= sample_map(material.emissive_map, uv).rgb;
+            let details = sample_details(material, uv);
+            surface.metallic *= details.metallic_roughness.b;
+            surface.roughness *= details.metallic_roughness.g;
+            surface.occlusion = mix(1.0, details.occlusion, material.occlusion_strength);
+            surface.emissive *= details.emissive;
             if material.normal_map != 0u {
-                let bent = (sample_data(material.normal_map, uv).xyz * 2.0 - 1.0) * vec3(vec2(material.normal_scale), 1.0);
+                let bent = (details.normal * 2.0 - 1.0) * vec3(vec2(material.normal_scale), 1.0);
                 surface.normal = bend_normal(surface.normal, fragment, uv, bent);
             }
         }

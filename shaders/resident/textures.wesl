@@ -63,25 +63,6 @@ fn load_tile(map_address: u32, mip: u32) -> Tile {
     return Tile(bitcast<vec2<f32>>(a.xy), bitcast<f32>(a.z), a.w);
 }
 
-// Where one mip level is read, in the texels of its atlas.
-struct Tap {
-    // Far enough inside the tile that filtering reads no other.
-    inside: vec2<f32>,
-    // Along each axis of a map that repeats: the far edge's last texel, and its share.
-    opposite: vec2<f32>,
-    spill: vec2<f32>,
-    layer: u32,
-}
-
-fn tap_at(tile: Tile, map: Map, uv: vec2<f32>, repeats: vec2<bool>) -> Tap {
-    let extent = map.size * tile.scale;
-    let last = ceil(extent) - 0.5;
-    let at = uv * extent;
-    let inside = clamp(at, vec2(0.5), last);
-    let opposite = select(vec2(0.5), last, at < inside);
-    return Tap(tile.origin + inside, tile.origin + opposite, select(vec2(0.0), abs(at - inside), repeats), tile.layer);
-}
-
 fn sample_atlas(map: Map, is_data: bool, texel: vec2<f32>, layer: u32) -> vec4<f32> {
     if (map.flags & IS_COMPRESSED) != 0u {
         let uv = texel / vec2<f32>(textureDimensions(compressed_colors));
@@ -116,29 +97,24 @@ fn filter_map(address: u32, is_data: bool, place: Uv) -> vec4<f32> {
         uv = (floor(uv * map.size) + 0.5) / map.size;
     }
 
+    // Each level takes one tap, or four where it repeats and the point is at its edge. They are a
+    // loop because a software driver runs every branch, and would pay for them all in each pixel.
     let blend = fract(mip);
-    let fine = tap_at(load_tile(address, u32(mip)), map, uv, repeats);
-    var color = sample_atlas(map, is_data, fine.inside, fine.layer);
-    if blend == 0.0 && all(fine.spill == vec2(0.0)) {
-        return color;
-    }
-
-    // Each level's taps: inside its tile, and across the seam along U, along V and along both.
-    color *= (1.0 - blend) * (1.0 - fine.spill.x) * (1.0 - fine.spill.y);
-    let coarse = tap_at(load_tile(address, u32(ceil(mip))), map, uv, repeats);
-    color += sample_atlas(map, is_data, coarse.inside, coarse.layer) * (blend * (1.0 - coarse.spill.x) * (1.0 - coarse.spill.y));
-    if any(fine.spill + coarse.spill > vec2(0.0)) {
-        for (var i = 2u; i < 8u; i++) {
-            let is_coarse = (i & 1u) != 0u;
-            let crosses = (vec2(i) & vec2(2u, 4u)) != vec2(0u);
-            let spill = select(fine.spill, coarse.spill, is_coarse);
-            let shares = select(1.0 - spill, spill, crosses);
-            let weight = select(1.0 - blend, blend, is_coarse) * shares.x * shares.y;
-            if weight > 0.0 {
-                let texel = select(select(fine.inside, fine.opposite, crosses), select(coarse.inside, coarse.opposite, crosses), is_coarse);
-                color += sample_atlas(map, is_data, texel, select(fine.layer, coarse.layer, is_coarse)) * weight;
-            }
-        }
+    var color = vec4(0.0);
+    for (var tap = 0u; tap < select(4u, 8u, blend > 0.0); tap++) {
+        let tile = load_tile(address, u32(mip) + tap / 4u);
+        let extent = map.size * tile.scale;
+        let last = ceil(extent) - 0.5;
+        let at = uv * extent;
+        // Far enough in that filtering reads no other tile.
+        let inside = clamp(at, vec2(0.5), last);
+        let spill = select(vec2(0.0), abs(at - inside), repeats);
+        let crosses = (vec2(tap) & vec2(1u, 2u)) != vec2(0u);
+        let texel = select(inside, select(vec2(0.5), last, at < inside), crosses);
+        let shares = select(1.0 - spill, spill, crosses);
+        let weight = select(1.0 - blend, blend, tap >= 4u) * shares.x * shares.y;
+        color += sample_atlas(map, is_data, tile.origin + texel, tile.layer) * weight;
+        tap |= select(0u, 3u, all(spill == vec2(0.0)));
     }
     return color;
 }
@@ -148,8 +124,29 @@ fn sample_map(address: u32, place: Uv) -> vec4<f32> {
     return filter_map(address, false, place);
 }
 
-fn sample_data(address: u32, place: Uv) -> vec4<f32> {
-    return filter_map(address, true, place);
+// The texels of the maps other than the base colour. Each is 1 where there is no map.
+struct Details {
+    normal: vec3<f32>,
+    metallic_roughness: vec3<f32>,
+    emissive: vec3<f32>,
+    occlusion: f32,
+}
+
+// One loop over those that it has keeps the shader short.
+fn sample_details(material: Material, place: Uv) -> Details {
+    var details = Details(vec3(1.0), vec3(1.0), vec3(1.0), 1.0);
+    var left = vec4(material.normal_map, material.metallic_roughness_map, material.emissive_map, material.occlusion_map);
+    while any(left != vec4(0u)) {
+        let address = max(max(left.x, left.y), max(left.z, left.w));
+        let is_read = left == vec4(address);
+        let texel = filter_map(address, !is_read.z, place).rgb;
+        details.normal = select(details.normal, texel, is_read.x);
+        details.metallic_roughness = select(details.metallic_roughness, texel, is_read.y);
+        details.emissive = select(details.emissive, texel, is_read.z);
+        details.occlusion = select(details.occlusion, texel.r, is_read.w);
+        left = select(left, vec4(0u), is_read);
+    }
+    return details;
 }
 
 // How much of a pixel a masked or blended material covers.

@@ -152,10 +152,14 @@ impl Recipe {
 
     fn add_image(&self, path: &Located<PathBuf>, source: &mut Source) -> Result<usize, BakeError> {
         let (label, bytes) = (format!("{:?}", path.value), self.read(path)?);
+        let is_same = |image: &Image| matches!(&image.content, ImageContent::Encoded(known) if *known == bytes);
+        let known = source.images.iter().position(is_same);
         texture::decode(&bytes)
             .map_err(|cause| self.error(path.line, format!("{label}: {cause}")))?;
-        source.images.push(Image { label, content: ImageContent::Encoded(bytes) });
-        Ok(source.images.len() - 1)
+        Ok(known.unwrap_or_else(|| {
+            source.images.push(Image { label, content: ImageContent::Encoded(bytes) });
+            source.images.len() - 1
+        }))
     }
 }
 

@@ -106,6 +106,7 @@ fn a_recipe_keeps_or_sets_the_sampler() {
             assert_eq!(used.map(|used| (used.nearest, used.wrap)), Some((nearest, wrap)), "{keys}");
         }
         assert_eq!(model.warnings().len(), 0);
+        assert_eq!(material.base_color_texture, material.emissive_texture);
     }
     assert_says(with("filter = 'point'").unwrap_err(), &["line 6", "\"nearest\""]);
     assert_says(with("wrap = []").unwrap_err(), &["line 6", "U and V"]);

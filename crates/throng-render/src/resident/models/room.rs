@@ -22,14 +22,18 @@ pub(super) struct Room {
 }
 
 impl Room {
-    /// Adds a model, as if it shared no image.
+    /// Adds a model, as if it shared no image with another.
     pub fn add(&mut self, model: &Model, features: wgpu::Features) {
         let (data, layout) = (model.data(), MeshLayout::of(model.data()));
         let words = word_count(data, &Clusters::of(data, &weld(data)));
         for pool in Pool::ALL {
             self.lengths[pool as usize] += pool.need(data, &layout).unwrap_or(words);
         }
-        for image in Image::all_of(model, Format::compressed(features)) {
+        let images = Image::all_of(model, Format::compressed(features));
+        for (index, image) in images.iter().enumerate() {
+            if images[..index].iter().any(|earlier| earlier.looks_like(image)) {
+                continue;
+            }
             let atlas = atlas_index(image.format);
             let texels: u64 =
                 (0..image.mip_count).map(|mip| area(padded(image.mip_size(mip)))).sum();

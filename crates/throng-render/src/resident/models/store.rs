@@ -1,5 +1,7 @@
 //! A set of pools and atlases, and the models that lie in them or are on their way.
 
+use std::collections::BTreeSet;
+
 use throng_asset::Model;
 use throng_gpu::internal::TooLarge;
 
@@ -162,6 +164,7 @@ impl Store {
     /// Builds the meshes and records of the models that this budget reaches, and of no others:
     /// that takes as long as sending them does.
     fn stage(&mut self, mut bytes_left: u64) -> Result<(), TooLarge> {
+        let mut counted = BTreeSet::new();
         for &index in &self.queue {
             if bytes_left == 0 {
                 break;
@@ -186,7 +189,9 @@ impl Store {
                 resident.progress = Progress::Sending(Box::new(Staged::new(mesh, words)));
             }
             if let Progress::Sending(staged) = &resident.progress {
-                let texture_bytes: u64 = images.iter().map(|shared| shared.unsent_bytes()).sum();
+                let uncounted = resident.images.iter().filter(|(id, _)| counted.insert(*id));
+                let texture_bytes: u64 =
+                    uncounted.map(|(id, _)| self.textures.images[id].unsent_bytes()).sum();
                 bytes_left = bytes_left.saturating_sub(staged.unsent_bytes(data) + texture_bytes);
             }
         }
