@@ -149,6 +149,7 @@ fn spare_room_goes_back_unless_it_is_reserved() {
 fn any_history_of_models_ends_in_the_picture_of_a_new_renderer() {
     let (mut crowd, mut host) = (Crowd::new(), Host::new(Gpu::full(), SIZE));
     host.renderer.set_upload_budget(150_000);
+    host.renderer.reserve_models([&card(200, Storage::Rgba8, 0)]);
     let mut places = [None; 24];
     for frame in 0..700 {
         let pick = |stream: u64, count: usize| (noise(frame, stream) * count as f32) as usize;

@@ -23,6 +23,8 @@ pub struct Uploader {
     idle: Arc<Mutex<Vec<Chunk>>>,
     frame: u64,
     frame_bytes: u64,
+    /// Chunks of the largest size that are kept however long they lie idle.
+    kept_chunks: usize,
 }
 
 impl Uploader {
@@ -60,6 +62,7 @@ impl Uploader {
                 .max(self.frame_bytes)
                 .next_power_of_two()
                 .clamp(MIN_CHUNK_BYTES, Self::MAX_BYTES as u64);
+            let size = if self.kept_chunks > 0 { Self::MAX_BYTES as u64 } else { size };
             self.open.push(self.take_chunk(device, size));
         }
         let chunk = self.open.last_mut()?;
@@ -67,6 +70,18 @@ impl Uploader {
         chunk.used_bytes = start + bytes;
         self.frame_bytes += bytes;
         Some((&chunk.buffer, start..start + bytes))
+    }
+
+    /// Keeps staging buffers ready for two frames of this many bytes, since making them takes longer
+    /// than filling them. 0 lets them go.
+    pub fn reserve(&mut self, device: &wgpu::Device, frame_bytes: u64) {
+        let size = Self::MAX_BYTES as u64;
+        // A write that does not fit the end of a chunk starts another.
+        let chunks = 2 * (frame_bytes + frame_bytes / 4).div_ceil(size) as usize;
+        if chunks > std::mem::replace(&mut self.kept_chunks, chunks) {
+            let ready = Vec::from_iter((0..chunks).map(|_| self.take_chunk(device, size)));
+            lock(&self.idle).extend(ready);
+        }
     }
 
     /// Closes the open staging buffers, which return once `encoder` has run.
@@ -92,7 +107,12 @@ impl Uploader {
     /// Frees the staging buffers that have lain idle, and gives the bytes written in this frame.
     pub fn end_frame(&mut self) -> u64 {
         self.frame += 1;
-        lock(&self.idle).retain(|chunk| chunk.last_frame + IDLE_FRAMES > self.frame);
+        let mut to_keep = self.kept_chunks;
+        lock(&self.idle).retain(|chunk| {
+            let is_kept = to_keep > 0 && chunk.buffer.size() == Self::MAX_BYTES as u64;
+            to_keep -= usize::from(is_kept);
+            is_kept || chunk.last_frame + IDLE_FRAMES > self.frame
+        });
         std::mem::take(&mut self.frame_bytes)
     }
 

@@ -149,6 +149,8 @@ impl Models {
         }
         let budget = self.budget_bytes.max(MIN_BUDGET_BYTES).saturating_sub(self.frame_bytes);
         let mut uploader = std::mem::take(&mut self.uploader);
+        let is_paced = self.budget_bytes < self.reserved.memory().total_bytes();
+        uploader.reserve(recorder.device, if is_paced { self.budget_bytes } else { 0 });
         let mut transfer =
             Transfer { recorder: recorder.with_uploader(&mut uploader), bytes_left: budget };
         let result = self.upload(&mut transfer);
