@@ -73,13 +73,18 @@ fn surface_of(fragment: Fragment) -> ThrongSurface {
     if fragment.material_address >= USES_TEXTURE {
         let material = load_material(fragment.material_address);
         let uv = material_uv(material, fragment.stored_uv);
+        var texel = sample_map(material.base_color_map, uv);
         if (factors.flags & HAS_LEVEL_UVS) == 0u {
             surface.has_uv = true;
             surface.uv = uv.at;
             surface.uv_dx = uv.along_x;
             surface.uv_dy = uv.along_y;
+        } else if texel.a < 1.0 {
+            // In a LOD's own texture, alpha is the share that does not take the team colour.
+            let team_color = team_color_of(looks[fragment.slot], load_model_page(fragment.lod_id / MAX_LODS).model_address);
+            texel = vec4(texel.rgb * mix(team_color, vec3(1.0), texel.a), 1.0);
         }
-        surface.base_color *= sample_map(material.base_color_map, uv);
+        surface.base_color *= texel;
         if (factors.flags & HAS_DETAIL_MAPS) != 0u {
             let details = sample_details(material, uv);
             surface.metallic *= details.metallic_roughness.b;

@@ -216,3 +216,20 @@ fn a_levels_own_uvs_are_kept_from_a_hosts_material() {
     host.renderer.set_default_material(Some(&material)).unwrap();
     assert_eq!(host.render(&alone(data).0, &[head_on()]).at([40, 40]), [0, 99, 0, 255]);
 }
+
+#[test]
+fn a_levels_own_alpha_keeps_the_team_color_off() {
+    let mut host = Host::new(Gpu::full(), SIZE);
+    for (alpha, red) in [(255, 255), (0, 0), (128, srgb8_from_linear(128.0 / 255.0))] {
+        let mut data = card_data(Facing::Front);
+        data.meta.materials[0].base_color_texture =
+            add_texture(&mut data, true, |_, _, _| [255, 255, 255, alpha]);
+        (data.meta.materials[0].is_atlas, data.meta.materials[0].unlit) = (true, true);
+        data.meta.team_color = [0.0, 1.0, 0.0];
+        let (crowd, _) = alone(data);
+        for picture in host.on_both_paths(|host| host.render(&crowd, &[head_on()])) {
+            let found = picture.at([40, 40]);
+            assert!(found[0].abs_diff(red) <= 1 && found[1] == 255 && found[3] == 255, "{found:?}");
+        }
+    }
+}

@@ -189,7 +189,8 @@ impl<'a> Level<'a> {
         usize::from(self.data.weights)
     }
 
-    /// Its distance from full detail over poses, as a share of the model's diagonal.
+    /// How far it is from full detail in shape, colour and shading: the side of a pixel at which
+    /// the two are hard to tell apart, as a share of the model's diagonal.
     pub fn error(&self) -> f32 {
         self.data.error
     }

@@ -15,6 +15,7 @@
 
 mod bind;
 mod bones;
+mod cache;
 mod clip_library;
 mod color;
 mod curve;
@@ -40,6 +41,7 @@ use std::path::Path;
 
 use throng_asset::Model;
 
+pub use cache::BakeCache;
 pub use error::{BakeError, BakeErrorKind};
 pub use options::BakeOptions;
 pub use progress::{Progress, Stage};

@@ -16,6 +16,8 @@ use crate::texture::{Baked, TextureBaker};
 /// What a material gives to its vertices and triangles.
 pub(crate) struct Surface {
     pub facing: Facing,
+    /// Whether the renderer finds each triangle's normal, so that flat faces can share vertices.
+    pub flat_shaded: bool,
     index: usize,
     color: Vec4,
     team_weight: u8,
@@ -85,8 +87,10 @@ pub(crate) fn bake(
             AlphaMode::Mask(_) | AlphaMode::Blend => Facing::Cutout,
         };
         let team_weight = (material.team_weight * 255.0).round() as u8;
+        let flat_shaded = primitives.iter().all(|primitive| primitive.normals.is_none());
         let surface = Surface {
             facing,
+            flat_shaded,
             index: data.meta.materials.len(),
             color,
             team_weight,
@@ -95,7 +99,7 @@ pub(crate) fn bake(
         };
         surfaces.insert(index, surface);
         let (uv_min, uv_extent) = (low.into(), uv_extent.into());
-        data.meta.materials.push(MaterialData { uv_min, uv_extent, ..baked });
+        data.meta.materials.push(MaterialData { uv_min, uv_extent, flat_shaded, ..baked });
         steps.advance();
     }
     data.meta.team_color = team_hue.unwrap_or(Vec3::ONE).into();

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Affine3A, DAffine3, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3A, Vec4};
 use throng_asset::data::{DrawRange, ExtraWeights, Facing, LevelData, ModelData, Span, Vertex};
 
 use crate::bind::BindSpace;
@@ -158,14 +158,22 @@ impl MeshBuilder<'_> {
         }
 
         let is_mirrored = bind_from_mesh.matrix3.determinant() < 0.0;
-        for &[a, b, c] in &primitive.triangles {
-            let corners =
-                if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index as usize);
+        let triangles = primitive.triangles.iter().map(|&[a, b, c]| {
+            let corners = if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|i| i as usize);
+            let [a, b, c] = corners.map(position);
+            (corners, (b - a).cross(c - a))
+        });
+        // A flat-shaded surface's vertex normals serve only a material's `throng_displace`.
+        let mut smooth: HashMap<Place, DVec3> = HashMap::new();
+        for (corners, face) in triangles.clone().filter(|_| surface.flat_shaded) {
+            corners.iter().for_each(|&i| *smooth.entry(place(&packed[i].0)).or_default() += face);
+        }
+        for (corners, face) in triangles {
             let triangle = corners.map(|index| {
                 let (mut vertex, has_normal) = packed[index];
                 if !has_normal {
-                    let [a, b, c] = corners.map(position);
-                    vertex.set_normal((b - a).cross(c - a).normalize_or_zero().as_vec3());
+                    let normal = smooth.get(&place(&vertex)).unwrap_or(&face);
+                    vertex.set_normal(normal.normalize_or_zero().as_vec3());
                 }
                 level.weld(vertex)
             });

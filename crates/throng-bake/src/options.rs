@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::cache::BakeCache;
 use crate::error::{Checked, ensure};
 use crate::limits::{MAX_FPS, TEXTURE_SIDES};
 use crate::progress::{Callback, Progress, Reporter, Stage};
@@ -20,6 +21,7 @@ pub struct BakeOptions {
     pub(crate) texture_side: Option<u32>,
     pub(crate) allow_outside_files: bool,
     pub(crate) on_progress: Option<Callback>,
+    pub(crate) cache: Option<BakeCache>,
 }
 
 impl BakeOptions {
@@ -65,6 +67,13 @@ impl BakeOptions {
     /// bake up until it returns. The last call of a bake that succeeds has a fraction of 1.
     pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Callback(Arc::new(callback)));
+        self
+    }
+
+    /// Reuses what the last bake with this cache made, where that still holds. The model is the
+    /// same as without it.
+    pub fn cache(mut self, cache: &BakeCache) -> Self {
+        self.cache = Some(cache.clone());
         self
     }
 

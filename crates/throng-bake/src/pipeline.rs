@@ -8,11 +8,12 @@ use throng_asset::data::{BoneData, MAX_CLIPS, MAX_TEXTURE_SIDE, MaskData, ModelD
 
 use crate::bind::BindSpace;
 use crate::bones::{BoneTable, Bones};
+use crate::cache::BakeCache;
 use crate::error::{BakeErrorKind, Checked, ensure};
 use crate::levels::{self, LevelSettings};
 use crate::material::Surface;
 use crate::mesh::{MeshBuilder, SkinPoint, renumber_bones};
-use crate::motion::{self, Rig, Tolerances};
+use crate::motion::{self, Rig, SampledPoses, Tolerances};
 use crate::parts::{Layout, primitives_of};
 use crate::progress::{Reporter, Stage};
 use crate::source::{Socket, Source, model_from_nodes, self_and_ancestors};
@@ -33,6 +34,7 @@ pub(crate) struct Job {
     /// The side that larger images are scaled down to, if the user has chosen one.
     pub texture_side: Option<u32>,
     pub levels: LevelSettings,
+    pub cache: Option<BakeCache>,
 }
 
 /// What does not depend on the number of weights.
@@ -45,16 +47,18 @@ struct Shared<'a> {
 
 impl Job {
     pub fn run(self, progress: &Reporter) -> Checked<Model> {
-        let settings = self.levels;
+        let (settings, cache) = (self.levels, self.cache.clone());
+        let (data, poses) = self.bake_source_levels(progress)?;
         // Impossible contents are refused before the level builder takes them on trust.
-        let mut data = checked(self.bake_source_levels(progress)?)?.data().clone();
-        levels::build(&mut data, &settings, progress);
-        texture::compress(&mut data);
+        let mut data = checked(data)?.data().clone();
+        levels::build(&mut data, &poses, &settings, cache.as_ref(), progress);
+        texture::compress(&mut data, cache.as_ref());
         checked(data).inspect(|_| progress.report(Stage::Levels, 1.0))
     }
 
-    /// Everything but the automatic levels and the measurements of levels.
-    pub fn bake_source_levels(mut self, progress: &Reporter) -> Checked<ModelData> {
+    /// Everything but the automatic levels and the measurements of levels, and the poses that
+    /// those are made in.
+    pub fn bake_source_levels(mut self, progress: &Reporter) -> Checked<(ModelData, SampledPoses)> {
         let clip_count = self.source.clips.len();
         ensure!(
             clip_count <= MAX_CLIPS,
@@ -78,17 +82,17 @@ impl Job {
 
         // Weights past four cost every frame that is drawn, so they are kept only where needed.
         let unskinned = self.has_over_four_weights().then(|| data.clone());
-        self.bake_skin(&shared, false, &mut data)?;
+        let mut poses = self.bake_skin(&shared, false, &mut data)?;
         if let Some(mut finer) = unskinned.filter(|_| data.meta.max_error > self.max_error) {
-            self.bake_skin(&shared, true, &mut finer)?;
+            let finer_poses = self.bake_skin(&shared, true, &mut finer)?;
             // The fault may lie elsewhere, as with a low fixed frame rate.
             if finer.meta.levels[0].weights > 4 && finer.meta.max_error < data.meta.max_error {
-                data = finer;
+                (data, poses) = (finer, finer_poses);
             }
         }
         let meta = &mut data.meta;
         (meta.name, meta.parts, meta.masks) = (self.name, self.layout.parts, self.masks);
-        Ok(data)
+        Ok((data, poses))
     }
 
     fn has_over_four_weights(&self) -> bool {
@@ -102,7 +106,7 @@ impl Job {
         shared: &Shared<'_>,
         extra_weights: bool,
         data: &mut ModelData,
-    ) -> Checked<()> {
+    ) -> Checked<SampledPoses> {
         let Shared { bind, tolerances, progress, .. } = shared;
         let (bones, points) = self.bake_meshes(shared, extra_weights, data)?;
         let [low, high] = self.rest_bounds(bind);
@@ -121,7 +125,7 @@ impl Job {
             &points,
             tolerances,
             self.max_error,
-            progress,
+            (self.cache.as_ref(), progress),
             data,
         )?;
 
@@ -144,7 +148,7 @@ impl Job {
             node: bone.node as u32,
             node_from_bind: bone.node_from_bind.as_affine3a(),
         }));
-        Ok(())
+        Ok(SampledPoses::new(&rig, &self.source.clips, &points))
     }
 
     /// Adds the levels and sockets. Returns the bones, and the points of level 0.

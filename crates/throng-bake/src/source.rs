@@ -153,7 +153,7 @@ pub(crate) struct Track {
 }
 
 /// What to take out of a clip besides its horizontal travel.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Hash)]
 pub(crate) struct RootMotion {
     /// The node whose motion it is. Found from the clip if unset.
     pub node: Option<usize>,

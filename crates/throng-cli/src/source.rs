@@ -125,6 +125,11 @@ impl Source {
 
     /// The same, making sockets of the nodes with these names if it has to bake.
     pub fn load_with_sockets(&self, names: &[&str]) -> Result<Model> {
+        self.load_with(names, self.options())
+    }
+
+    /// The same, with other options if it has to bake.
+    pub fn load_with(&self, names: &[&str], options: BakeOptions) -> Result<Model> {
         if self.is_baked() {
             return self.open_baked();
         }
@@ -132,7 +137,7 @@ impl Source {
             note(&one_line(&format!("using the recipe {}", recipe.display())));
         }
         let label = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let options = with_bar(self.options(), &label);
+        let options = with_bar(options, &label);
         let baked = self.bake(&names.iter().copied().fold(options.clone(), BakeOptions::socket));
         // A recipe may give a socket a name that no node has.
         let model = if baked.is_err() && !names.is_empty() { self.bake(&options) } else { baked }?;

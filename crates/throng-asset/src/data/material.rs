@@ -95,6 +95,7 @@ pub struct MaterialData {
     #[serde(skip)]
     pub flat_shaded: bool,
     /// Whether its UVs and maps were made for one level of detail, and are not the source's.
+    /// Such a material is opaque, and its base colour's alpha is 1 less the team weight.
     #[serde(skip)]
     pub is_atlas: bool,
 }

@@ -157,7 +157,8 @@ pub struct LevelData {
     pub weights: u8,
     /// False where textures are folded into the vertex colours and UVs mean nothing.
     pub textured: bool,
-    /// Distance from full detail over poses, as a share of the diagonal. Never falls along the chain.
+    /// The side of a pixel at which it passes for full detail, as a share of the diagonal. Never
+    /// falls along the chain.
     pub error: f32,
     /// Mean silhouette area over poses and directions, as a share of full detail's.
     pub area: f32,

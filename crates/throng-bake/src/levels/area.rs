@@ -45,6 +45,21 @@ pub(super) fn choose_facing(survey: &Survey, mesh: &mut Mesh) {
     }
 }
 
+/// The area of a shape's silhouette, as a share of full detail's.
+pub(super) fn share(survey: &Survey, mesh: &Mesh) -> f32 {
+    let poses = survey.poses.par_iter().map(|pose| {
+        let positions = mesh.positions(&pose.bones);
+        let pictures = pose.pictures[ABOVE].iter();
+        pictures
+            .map(|picture| {
+                [survey.draw(&picture.view, mesh, &positions).len(), picture.pixels.len()]
+            })
+            .collect::<Vec<_>>()
+    });
+    let counts = poses.flatten_iter().reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+    counts[0] as f32 / counts[1].max(1) as f32
+}
+
 /// Matches the area at each elevation and, as far as that allows, in each clip.
 pub(super) fn match_area(survey: &Survey, mesh: &mut Mesh) {
     let mut best = (f32::INFINITY, mesh.vertices.clone());

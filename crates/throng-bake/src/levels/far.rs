@@ -1,6 +1,8 @@
 //! Far levels: shapes that are decimated and fitted by turns, and then painted.
 
 use super::decimate::decimate;
+use super::judge::{Judge, Level, cost};
+use super::measure::ERROR_POINTS;
 use super::mesh::Mesh;
 use super::pairs::{Pairing, Parts, mean_distance};
 use super::seeds::Seed;
@@ -26,7 +28,12 @@ const MOST_FIT_POINTS: usize = 6000;
 /// A fit takes no harm from pairs that are not quite the nearest.
 const LEEWAY: f32 = 1.4;
 /// Points that a shape's error is estimated from.
-const ERROR_POINTS: usize = 1000;
+const ESTIMATE_POINTS: usize = 1000;
+
+/// Parts share triangles only from this error on: a diagonal of 32 pixels.
+const MERGED_ERROR: f32 = 1.0 / 32.0;
+/// A candidate is finished only if it could be this much better than the best so far.
+const WORTH_TRYING: f32 = 1.3;
 
 /// A bare shape that competes for a level.
 pub(super) struct Shape {
@@ -39,6 +46,7 @@ pub(super) struct Shape {
 /// One seed's shape for each of the falling triangle counts in `targets` that it competes for.
 pub(super) fn shapes(
     survey: &Survey,
+    surface: &Mesh,
     seed: Seed,
     targets: &[usize],
 ) -> impl Iterator<Item = Option<Shape>> {
@@ -48,7 +56,7 @@ pub(super) fn shapes(
             return None;
         }
         let mesh = grown.get_or_insert_with(|| {
-            let mut mesh = seed.grow(survey);
+            let mut mesh = seed.grow(survey, surface);
             if seed == Seed::Hull {
                 refine(survey, &mut mesh, seed.parts(), FIT_STEPS[2]);
             }
@@ -60,7 +68,7 @@ pub(super) fn shapes(
         let is_shape = !mesh.triangles.is_empty();
         is_shape.then(|| Shape {
             seed,
-            error: survey.error(mesh, ERROR_POINTS),
+            error: survey.error(mesh, ESTIMATE_POINTS),
             mesh: mesh.clone(),
         })
     };
@@ -90,14 +98,55 @@ fn reduced(survey: &Survey, mesh: &Mesh, seed: Seed, target: usize) -> Option<Me
     Some(mesh)
 }
 
+/// The best level that these shapes of one size give, if any keeps the crowd's area and colour.
+pub(super) fn paint_best(
+    survey: &Survey,
+    judge: &Judge,
+    mut shapes: Vec<&Shape>,
+    cost_power: f32,
+) -> Option<Level> {
+    let full = survey.full;
+    let has_parts = full.vertices.iter().any(|vertex| vertex.part != full.vertices[0].part);
+    shapes.retain(|s| !has_parts || s.seed.parts() == Parts::Separate || s.error >= MERGED_ERROR);
+    let price = |error: f32, mesh: &Mesh| error * cost(mesh, cost_power);
+    shapes.sort_by(|a, b| price(a.error, &a.mesh).total_cmp(&price(b.error, &b.mesh)));
+
+    // These compete by distance, and only the winner is drawn to find its error.
+    let mut best: Option<Level> = None;
+    for shape in shapes {
+        let may_beat = |best: &Option<Level>, error: f32, mesh: &Mesh| {
+            best.as_ref()
+                .is_none_or(|best| price(error, mesh) * WORTH_TRYING < best.demerit(cost_power))
+        };
+        if !may_beat(&best, shape.error, &shape.mesh) {
+            break;
+        }
+        let canvas = Canvas::new(survey, shape);
+        let distance = judge.survey.error(&canvas.mesh, ERROR_POINTS);
+        let mut paintings = canvas.paintings(survey);
+        while may_beat(&best, distance, &canvas.mesh)
+            && let Some(mesh) = paintings.next()
+        {
+            let level = Level { measurement: judge.survey.measure_look(&mesh, distance), mesh };
+            let is_best = best
+                .as_ref()
+                .is_none_or(|best| level.demerit(cost_power) < best.demerit(cost_power));
+            if is_best && level.keeps_the_crowd() {
+                best = Some(level);
+            }
+        }
+    }
+    best.map(|level| judge.by_eye(level))
+}
+
 /// A shape with full detail's area, ready to be painted.
-pub(super) struct Canvas {
-    pub mesh: Mesh,
+struct Canvas {
+    mesh: Mesh,
     parts: Vec<u8>,
 }
 
 impl Canvas {
-    pub fn new(survey: &Survey, shape: &Shape) -> Self {
+    fn new(survey: &Survey, shape: &Shape) -> Self {
         let mut mesh = shape.mesh.clone();
         area::choose_facing(survey, &mut mesh);
         area::match_area(survey, &mut mesh);
@@ -110,13 +159,15 @@ impl Canvas {
     }
 
     /// Levels with full detail's colour, each with more vertices and so sharper light than the last.
-    pub fn paintings(&self, survey: &Survey) -> impl Iterator<Item = Mesh> {
+    fn paintings(&self, survey: &Survey) -> impl Iterator<Item = Mesh> {
         let triangles = self.mesh.triangles.len();
         // In halves of the triangle count. Many triangles have enough vertices to keep the light.
-        let spares: &[usize] = if triangles <= SHARED_TRIANGLES { &[0, 1, 2, 3] } else { &[1] };
-        spares.iter().map(move |halves| {
+        let spares: &[usize] = if triangles <= SHARED_TRIANGLES { &[0, 0, 1, 2, 3] } else { &[1] };
+        spares.iter().enumerate().map(move |(index, halves)| {
             let spare_vertices = halves * triangles / 2;
             let mut painted = paint::paint(survey, &self.mesh, &self.parts, spare_vertices);
+            // Flat faces have sharp light with no more vertices, but it cannot be adjusted.
+            painted.flat_shaded = index == 1;
             light::match_light(survey, &mut painted);
             painted
         })

@@ -13,11 +13,28 @@ const SOLVER_STEPS: usize = 8;
 const DAMPING: f32 = 0.015;
 const LEAST_DAMPING: f32 = 0.01;
 
-/// One pair's wish: that the moves of three vertices, dotted with `gradients`, add up to `gap`.
-struct Wish {
+/// That the moves of three vertices, dotted with `gradients`, add up to `gap`.
+pub(super) struct Wish {
     vertices: [usize; 3],
     gradients: [Vec3A; 3],
     gap: f32,
+}
+
+impl Wish {
+    /// That a point between three vertices, which `matrices` pose, moves `gap` along `direction`.
+    pub fn new(
+        matrices: &[Affine3A],
+        (vertices, shares): ([usize; 3], [f32; 3]),
+        direction: Vec3A,
+        gap: f32,
+        weight: f32,
+    ) -> Self {
+        let weight = weight.sqrt();
+        let gradients = [0, 1, 2].map(|corner| {
+            matrices[vertices[corner]].matrix3.transpose() * direction * (shares[corner] * weight)
+        });
+        Self { vertices, gradients, gap: gap * weight }
+    }
 }
 
 /// Each pair's weight. Far ones count for more, since the error is a high quantile, and those
@@ -35,15 +52,16 @@ pub(super) fn move_vertices(survey: &Survey, mesh: &mut Mesh, pairs: &[Pair]) {
     let matrices: Vec<Vec<Affine3A>> =
         survey.poses.iter().map(|pose| mesh.skin_matrices(&pose.bones)).collect();
     let wishes = pairs.iter().zip(emphasis(pairs)).map(|(pair, weight)| {
-        let (vertices, weight) = (mesh.corners(pair.on_level.triangle), weight.sqrt());
-        let gradients = [0, 1, 2].map(|corner| {
-            let bind_from_posed = matrices[pair.pose][vertices[corner]].matrix3.transpose();
-            bind_from_posed * pair.direction * (pair.on_level.shares[corner] * weight)
-        });
-        let gap = (pair.on_full.position - pair.on_level.position).dot(pair.direction) * weight;
-        Wish { vertices, gradients, gap }
+        let point = (mesh.corners(pair.on_level.triangle), pair.on_level.shares);
+        let gap = (pair.on_full.position - pair.on_level.position).dot(pair.direction);
+        Wish::new(&matrices[pair.pose], point, pair.direction, gap, weight)
     });
-    let moves = solve(&wishes.collect::<Vec<_>>(), mesh.vertices.len());
+    grant(&wishes.collect::<Vec<_>>(), mesh);
+}
+
+/// Moves the vertices so that the wishes are met as well as they can be.
+pub(super) fn grant(wishes: &[Wish], mesh: &mut Mesh) {
+    let moves = solve(wishes, mesh.vertices.len());
     for (vertex, step) in mesh.vertices.iter_mut().zip(moves) {
         if step.is_finite() {
             vertex.set_bind_position(vertex.bind_position() + glam::Vec3::from(step));

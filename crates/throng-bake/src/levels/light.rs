@@ -1,4 +1,4 @@
-//! Adjusts a painted level's colours and normals until a crowd of it is as bright as full detail.
+//! Adjusts a level's vertex colours and normals until a crowd of it is as bright as full detail.
 //!
 //! Averaged normals face the camera more than real ones do, and averaged colours lose their tie
 //! to the light. Each alone would put a band across a far crowd.
@@ -29,6 +29,7 @@ const SLACK: [f32; 2] = [0.03, 0.002];
 /// A vertex's variables: the logarithms of gains on red, green, blue and all three, then changes
 /// of normal and of team weight.
 const VARIABLES: usize = 8;
+const NORMAL: std::ops::Range<usize> = 4..7;
 /// How readily each changes. Hue is held, or single vertices would turn green or pink.
 const FREEDOM: [f32; VARIABLES] = [0.2, 0.2, 0.2, 0.7, 3.0, 3.0, 3.0, 1.0];
 /// The largest change of any variable in one step.
@@ -103,6 +104,17 @@ pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
     }
 }
 
+/// A level `share` of the way from how it was to how [`match_light`] left it.
+pub(super) fn between(survey: &Survey, [from, to]: [&Mesh; 2], share: f32) -> Mesh {
+    let mut mesh = from.clone();
+    for (vertex, to) in mesh.vertices.iter_mut().zip(&to.vertices) {
+        let color = survey.materials.color(vertex).lerp(survey.materials.color(to), share);
+        set_color(vertex, color, f32::from(vertex.team_weight) / 255.0);
+        vertex.set_normal(vertex.normal().lerp(to.normal(), share));
+    }
+    mesh
+}
+
 /// Each quantity's value, and what its changes are relative to.
 fn quantities(totals: Totals) -> [(f32, f32); QUANTITIES] {
     let means = totals.means();
@@ -163,6 +175,9 @@ fn freedom(survey: &Survey, mesh: &Mesh, by_pixels: &[f32], conditions: &[Condit
                 freedom[variable] = 0.0;
             }
         }
+        if mesh.flat_shaded {
+            freedom[NORMAL].fill(0.0);
+        }
         let team_weight = f32::from(vertex.team_weight) / 255.0;
         freedom[VARIABLES - 1] *= team_weight * (1.0 - team_weight);
         freedom
@@ -222,7 +237,7 @@ impl Band {
                 let tint = materials.tint(surface.team_weight);
                 let albedo = surface.color * tint;
                 let per_team = surface.color * (materials.tint(1.0) - 1.0);
-                let finish = materials.finish(mesh, &surface);
+                let finish = surface.finish.as_ref();
                 let response = suns.response(surface.normal, finish);
                 let (lights, lit) = (response.gain, response.lit(albedo));
                 // The slope of the square root, held finite at black.
@@ -256,10 +271,13 @@ impl Band {
                 }
                 rates[UNLIT].0 = Vec3A::ONE;
 
+                let untextured =
+                    interpolate(corners.map(|v| at_vertices[v].color), fragment.shares);
+                let texel = surface.color / untextured.max(Vec3A::splat(1e-6));
                 for (vertex, share) in corners.into_iter().zip(fragment.shares) {
                     let share = share * view.pixel.powi(2);
                     let axes = axes.map(|axis| bind_from_posed[vertex] * axis * share);
-                    let (slopes, color) = (&mut slopes[vertex], at_vertices[vertex].color);
+                    let (slopes, color) = (&mut slopes[vertex], at_vertices[vertex].color * texel);
                     for (slope, (channels, leans)) in slopes.iter_mut().zip(rates) {
                         slope.color += channels * color * tint * share;
                         slope.normal += axes[0] * leans.x + axes[1] * leans.y;

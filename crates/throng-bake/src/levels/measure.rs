@@ -1,5 +1,6 @@
 //! How far a level is from full detail: in distance, area and colour.
 
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::mesh::{Fragment, Mesh};
@@ -30,6 +31,8 @@ pub(super) struct Measurement {
     pub drift: f32,
     /// The same for the tops, which are all that shows of a crowd near the horizon.
     pub horizon_drift: f32,
+    /// What its mean lit colour would have to be multiplied by to be full detail's.
+    pub gain: Vec3A,
 }
 
 /// The error that these distances, from points spread over a surface, amount to.
@@ -61,7 +64,7 @@ impl Survey<'_> {
         pixels: &[Fragment],
     ) -> Totals {
         let surfaces = pixels.iter().map(|pixel| self.materials.surface(level, looks, pixel));
-        Totals::of(view, &self.materials, level, surfaces)
+        Totals::of(view, &self.materials, surfaces)
     }
 
     /// A level's totals in each outlook.
@@ -89,14 +92,17 @@ impl Survey<'_> {
 
     pub fn measure_full(&self) -> Measurement {
         let color = of_whole_units(&self.totals_of_full).means().albedo.into();
-        Measurement { error: 0.0, area: 1.0, color, drift: 0.0, horizon_drift: 0.0 }
+        Measurement {
+            error: 0.0,
+            area: 1.0,
+            color,
+            drift: 0.0,
+            horizon_drift: 0.0,
+            gain: Vec3A::ONE,
+        }
     }
 
-    pub fn measure(&self, level: &Mesh) -> Measurement {
-        self.measure_look(level, self.error(level, ERROR_POINTS))
-    }
-
-    /// Measures a level whose error is known.
+    /// Measures a level whose distance from full detail is known.
     pub fn measure_look(&self, level: &Mesh, error: f32) -> Measurement {
         let (full, own) = (self.totals_of_full, self.totals(level));
         let (all_full, all_own) = (of_whole_units(&full), of_whole_units(&own));
@@ -119,12 +125,14 @@ impl Survey<'_> {
             let color = colors.fold(0.0, f32::max) * full.area / area_scale;
             color.max((own.area - full.area).abs() / area_scale)
         });
+        let [full_light, own_light] = [all_full, all_own].map(|all| all.means().lit_by_all());
         Measurement {
             error,
             area: Some(all_own.area / all_full.area).filter(|a| a.is_finite()).unwrap_or(1.0),
             color: all_own.means().albedo.into(),
             drift: whole.into_iter().fold(0.0, f32::max),
             horizon_drift: f32::midpoint(heads, tips),
+            gain: 1.0 + (full_light - own_light) / color_scale(own_light),
         }
     }
 }

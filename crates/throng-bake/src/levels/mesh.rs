@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3A};
 use throng_asset::data::{Facing, LevelData, MaterialMean, ModelData, Vertex};
@@ -15,8 +16,12 @@ pub(super) struct Mesh {
     /// One for each triangle.
     pub facings: Vec<Facing>,
     pub textured: bool,
+    /// Whether a painted level is shaded with its triangles' normals, and not its vertices'.
+    pub flat_shaded: bool,
     /// What replaces a material's mean where its triangles stand for other materials too.
     pub finishes: BTreeMap<u16, MaterialMean>,
+    /// Materials and textures of its own, which its vertices name in place of the model's.
+    pub atlas: Option<Arc<ModelData>>,
 }
 
 /// A pixel that a mesh covers.
@@ -26,6 +31,8 @@ pub(super) struct Fragment {
     pub pixel: u32,
     pub triangle: usize,
     pub shares: [f32; 3],
+    /// In pixels, towards the eye.
+    pub depth: f32,
     /// 1 on a front face, -1 on a back face.
     pub side: f32,
     /// The sum of the steps, rightwards and up, that lead to an empty pixel.
@@ -72,6 +79,22 @@ impl Mesh {
 
     pub fn corners(&self, triangle: usize) -> [usize; 3] {
         self.triangles[triangle].map(|vertex| vertex as usize)
+    }
+
+    pub fn bind_corners(&self, triangle: usize) -> [Vec3A; 3] {
+        self.corners(triangle).map(|vertex| self.vertices[vertex].bind_position().into())
+    }
+
+    /// For each vertex, the first that is in the same place in every pose.
+    pub fn welds(&self) -> Vec<u32> {
+        first_alike(self.vertices.iter().map(place))
+    }
+
+    /// Puts each vertex back with the one that [`welds`](Self::welds) gave it.
+    pub fn close_seams(&mut self, welds: &[u32]) {
+        for (vertex, &weld) in welds.iter().enumerate() {
+            self.vertices[vertex].position = self.vertices[weld as usize].position;
+        }
     }
 
     pub fn part(&self, triangle: usize) -> u8 {
@@ -183,4 +206,24 @@ pub(super) fn outer_square(v: Vec3A) -> Mat3A {
 pub(super) fn box_round(points: impl IntoIterator<Item = Vec3A>) -> [Vec3A; 2] {
     let empty = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
     points.into_iter().fold(empty, |[low, high], point| [low.min(point), high.max(point)])
+}
+
+/// One triangle's side of an edge.
+pub(super) struct EdgeSide {
+    /// The lower index first.
+    pub ends: [u32; 2],
+    /// The triangle's other corner.
+    pub apex: u32,
+    pub triangle: usize,
+}
+
+/// The sides of every triangle, with those of each edge together.
+pub(super) fn edges(triangles: &[[u32; 3]]) -> Vec<EdgeSide> {
+    let sides = triangles.iter().enumerate().flat_map(|(triangle, &[a, b, c])| {
+        let side = |[a, b, apex]: [u32; 3]| EdgeSide { ends: [a.min(b), a.max(b)], apex, triangle };
+        [[a, b, c], [b, c, a], [c, a, b]].map(side)
+    });
+    let mut sides: Vec<EdgeSide> = sides.collect();
+    sides.sort_unstable_by_key(|side| (side.ends, side.triangle, side.apex));
+    sides
 }

@@ -1,51 +1,74 @@
 //! Levels of detail: builds the automatic chain, and orders and measures every level.
 //!
-//! Near levels are plain simplifications ([`simplify`]). Far ones are new shapes ([`far`]), fitted
-//! to pictures of full detail ([`survey`]). `docs/levels.md` gives the reasons.
+//! Near levels are plain simplifications ([`simplify`]), middle ones have an atlas of their own
+//! ([`middle`]), and far ones have painted vertices ([`far`]). All are fitted to pictures of full
+//! detail ([`survey`], [`closeups`]). `docs/levels.md` gives the reasons.
 
 mod area;
+mod atlas;
 mod chain;
+mod closeups;
+mod collapse;
 mod decimate;
+mod exposure;
 mod extra_weights;
 mod far;
 mod fit;
+mod judge;
 mod least_change;
 mod light;
+mod likeness;
 mod measure;
 mod mesh;
+mod middle;
 mod nearest;
 mod order;
+mod outline;
 mod owners;
 mod paint;
 mod pairs;
+mod quadrics;
 mod radius;
 mod raster;
 mod seeds;
 mod settings;
 mod shading;
 mod simplify;
+mod subject;
 mod surface;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod totals;
+mod transfer;
+mod unwrap;
 
 use rayon::prelude::*;
 use throng_asset::data::{LevelData, ModelData};
 
-use self::chain::{Level, Surveys};
-use self::mesh::Mesh;
+use self::judge::{Judge, Level};
 pub(crate) use self::settings::LevelSettings;
+use self::subject::Subject;
 use self::survey::{Purpose, Survey};
+use crate::cache::{BakeCache, reuse_or};
 use crate::mesh::set_extra_weights;
+use crate::motion::SampledPoses;
 use crate::progress::{Reporter, Stage};
 
 /// Orders and measures the levels of `data`, and appends the automatic chain.
-pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings, progress: &Reporter) {
-    let mut levels = measured_levels(data, settings, progress);
+pub(crate) fn build(
+    data: &mut ModelData,
+    poses: &SampledPoses,
+    settings: &LevelSettings,
+    cache: Option<&BakeCache>,
+    progress: &Reporter,
+) {
+    progress.report(Stage::Levels, 0.0);
+    let subject = Subject::new(data, poses, settings);
+    let mut levels = reuse_or(cache, &subject, || measured_levels(&subject, progress)).to_vec();
+    levels.iter_mut().for_each(|level| subject.restore_bones(&mut level.mesh));
     let (extras, loss) = (extra_weights::by_place(data), extra_weights::loss(data));
     levels.iter_mut().skip(1).for_each(|level| level.measurement.error += loss);
-    levels.par_iter_mut().for_each(|level| order::optimize(&mut level.mesh));
 
     let given = std::mem::take(&mut data.meta.levels);
     data.vertices.clear();
@@ -69,29 +92,21 @@ pub(crate) fn build(data: &mut ModelData, settings: &LevelSettings, progress: &R
 }
 
 /// The source's levels, followed by the automatic ones.
-fn measured_levels(data: &ModelData, settings: &LevelSettings, progress: &Reporter) -> Vec<Level> {
-    progress.report(Stage::Levels, 0.0);
-    let given: Vec<Mesh> = data.meta.levels.iter().map(|l| Mesh::from_level(data, l)).collect();
-    let (Some(full), Some(last)) = (given.first(), given.last()) else { return Vec::new() };
-    let judging = Survey::new(data, full, Purpose::Judging);
-    let measure = |(index, mesh): (usize, &Mesh)| Level {
-        measurement: if index == 0 { judging.measure_full() } else { judging.measure(mesh) },
-        mesh: mesh.clone(),
-    };
-    let mut levels: Vec<Level> = given.iter().enumerate().map(measure).collect();
+fn measured_levels(subject: &Subject, progress: &Reporter) -> Vec<Level> {
+    let Subject { data, given, poses, settings, .. } = subject;
+    let [full, coarser @ ..] = &given[..] else { return Vec::new() };
+    let judging = Survey::new(data, poses, full, Purpose::Judging);
+    let judge = Judge::new(&judging, &data.meta);
+    let mut levels = vec![Level { mesh: full.clone(), measurement: judging.measure_full() }];
+    levels.par_extend(coarser.par_iter().map(|mesh| judge.measure(mesh.clone())));
 
     // What never shows gives nothing to fit to.
     if settings.automatic && judging.mean_area() > 0.0 {
         progress.report(Stage::Levels, 0.05);
-        let fitting = Survey::new(data, full, Purpose::Fitting);
-        let surveys = Surveys { fitting: &fitting, judging: &judging };
-        levels.extend(chain::automatic(
-            &surveys,
-            settings,
-            given.len(),
-            last.triangles.len(),
-            progress,
-        ));
+        let fitting = Survey::new(data, poses, full, Purpose::Fitting);
+        let last = (given.len(), coarser.last().unwrap_or(full).triangles.len());
+        levels.extend(chain::automatic(&fitting, &judge, settings, last, progress));
     }
+    levels.par_iter_mut().for_each(|level| order::optimize(&mut level.mesh));
     levels
 }

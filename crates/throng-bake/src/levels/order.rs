@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 
 use throng_asset::data::{
-    DrawRange, Facing, LevelData, MAX_MATERIALS, MaterialData, ModelData, Span,
+    DrawRange, Facing, LevelData, MAX_MATERIALS, Map, MaterialData, ModelData, Span, TextureData,
 };
 
-use super::mesh::{Mesh, first_alike, keep_used, place};
+use super::atlas::ATLAS_MATERIALS;
+use super::mesh::{Mesh, keep_used};
 
 /// Groups triangles by facing and orders them for the vertex cache, and vertices for fetch.
 pub(super) fn optimize(mesh: &mut Mesh) {
     // Adjacency is judged on welded vertices, so that flat-shaded meshes get coherent runs too.
-    let welded = first_alike(mesh.vertices.iter().map(place));
+    let welded = mesh.welds();
     let weld = |triangle: &[u32; 3]| triangle.map(|vertex| welded[vertex as usize]);
     let (mut triangles, mut facings) = (Vec::new(), Vec::new());
     for facing in Facing::ALL {
@@ -36,13 +37,10 @@ pub(super) fn optimize(mesh: &mut Mesh) {
 pub(super) fn append(data: &mut ModelData, mesh: &Mesh) -> LevelData {
     let first_vertex = data.vertices.len();
     data.vertices.extend_from_slice(&mesh.vertices);
-    let materials = &mut data.meta.materials;
-    for (&material, &mean) in mesh.finishes.iter().take(MAX_MATERIALS - materials.len()) {
-        let users = data.vertices[first_vertex..].iter_mut();
-        users
-            .filter(|v| v.material() == usize::from(material))
-            .for_each(|v| v.set_material(materials.len()));
-        materials.push(MaterialData { mean, ..materials[usize::from(material)].clone() });
+    match &mesh.atlas {
+        Some(atlas) => append_atlas(data, atlas, first_vertex),
+        None if !mesh.textured => append_finishes(data, mesh, first_vertex),
+        None => {}
     }
     let mut next_index = data.indices.len();
     data.indices.extend_from_slice(mesh.triangles.as_flattened());
@@ -57,5 +55,43 @@ pub(super) fn append(data: &mut ModelData, mesh: &Mesh) -> LevelData {
         weights: mesh.weights() as u8,
         textured: mesh.textured,
         ..LevelData::default()
+    }
+}
+
+/// Adds a level's own materials and textures, for the vertices from `first_vertex` on.
+fn append_atlas(data: &mut ModelData, atlas: &ModelData, first_vertex: usize) {
+    let (first_material, first_texture) = (data.meta.materials.len(), data.meta.textures.len());
+    for vertex in &mut data.vertices[first_vertex..] {
+        vertex.set_material(first_material + vertex.material());
+    }
+    for mut material in atlas.meta.materials.iter().cloned() {
+        for map in Map::ALL {
+            material.map_mut(map).iter_mut().for_each(|used| used.texture += first_texture as u32);
+        }
+        data.meta.materials.push(material);
+    }
+    for texture in &atlas.meta.textures {
+        let texels = Span::append(&mut data.texels, &atlas.texels[texture.texels.range()]);
+        data.meta.textures.push(TextureData { texels, ..*texture });
+    }
+}
+
+/// Gives a painted level's vertices copies of those materials that do not suit it as they are.
+fn append_finishes(data: &mut ModelData, mesh: &Mesh, first_vertex: usize) {
+    let materials = &mut data.meta.materials;
+    let mut copies = HashMap::new();
+    for vertex in &mut data.vertices[first_vertex..] {
+        let index = vertex.material();
+        let copy = copies.entry(index).or_insert_with(|| {
+            let own = &materials[index];
+            let mean = mesh.finishes.get(&(index as u16)).copied().unwrap_or(own.mean);
+            let copy = MaterialData { mean, flat_shaded: mesh.flat_shaded, ..own.clone() };
+            if copy == *own || materials.len() + ATLAS_MATERIALS >= MAX_MATERIALS {
+                return index;
+            }
+            materials.push(copy);
+            materials.len() - 1
+        });
+        vertex.set_material(*copy);
     }
 }

@@ -8,6 +8,7 @@ use throng_asset::data::{MaterialMean, Vertex};
 
 use super::mesh::{Mesh, area_normal};
 use super::pairs::{Pairing, Parts};
+use super::raster::overlaps;
 use super::surface::{Surface, perceptual, set_color};
 use super::survey::{Pose, Survey};
 
@@ -20,9 +21,12 @@ const NORMAL_PRICE: f32 = 0.04;
 const UNNOTICED: f32 = 0.003;
 /// The power of its ratio to the triangle's mean that a corner's colour is multiplied by.
 const SHARPENING: f32 = 0.7;
-/// Points that colour what other parts cover, and the pixels that each counts as.
+/// Points that colour what other parts cover, and the pixels that each counts as: so few that
+/// whatever does show takes the colour of the picture.
 const COVERED_POINTS: usize = 3000;
-const COVERED_PIXELS: f32 = 1.5;
+const COVERED_PIXELS: f32 = 0.002;
+/// The pixels that a corner with nothing to go by counts as.
+const LEAST_PIXELS: f32 = 1e-4;
 
 /// Sums over the pixels that a triangle's corner, or several, have a share in.
 #[derive(Clone, Copy, Default)]
@@ -196,10 +200,9 @@ fn gather(survey: &Survey, shape: &Mesh) -> (Vec<Swatch>, MaterialVotes) {
         fallbacks[pair.on_level.triangle].add(&Swatch::of(&pair.on_full.surface), COVERED_PIXELS);
     }
     for (triangle, mut fallback) in fallbacks.into_iter().enumerate() {
-        fallback.add(&whole, 0.01 / whole.pixels.max(1.0));
-        fallback.pixels = fallback.pixels.max(0.01);
-        let corners = shape.corners(triangle).map(|v| shape.vertices[v].bind_position().into());
-        fallback.normal = area_normal(corners).normalize_or_zero() * 0.01;
+        fallback.add(&whole, LEAST_PIXELS / whole.pixels.max(1.0));
+        fallback.pixels = fallback.pixels.max(LEAST_PIXELS);
+        fallback.normal = area_normal(shape.bind_corners(triangle)).normalize_or_zero() * 0.01;
         swatches[3 * triangle..][..3].iter_mut().for_each(|swatch| swatch.add(&fallback, 1.0));
     }
     (swatches, votes)
@@ -232,10 +235,8 @@ fn gather_pose(
     let positions = shape.positions(&pose.bones);
     let bind_from_posed = shape.bind_from_posed_turns(&pose.bones);
     for picture in &pose.pictures {
-        let mut pixels = picture.pixels.iter().peekable();
-        for fragment in survey.draw(&picture.view, shape, &positions) {
-            while pixels.next_if(|pixel| pixel.index < fragment.pixel).is_some() {}
-            let Some(pixel) = pixels.next_if(|p| p.index == fragment.pixel) else { continue };
+        let fragments = survey.draw(&picture.view, shape, &positions);
+        for (fragment, pixel) in overlaps(&fragments, &picture.pixels, |pixel| pixel.index) {
             let surface = &pixel.surface;
             for (corner, vertex) in shape.corners(fragment.triangle).into_iter().enumerate() {
                 let normal = bind_from_posed[vertex] * surface.normal * fragment.side;

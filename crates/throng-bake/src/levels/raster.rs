@@ -2,15 +2,19 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3A};
+use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles};
 use throng_asset::data::Facing;
 
 use super::mesh::{Fragment, Mesh, box_round};
 use super::shading::Suns;
-use super::surface::Materials;
+use super::surface::{Lens, Materials};
 
 /// Room round full detail for a level that sticks out, as a share of the pose's size.
 const MARGIN: f32 = 0.15;
+/// The same in a view with pixels of a given size: as a share of the diagonal, plus some pixels.
+const NARROW_MARGIN: (f32, f32) = (0.04, 6.0);
+/// A pose that would span more pixels than this gets larger ones.
+const MOST_PIXELS: f32 = 640.0;
 
 /// An orthographic camera that frames one pose.
 #[derive(Clone, Copy)]
@@ -21,8 +25,16 @@ pub(super) struct View {
     /// The side of a pixel.
     pub pixel: f32,
     corner: Vec2,
-    width: usize,
-    height: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+/// The right, up and backward axes of a level camera. Angles are in radians.
+pub(super) fn camera_axes(yaw: f32, elevation: f32) -> [Vec3A; 3] {
+    let ((sin_yaw, cos_yaw), (sin_up, cos_up)) = (yaw.sin_cos(), elevation.sin_cos());
+    let toward_eye = Vec3A::new(sin_yaw * cos_up, sin_up, cos_yaw * cos_up);
+    let right = Vec3A::new(cos_yaw, 0.0, -sin_yaw);
+    [right, toward_eye.cross(right), toward_eye]
 }
 
 /// A projected triangle's barycentric coordinates, as planes over the view's pixels.
@@ -54,26 +66,65 @@ impl Setup {
 impl View {
     /// Frames `positions`, whose box's diagonal spans `pixels`. Angles are in radians.
     pub fn new(positions: &[Vec3A], yaw: f32, elevation: f32, pixels: f32) -> Self {
-        let ((sin_yaw, cos_yaw), (sin_up, cos_up)) = (yaw.sin_cos(), elevation.sin_cos());
-        let toward_eye = Vec3A::new(sin_yaw * cos_up, sin_up, cos_yaw * cos_up);
-        let right = Vec3A::new(cos_yaw, 0.0, -sin_yaw);
-        let up = toward_eye.cross(right);
-        let turned = |p: &Vec3A| Vec3A::new(p.dot(right), p.dot(up), p.dot(toward_eye));
-        let [low, high] = box_round(positions.iter().map(turned));
+        let fit = |size: f32| (size / pixels, MARGIN * size);
+        Self::framing(positions.iter().copied(), camera_axes(yaw, elevation), fit)
+    }
+
+    /// Frames `points` closely, with pixels of this side.
+    pub fn with_pixel(points: impl Iterator<Item = Vec3A>, axes: [Vec3A; 3], pixel: f32) -> Self {
+        Self::framing(points, axes, |size| {
+            let pixel = pixel.max(size.max(1.0) / MOST_PIXELS);
+            (pixel, NARROW_MARGIN.0 + NARROW_MARGIN.1 * pixel)
+        })
+    }
+
+    /// `fit` gives the side of a pixel and the margin, for the diagonal of the points' box.
+    fn framing(
+        points: impl Iterator<Item = Vec3A>,
+        [right, up, toward_eye]: [Vec3A; 3],
+        fit: impl Fn(f32) -> (f32, f32),
+    ) -> Self {
+        let turned = |p: Vec3A| Vec3A::new(p.dot(right), p.dot(up), p.dot(toward_eye));
+        let [low, high] = box_round(points.map(turned));
         let size = Some(low.distance(high)).filter(|size| size.is_normal()).unwrap_or(1.0);
-        let pixel = size / pixels;
-        let side = |extent: f32| (((extent / size).min(1.0) + 2.0 * MARGIN) * pixels) as usize + 3;
+        let (pixel, margin) = fit(size);
+        let side = |extent: f32| ((extent.min(size) + 2.0 * margin) / pixel) as usize + 3;
         // A flat face along the box's edge would otherwise meet the pixel grid alike in every view.
-        let jitter = Vec2::new(yaw * 7.0, yaw * 11.0).fract() * pixel;
+        let jitter = (Vec2::new(37.0, 59.0) * (right.x + 2.0)).fract() * pixel;
         Self {
             right,
             up,
             toward_eye,
             pixel,
-            corner: Vec2::new(low.x, low.y) - MARGIN * size - jitter,
+            corner: low.xy() - margin - jitter,
             width: side(high.x - low.x),
             height: side(high.y - low.y),
         }
+    }
+
+    /// Each position's column, row and depth. Pixels lie at whole numbers.
+    pub fn project(&self, positions: &[Vec3A]) -> Vec<Vec3A> {
+        let corner = Vec3A::new(self.corner.x, self.corner.y, 0.0);
+        let turn = Mat3A::from_cols(self.right, self.up, self.toward_eye).transpose();
+        positions.iter().map(|&p| (turn * p - corner) * self.pixel.recip()).collect()
+    }
+
+    /// The depth of every pixel. Those with no fragment are infinitely far.
+    pub fn depths(&self, fragments: &[Fragment]) -> Vec<f32> {
+        let mut depths = vec![f32::NEG_INFINITY; self.width * self.height];
+        fragments.iter().for_each(|fragment| depths[fragment.pixel as usize] = fragment.depth);
+        depths
+    }
+
+    /// The pixel nearest to a point of the picture.
+    pub fn pixel_at(&self, point: Vec2) -> usize {
+        let nearest = |at: f32, count: usize| ((at + 0.5) as u32 as usize).min(count - 1);
+        nearest(point.y, self.height) * self.width + nearest(point.x, self.width)
+    }
+
+    /// How a screen whose pixels have this side would see textures from here.
+    pub fn lens(&self, pixel: f32) -> Lens {
+        Lens { right: self.right / pixel, up: self.up / pixel }
     }
 
     pub fn suns(&self) -> Suns {
@@ -88,10 +139,7 @@ impl View {
         triangles: impl Iterator<Item = usize>,
         materials: &Materials,
     ) -> Vec<Fragment> {
-        let corner = Vec3A::new(self.corner.x, self.corner.y, 0.0);
-        let turn = glam::Mat3A::from_cols(self.right, self.up, self.toward_eye).transpose();
-        let projected: Vec<Vec3A> =
-            positions.iter().map(|&p| (turn * p - corner) * self.pixel.recip()).collect();
+        let projected = self.project(positions);
 
         // The border stays empty, so that every fragment has four neighbours. Setup 0 is no triangle.
         let last = Vec3A::new(self.width as f32 - 2.0, self.height as f32 - 2.0, 0.0);
@@ -159,6 +207,7 @@ impl View {
                     pixel: pixel as u32,
                     triangle: setup.triangle as usize,
                     shares: setup.shares(x, y).clamp(Vec3A::ZERO, Vec3A::ONE).into(),
+                    depth: nearest[pixel].0,
                     side: setup.side,
                     outward: [1, self.width].map(|step| empty(pixel + step) - empty(pixel - step)),
                 });
@@ -166,4 +215,17 @@ impl View {
         }
         fragments
     }
+}
+
+/// Pairs each fragment with the one of `others` in the same pixel. Both are in order of pixel.
+pub(super) fn overlaps<'a, T>(
+    fragments: &'a [Fragment],
+    others: &'a [T],
+    pixel_of: impl Fn(&T) -> u32,
+) -> impl Iterator<Item = (&'a Fragment, &'a T)> {
+    let mut others = others.iter().peekable();
+    fragments.iter().filter_map(move |fragment| {
+        while others.next_if(|other| pixel_of(other) < fragment.pixel).is_some() {}
+        Some((fragment, others.next_if(|other| pixel_of(other) == fragment.pixel)?))
+    })
 }

@@ -19,8 +19,8 @@ pub(super) enum Seed {
     Hull,
 }
 
-/// The first collapses are safe, so the faster simplifier makes them, down to these counts.
-const SURFACE_START: usize = 2000;
+/// The first collapses are safe, so faster simplifiers make them, down to these counts.
+pub(super) const SURFACE_START: usize = 250;
 const VOXELS_START: usize = 400;
 /// Voxels along the model's longest side.
 const VOXELS: u32 = 40;
@@ -38,19 +38,16 @@ impl Seed {
     /// The triangle counts of the levels that it competes for.
     pub fn triangles(self) -> std::ops::RangeInclusive<usize> {
         match self {
-            Self::Surface => 1..=1000,
+            Self::Surface => 1..=100,
             Self::Voxels => 1..=90,
             Self::Hull => 4..=24,
         }
     }
 
-    /// The shape, which may be empty.
-    pub fn grow(self, survey: &Survey) -> Mesh {
+    /// The shape, which may be empty. `surface` is full detail at about [`SURFACE_START`].
+    pub fn grow(self, survey: &Survey, surface: &Mesh) -> Mesh {
         match self {
-            Self::Surface => {
-                let reduced = simplify::full_detail(survey, SURFACE_START, simplify::Seams::Parts);
-                simplify::shape(survey, reduced.welded(), SURFACE_START)
-            }
+            Self::Surface => surface.welded(),
             Self::Voxels => simplify::shape(survey, voxels(survey), VOXELS_START),
             Self::Hull => hull(survey),
         }

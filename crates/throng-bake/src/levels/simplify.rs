@@ -20,25 +20,14 @@ const POSE_WEIGHT: f32 = 0.5;
 /// How far dropping weights may move one vertex, as a multiple of how far it may move the average.
 const WORST_STRAY: f32 = 10.0;
 
-/// Which seams of a source level outlive its simplification. Hard edges may always be crossed.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Seams {
-    /// Those of textures, colours, materials and parts.
-    All,
-    /// Only those between parts, for a shape that will be painted afresh.
-    Parts,
-}
-
-/// About `triangles` of full detail.
-pub(super) fn full_detail(survey: &Survey, triangles: usize, seams: Seams) -> Mesh {
+/// About `triangles` of full detail. It keeps the seams of textures, colours, materials and parts.
+pub(super) fn full_detail(survey: &Survey, triangles: usize) -> Mesh {
     let mesh = survey.full;
-    let has_uvs = |vertex: &Vertex| seams == Seams::All && survey.materials.is_textured(vertex);
+    let has_uvs = |vertex: &Vertex| survey.materials.is_textured(vertex);
     let mut attributes = motion(survey, mesh);
     let albedos = survey.materials.vertex_albedos(mesh);
     for ((row, vertex), albedo) in attributes.iter_mut().zip(&mesh.vertices).zip(albedos) {
-        if seams == Seams::All {
-            (vertex.normal() * NORMAL_WEIGHT).write_to_slice(row);
-        }
+        (vertex.normal() * NORMAL_WEIGHT).write_to_slice(row);
         (perceptual(albedo) * COLOR_WEIGHT).write_to_slice(&mut row[3..]);
         row[6] = f32::from(vertex.team_weight) / 255.0 * COLOR_WEIGHT;
         if has_uvs(vertex) {
@@ -49,7 +38,7 @@ pub(super) fn full_detail(survey: &Survey, triangles: usize, seams: Seams) -> Me
     let positions = rest_positions(survey, mesh);
     let coincident = first_alike(positions.iter().map(|position| position.map(f32::to_bits)));
     let alike = first_alike(mesh.vertices.iter().map(|v| {
-        let look = (seams == Seams::All).then_some((v.material(), v.color, v.team_weight));
+        let look = (v.material(), v.color, v.team_weight);
         (place(v), v.part, look, has_uvs(v).then_some(v.uv))
     }));
     let is_seam = alike.iter().zip(&coincident).map(|(alike, coincident)| alike != coincident);
@@ -67,7 +56,7 @@ pub(super) fn full_detail(survey: &Survey, triangles: usize, seams: Seams) -> Me
     }
     let owner = |&index: &u32| {
         let vertex = &mesh.vertices[index as usize];
-        (vertex.part, (seams == Seams::All).then_some(vertex.material()))
+        (vertex.part, vertex.material())
     };
     kept.retain(|triangle| triangle.iter().all(|vertex| owner(vertex) == owner(&triangle[0])));
     let facings = kept.iter().map(|triangle| vertex_facings[triangle[0] as usize]).collect();

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Mat2, Mat3A, Vec2, Vec3A, Vec4, Vec4Swizzles};
 use throng_asset::data::{
-    AlphaMode, Facing, MaterialData, MaterialMean, ModelData, Vertex, linear_from_srgb8,
-    srgb8_from_linear,
+    AlphaMode, Facing, Map, MaterialData, MaterialMean, ModelData, TextureRef, Vertex,
+    linear_from_srgb8, srgb8_from_linear,
 };
 
-use super::mesh::{Fragment, Mesh, interpolate, skin_matrix};
+use super::mesh::{Fragment, Mesh, area_normal, interpolate, skin_matrix};
 use crate::texture::Sampler;
 
-/// Textures are read at this side or the next that their material allows, to keep noise down.
+/// Without a lens, textures are read at this side or the next that their material allows.
 const TEXTURE_SIDE: u32 = 256;
 
 pub(super) struct Materials<'a> {
@@ -22,12 +22,29 @@ pub(super) struct Materials<'a> {
 /// The look of one point.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Surface {
+    pub position: Vec3A,
     /// Linear, before the team colour.
     pub color: Vec3A,
     /// Of unit length, and on the side that is seen.
     pub normal: Vec3A,
     pub team_weight: f32,
     pub material: u16,
+    /// What it is shaded with, unless it is unlit.
+    pub finish: Option<MaterialMean>,
+}
+
+/// The axes of a screen, in pixels for each unit of length. They decide which mip levels are read.
+#[derive(Clone, Copy)]
+pub(super) struct Lens {
+    pub right: Vec3A,
+    pub up: Vec3A,
+}
+
+/// A point of a triangle in its material's textures.
+struct UvPoint {
+    at: Vec2,
+    /// The change from one pixel to the next, rightwards and up.
+    steps: Option<Mat2>,
 }
 
 impl<'a> Materials<'a> {
@@ -44,11 +61,8 @@ impl<'a> Materials<'a> {
         surface.color * self.tint(surface.team_weight)
     }
 
-    /// What a point of a mesh is shaded with, unless it is unlit.
-    #[inline]
-    pub fn finish<'m>(&'m self, mesh: &'m Mesh, surface: &Surface) -> Option<&'m MaterialMean> {
-        let material = &self.data.meta.materials[usize::from(surface.material)];
-        (!material.unlit).then(|| mesh.finishes.get(&surface.material).unwrap_or(&material.mean))
+    pub fn of_model(&self) -> &'a [MaterialData] {
+        &self.data.meta.materials
     }
 
     /// The one finish that stands for these pixels of each material, on a surface of `material`.
@@ -101,30 +115,96 @@ impl<'a> Materials<'a> {
 
     /// The look of each vertex in a pose, without textures.
     pub fn vertex_surfaces(&self, mesh: &Mesh, bones: &[Affine3A]) -> Vec<Surface> {
-        let surface = |vertex: &Vertex| Surface {
-            color: self.color(vertex),
-            normal: (skin_matrix(vertex, bones).matrix3 * Vec3A::from(vertex.normal()))
-                .normalize_or_zero(),
-            team_weight: f32::from(vertex.team_weight) / 255.0,
-            material: vertex.material() as u16,
+        let surface = |vertex: &Vertex| {
+            let (matrix, index) = (skin_matrix(vertex, bones), vertex.material() as u16);
+            let material = &self.store(mesh).meta.materials[vertex.material()];
+            Surface {
+                position: matrix.transform_point3a(vertex.bind_position().into()),
+                color: self.color(vertex),
+                normal: (matrix.matrix3 * Vec3A::from(vertex.normal())).normalize_or_zero(),
+                team_weight: f32::from(vertex.team_weight) / 255.0,
+                material: index,
+                finish: (!material.unlit)
+                    .then(|| *mesh.finishes.get(&index).unwrap_or(&material.mean)),
+            }
         };
         mesh.vertices.iter().map(surface).collect()
     }
 
     /// The look of a pixel, given that of the mesh's vertices.
+    #[inline]
     pub fn surface(&self, mesh: &Mesh, at_vertices: &[Surface], fragment: &Fragment) -> Surface {
+        self.surface_through(None, mesh, at_vertices, fragment)
+    }
+
+    /// The same, with textures as blurred as the renderer would draw them through `lens`.
+    #[inline]
+    pub fn surface_through(
+        &self,
+        lens: Option<Lens>,
+        mesh: &Mesh,
+        at_vertices: &[Surface],
+        fragment: &Fragment,
+    ) -> Surface {
         let Fragment { triangle, shares, side, .. } = *fragment;
         let corners = mesh.corners(triangle).map(|vertex| &at_vertices[vertex]);
-        let texel = Vec3A::from(self.texel(mesh, triangle, shares).xyz());
         let color = interpolate(corners.map(|corner| corner.color), shares);
         // The renderer tints each vertex, so a bright corner's team weight counts for more.
         let team = interpolate(corners.map(|c| c.color.element_sum() * c.team_weight), shares);
-        Surface {
-            color: color * texel,
-            normal: interpolate(corners.map(|corner| corner.normal), shares).normalize_or_zero()
-                * side,
+        let positions = corners.map(|corner| corner.position);
+        let mut surface = Surface {
+            position: interpolate(positions, shares),
+            color,
+            normal: interpolate(corners.map(|corner| corner.normal), shares).normalize_or_zero(),
             team_weight: team / color.element_sum().max(1e-6),
-            material: corners[0].material,
+            ..*corners[0]
+        };
+        if mesh.flat_shaded {
+            surface.normal = area_normal(positions).normalize_or_zero();
+        }
+        if mesh.textured {
+            self.apply_material(lens, mesh, fragment, positions, &mut surface);
+        }
+        surface.normal *= side;
+        surface
+    }
+
+    fn apply_material(
+        &self,
+        lens: Option<Lens>,
+        mesh: &Mesh,
+        fragment: &Fragment,
+        positions: [Vec3A; 3],
+        surface: &mut Surface,
+    ) {
+        let material = self.material(mesh, fragment.triangle);
+        if material.flat_shaded {
+            surface.normal = area_normal(positions).normalize_or_zero();
+        }
+        let has_map = Map::ALL.map(|map| material.map(map).is_some());
+        if has_map == [false; 5] {
+            return;
+        }
+        let uvs = self.uvs(mesh, fragment.triangle);
+        let steps = lens.map(|lens| {
+            let on_screen = positions.map(|p| Vec2::new(p.dot(lens.right), p.dot(lens.up)));
+            edges(uvs) * edges(on_screen).inverse_or_zero()
+        });
+        let point = UvPoint { at: interpolate(uvs, fragment.shares), steps };
+        let read = |map| material.map(map).map_or(Vec4::ONE, |used| self.read(mesh, used, &point));
+        let texel = read(Map::BaseColor);
+        surface.color *= Vec3A::from_vec4(texel);
+        if material.is_atlas {
+            surface.team_weight = surface.team_weight.max(1.0 - texel.w);
+        }
+        if has_map[Map::MetallicRoughness as usize..].contains(&true) {
+            surface.finish = surface.finish.map(|_| material.apply_maps(read));
+        }
+        if has_map[Map::Normal as usize] {
+            let scale = Vec3A::new(material.normal_scale, material.normal_scale, 1.0);
+            let bent = (Vec3A::from_vec4(read(Map::Normal)) * 2.0 - 1.0) * scale;
+            let frame = tangent_frame(positions, uvs, surface.normal);
+            surface.normal = (frame * bent.with_z(bent.z.max(1e-3))).normalize_or_zero();
         }
     }
 
@@ -146,8 +226,17 @@ impl<'a> Materials<'a> {
         self.decode(vertex.color).xyz().into()
     }
 
-    fn material(&self, mesh: &Mesh, triangle: usize) -> &MaterialData {
-        &self.data.meta.materials[mesh.vertices[mesh.corners(triangle)[0]].material()]
+    fn store<'m>(&'m self, mesh: &'m Mesh) -> &'m ModelData {
+        mesh.atlas.as_deref().unwrap_or(self.data)
+    }
+
+    fn material<'m>(&'m self, mesh: &'m Mesh, triangle: usize) -> &'m MaterialData {
+        &self.store(mesh).meta.materials[mesh.vertices[mesh.corners(triangle)[0]].material()]
+    }
+
+    fn uvs(&self, mesh: &Mesh, triangle: usize) -> [Vec2; 3] {
+        let material = self.material(mesh, triangle);
+        mesh.corners(triangle).map(|v| material.uv(mesh.vertices[v].uv.map(f32::from).into()))
     }
 
     fn decode(&self, [r, g, b, alpha]: [u8; 4]) -> Vec4 {
@@ -155,22 +244,54 @@ impl<'a> Materials<'a> {
         Vec4::new(linear(r), linear(g), linear(b), f32::from(alpha) / 255.0)
     }
 
-    #[inline]
+    /// The base colour texture at a point of a triangle.
     fn texel(&self, mesh: &Mesh, triangle: usize, shares: [f32; 3]) -> Vec4 {
-        if !mesh.textured {
-            return Vec4::ONE;
-        }
-        let material = self.material(mesh, triangle);
-        let Some(used) = material.base_color_texture else { return Vec4::ONE };
-        let texture = &self.data.meta.textures[used.texture as usize];
-        let mip = (texture.side / TEXTURE_SIDE).max(1).ilog2().min(used.max_mip.into());
-        let stored = mesh.corners(triangle).map(|v| Vec2::from(mesh.vertices[v].uv.map(f32::from)));
-        let uv = Vec2::from(material.uv_min)
-            + Vec2::from(material.uv_extent) * interpolate(stored, shares) / 65535.0;
-        // A palette's UVs often lie between texels, so filtering decides its colours.
-        let sampler = Sampler::of(self.data, used, mip);
-        if used.nearest && mip == 0 { sampler.nearest(uv) } else { sampler.bilinear(uv) }
+        let used = self.material(mesh, triangle).base_color_texture.filter(|_| mesh.textured);
+        used.map_or(Vec4::ONE, |used| {
+            let at = interpolate(self.uvs(mesh, triangle), shares);
+            self.read(mesh, used, &UvPoint { at, steps: None })
+        })
     }
+
+    /// As the shaders' `sample_map`.
+    fn read(&self, mesh: &Mesh, used: TextureRef, point: &UvPoint) -> Vec4 {
+        let store = self.store(mesh);
+        let texture = &store.meta.textures[used.texture as usize];
+        let mip = match point.steps {
+            _ if used.max_mip == 0 => 0.0,
+            None => (texture.side / TEXTURE_SIDE).max(1).ilog2() as f32,
+            Some(steps) => {
+                let size = Vec2::from(texture.size.map(|texels| texels as f32));
+                let [x, y] =
+                    [steps.x_axis, steps.y_axis].map(|step| (step * size).length_squared());
+                0.5 * x.max(y).max(1.0).log2()
+            }
+        };
+        let mip = mip.min(used.max_mip.into());
+        let sampler = Sampler::of(store, used, mip as u32);
+        // A palette's UVs often lie between texels, so filtering decides its colours.
+        if used.nearest && mip == 0.0 {
+            return sampler.nearest(point.at);
+        }
+        let (finer, share) = (sampler.bilinear(point.at), mip - mip as u32 as f32);
+        if share == 0.0 {
+            return finer;
+        }
+        finer.lerp(Sampler::of(store, used, mip as u32 + 1).bilinear(point.at), share)
+    }
+}
+
+fn edges([a, b, c]: [Vec2; 3]) -> Mat2 {
+    Mat2::from_cols(b - a, c - a)
+}
+
+/// The axes that a normal map's values lie along, as the shaders' `bend_normal` finds them.
+pub(super) fn tangent_frame([a, b, c]: [Vec3A; 3], uvs: [Vec2; 3], normal: Vec3A) -> Mat3A {
+    let along = edges(uvs).inverse_or_zero();
+    let [rising_u, rising_v] = [along.x_axis, along.y_axis].map(|s| (b - a) * s.x + (c - a) * s.y);
+    let tangent = rising_u.reject_from_normalized(normal).normalize_or_zero();
+    let bitangent = normal.cross(tangent);
+    Mat3A::from_cols(tangent, bitangent * -bitangent.dot(rising_v).signum(), normal)
 }
 
 /// Stores an opaque linear colour and a team weight.

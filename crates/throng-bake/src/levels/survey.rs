@@ -2,15 +2,16 @@
 //!
 //! Lengths here are in diagonals of the rest pose, and each pose is centred on the origin.
 
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 use rayon::prelude::*;
 use throng_asset::data::ModelData;
 
-use super::mesh::{Fragment, Mesh, interpolate};
+use super::mesh::{Fragment, Mesh};
 use super::nearest::{PosedMesh, SPLIT_POSES, Tree};
 use super::raster::View;
 use super::surface::{Materials, Surface};
 use super::totals::Totals;
+use crate::motion::{SAMPLED_POSES, SampledPoses};
 
 /// The lowest and highest elevation of each band of views, in degrees.
 const ELEVATIONS: [[f32; 2]; BANDS] =
@@ -56,7 +57,7 @@ impl Outlook {
 
 /// Posed triangles that a survey holds, which sets how many poses a large mesh gets.
 const POSED_TRIANGLES: usize = 1_000_000;
-const POSES: std::ops::RangeInclusive<usize> = 12..=48;
+const POSES: std::ops::RangeInclusive<usize> = 12..=SAMPLED_POSES / 2;
 /// Pixels that full detail covers in a view, on average.
 const COVERED_PIXELS: f32 = 400.0;
 /// Pixels across a pose: the first guess, and the most that a thin model gets.
@@ -76,6 +77,8 @@ pub(super) struct Survey<'a> {
     pub materials: Materials<'a>,
     pub tree: Tree,
     pub rest: Vec<Affine3A>,
+    /// The length of one unit of bind space.
+    pub bind_unit: f32,
     pub poses: Vec<Pose>,
     /// For each outlook.
     pub totals_of_full: [Totals; OUTLOOKS],
@@ -115,27 +118,41 @@ pub(super) struct Point {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(data: &'a ModelData, full: &'a Mesh, purpose: Purpose) -> Self {
+    pub fn new(
+        data: &'a ModelData,
+        sampled: &SampledPoses,
+        full: &'a Mesh,
+        purpose: Purpose,
+    ) -> Self {
         let count =
             (POSED_TRIANGLES / full.triangles.len().max(1)).clamp(*POSES.start(), *POSES.end());
-        let offset = match purpose {
-            Purpose::Fitting => 0.0,
-            Purpose::Judging => 0.5,
+        let odd = usize::from(purpose == Purpose::Judging);
+        let offset = 0.5 * odd as f32;
+        let moments = Vec::from_iter(
+            (0..count).map(|i| &sampled.moving[2 * (i * POSES.end() / count) + odd]),
+        );
+        // A model with no size at rest has no diagonal to measure by.
+        let scale = Some(data.meta.diagonal().recip()).filter(|&s| s * data.meta.pose_scale < 1e6);
+        let scale = scale.unwrap_or(data.meta.pose_scale.recip());
+        let scaled = |bones: &[Affine3A]| {
+            Vec::from_iter(
+                bones.iter().map(|bone| Affine3A::from_scale(Vec3::splat(scale)) * *bone),
+            )
         };
-        let moments: Vec<_> = (0..count).map(|i| moment(data, i, count, offset)).collect();
-        let spread = std::array::from_fn(|i| frame_bones(data, moments[i * count / SPLIT_POSES].1));
+        let spread = std::array::from_fn(|i| scaled(&moments[i * count / SPLIT_POSES].1));
         let mut survey = Self {
             full,
             materials: Materials::new(data),
             tree: Tree::new(full, spread.each_ref().map(Vec::as_slice)),
-            rest: frame_bones(data, 0),
+            rest: scaled(&sampled.rest),
+            bind_unit: scale * data.meta.pose_scale,
             poses: Vec::new(),
             totals_of_full: Default::default(),
         };
         let pixels = survey.view_pixels(&spread[0]);
-        let poses = moments.par_iter().enumerate().map(|(index, &(clip, frame))| {
+        let poses = moments.par_iter().enumerate().map(|(index, (clip, bones))| {
             let turn = (index as f32 + offset) * 0.754_877_7;
-            let mut pose = survey.observe(clip, frame_bones(data, frame), turn, pixels, purpose);
+            let mut pose = survey.observe(*clip, scaled(bones), turn, pixels, purpose);
             pose.points.truncate(POINTS / count);
             pose.points.shrink_to_fit();
             pose
@@ -145,7 +162,7 @@ impl<'a> Survey<'a> {
             let totals = survey.poses.iter().map(|pose| {
                 let Picture { view, pixels } = &pose.pictures[outlook.band];
                 let surfaces = outlook.seen(pixels).iter().map(|pixel| pixel.surface);
-                Totals::of(view, &survey.materials, full, surfaces)
+                Totals::of(view, &survey.materials, surfaces)
             });
             totals.fold(Totals::default(), Totals::plus)
         });
@@ -189,7 +206,7 @@ impl<'a> Survey<'a> {
             let corners = mesh.corners(fragment.triangle);
             let nearest = &mesh.vertices[corners[Vec3A::from(fragment.shares).max_position()]];
             Point {
-                position: interpolate(corners.map(|vertex| positions[vertex]), fragment.shares),
+                position: surface.position,
                 surface: *surface,
                 bone: nearest.bones[0],
                 part: nearest.part,
@@ -239,26 +256,6 @@ impl Picture {
     pub fn area(&self) -> f32 {
         self.pixels.len() as f32 * self.view.pixel.powi(2)
     }
-}
-
-/// The clip and frame of one of `count` poses, which are spread evenly over clips and time.
-fn moment(data: &ModelData, index: usize, count: usize, offset: f32) -> (usize, usize) {
-    let clips = &data.meta.clips;
-    let place = index as f32 + offset;
-    let clip = (place / count as f32 * clips.len() as f32) as usize;
-    clips.get(clip).map_or((0, 0), |chosen| {
-        let share = (place * 0.618_034 + 0.25).fract();
-        let time = chosen.start + (chosen.duration - chosen.start) * share;
-        (clip, data.sample_frames(chosen, time).frame)
-    })
-}
-
-fn frame_bones(data: &ModelData, frame: usize) -> Vec<Affine3A> {
-    let scale = data.meta.pose_scale / data.meta.diagonal();
-    // A model with no size at rest has no diagonal to measure by.
-    let scale = Affine3A::from_scale(glam::Vec3::splat(if scale < 1e6 { scale } else { 1.0 }));
-    let bones = data.meta.bones.len();
-    data.matrices[frame * bones..][..bones].iter().map(|bone| scale * bone.to_affine()).collect()
 }
 
 /// Fisher-Yates with a fixed xorshift sequence, so that a bake is repeatable.

@@ -2,7 +2,6 @@
 
 use glam::Vec3A;
 
-use super::mesh::Mesh;
 use super::raster::View;
 use super::shading::SUNS;
 use super::surface::{Materials, Surface, perceptual};
@@ -20,17 +19,12 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub fn of(
-        view: &View,
-        materials: &Materials,
-        mesh: &Mesh,
-        surfaces: impl Iterator<Item = Surface>,
-    ) -> Self {
+    pub fn of(view: &View, materials: &Materials, surfaces: impl Iterator<Item = Surface>) -> Self {
         let (suns, area) = (view.suns(), view.pixel.powi(2));
         let mut totals = Self::default();
         for surface in surfaces {
             let albedo = materials.albedo(&surface);
-            let response = suns.response(surface.normal, materials.finish(mesh, &surface));
+            let response = suns.response(surface.normal, surface.finish.as_ref());
             totals.area += area;
             totals.albedo += albedo * area;
             totals.team += surface.color.element_sum() * surface.team_weight * area;

@@ -2,7 +2,9 @@
 
 mod extent;
 mod frames;
+mod input;
 mod looping;
+mod poses;
 mod probes;
 mod rig;
 mod root;
@@ -15,9 +17,11 @@ use rayon::prelude::*;
 use throng_asset::data::{Channel, ClipData, Frame, ModelData, RootKey, Span};
 
 pub(crate) use extent::most_stretch;
+pub(crate) use poses::{SAMPLED_POSES, SampledPoses};
 pub(crate) use rig::Rig;
 pub(crate) use tracks::{Tolerances, drop_still_tracks};
 
+use crate::cache::{BakeCache, reuse_or_try};
 use crate::curve::{Curve, Key};
 use crate::error::Checked;
 use crate::mesh::SkinPoint;
@@ -25,6 +29,7 @@ use crate::progress::{Reporter, Stage};
 use crate::source::{Clip, Track};
 use extent::{Clusters, Extent};
 use frames::Frames;
+use input::Input;
 use probes::Probes;
 use sample::{Pose, Sampler};
 
@@ -45,7 +50,7 @@ pub(crate) fn bake(
     points: &[SkinPoint],
     tolerances: &Tolerances,
     max_error: f32,
-    progress: &Reporter,
+    (cache, progress): (Option<&BakeCache>, &Reporter),
     data: &mut ModelData,
 ) -> Checked<()> {
     let bind_diagonal = (rig.diagonal / rig.pose_scale) as f32;
@@ -64,12 +69,14 @@ pub(crate) fn bake(
     (data.meta.rest_radius, data.meta.max_error) = (rest.extent.radius, rest.error);
 
     let steps = progress.begin(Stage::Clips, 0.0..1.0, clips.len());
-    let baked = clips.par_iter().map(|clip| baker.bake(clip)).inspect(|_| steps.advance());
-    let baked: Vec<_> = baked.collect();
+    let input = Input { rig, clips, points, sockets: &data.meta.sockets, tolerances, max_error };
+    let baked = reuse_or_try(cache, &input, || {
+        for_each_clip(clips, |clip| baker.bake(clip).inspect(|_| steps.advance()))
+    })?;
+    let looping = for_each_clip(clips, |clip| baker.loops(clip))?;
     let (mut over_budget, mut inside_out) = (Vec::new(), Vec::new());
-    for (index, (clip, baked)) in clips.iter().zip(baked).enumerate() {
+    for (index, (clip, baked)) in clips.iter().zip(baked.iter()).enumerate() {
         let label = clip.label(index);
-        let baked = baked.map_err(|error| error.within(&label))?;
         if baked.error > max_error {
             over_budget.push(format!("{label} ({})", percent(baked.error)));
         }
@@ -77,7 +84,7 @@ pub(crate) fn bake(
             inside_out.push(label);
         }
         data.meta.max_error = data.meta.max_error.max(baked.error);
-        let stored = store_clip(clip, &baked, data);
+        let stored = store_clip(clip, baked, looping[index], data);
         data.meta.clips.push(stored);
     }
     if rest.error > max_error {
@@ -92,6 +99,16 @@ pub(crate) fn bake(
         data.meta.warnings.push(format!("a negative scale turns a part inside out in {listed}"));
     }
     Ok(())
+}
+
+/// What `each` makes of every clip, or the error of the first that fails.
+fn for_each_clip<T: Send>(
+    clips: &[Clip],
+    each: impl Fn(&Clip) -> Checked<T> + Sync,
+) -> Checked<Vec<T>> {
+    let named =
+        |(index, clip): (usize, &Clip)| each(clip).map_err(|error| error.within(clip.label(index)));
+    clips.par_iter().enumerate().map(named).collect::<Vec<_>>().into_iter().collect()
 }
 
 struct ClipBaker<'a> {
@@ -110,17 +127,32 @@ struct BakedClip {
     poses: Vec<Pose>,
     tracks: Vec<Track>,
     extent: Extent,
-    looping: bool,
     /// As a share of the diagonal.
     error: f32,
 }
 
 impl<'a> ClipBaker<'a> {
+    fn root_motion(&self, clip: &Clip) -> Option<Curve> {
+        clip.root_motion.map(|wanted| root::find(self.rig, clip, wanted, &self.trunk))
+    }
+
+    fn loops(&self, clip: &Clip) -> Checked<bool> {
+        let detected = || {
+            let (root, probes) = (self.root_motion(clip), self.probes.clone());
+            looping::ends_as_it_starts(&Sampler {
+                rig: self.rig,
+                clip,
+                root: root.as_ref(),
+                probes,
+            })
+        };
+        clip.looping.map_or_else(detected, Ok)
+    }
+
     fn bake(&self, clip: &Clip) -> Checked<BakedClip> {
-        let root = clip.root_motion.map(|wanted| root::find(self.rig, clip, wanted, &self.trunk));
+        let root = self.root_motion(clip);
         let mut sampler =
             Sampler { rig: self.rig, clip, root: root.as_ref(), probes: self.probes.clone() };
-        let looping = clip.looping.map_or_else(|| looping::ends_as_it_starts(&sampler), Ok)?;
         let mut rounds = 0;
         let (poses, error) = loop {
             let mut frames = frames::choose(&sampler, self.budget, &self.matrix_count)?;
@@ -141,7 +173,6 @@ impl<'a> ClipBaker<'a> {
             tracks: tracks::simplified(in_place.as_ref().unwrap_or(&clip.tracks), self.tolerances),
             extent: self.clusters.extent(self.rig, &poses),
             poses,
-            looping,
             error: error / self.rig.diagonal as f32,
         })
     }
@@ -193,7 +224,7 @@ fn store_frames(poses: &[Pose], data: &mut ModelData) -> Span {
     Span::append(&mut data.frames, &Vec::from_iter(frames))
 }
 
-fn store_clip(clip: &Clip, baked: &BakedClip, data: &mut ModelData) -> ClipData {
+fn store_clip(clip: &Clip, baked: &BakedClip, looping: bool, data: &mut ModelData) -> ClipData {
     let root_key = |pose: &Pose| RootKey {
         travel: pose.root.truncate().as_vec3().into(),
         yaw: pose.root.w as f32,
@@ -203,7 +234,7 @@ fn store_clip(clip: &Clip, baked: &BakedClip, data: &mut ModelData) -> ClipData 
     events.sort_by(|a, b| a.time.total_cmp(&b.time));
     ClipData {
         name: clip.name.clone(),
-        looping: baked.looping,
+        looping,
         start: clip.start,
         duration: clip.end,
         frames: store_frames(&baked.poses, data),

@@ -103,7 +103,7 @@ impl Sampler<'_> {
         Some((squared.sqrt(), point))
     }
 
-    fn bone_matrices(&self, moment: Moment) -> (DVec4, Vec<DAffine3>) {
+    pub fn bone_matrices(&self, moment: Moment) -> (DVec4, Vec<DAffine3>) {
         let nodes = self.rig.model_from_nodes(self.clip, moment);
         let mut matrices: Vec<_> =
             self.rig.bones.iter().map(|bone| nodes[bone.node] * bone.node_from_bind).collect();
@@ -165,7 +165,7 @@ fn target_from_blend([from, to]: [&Pose; 2], share: f64, root: DVec4, center: Ve
     (model_from_target.inverse() * model_from_blend).as_affine3a()
 }
 
-fn relative_to(origin: DVec3, matrices: &[DAffine3]) -> Vec<Affine3A> {
+pub(super) fn relative_to(origin: DVec3, matrices: &[DAffine3]) -> Vec<Affine3A> {
     let shifted =
         |matrix: &DAffine3| DAffine3 { translation: matrix.translation - origin, ..*matrix };
     matrices.iter().map(|matrix| shifted(matrix).as_affine3a()).collect()

@@ -15,6 +15,7 @@ const TRANSLATION_SHARE: f64 = 1e-5;
 const SCALE_SHARE: f64 = 1e-5;
 
 /// How far each node's stored tracks may be from the source's.
+#[derive(Debug)]
 pub(crate) struct Tolerances {
     /// For translation and scale, in each node's own units.
     nodes: Vec<[f64; 2]>,

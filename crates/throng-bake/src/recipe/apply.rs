@@ -62,6 +62,7 @@ impl Recipe {
                 .unwrap_or(BakeOptions::DEFAULT_MAX_ERROR),
             texture_side: options.texture_side.or(self.texture_side),
             levels: self.levels.settings,
+            cache: options.cache.clone(),
         })
     }
 

@@ -14,7 +14,7 @@ use super::{Recipe, RecipeEvent, find_name, parse, read_recipe, recipe_path, rec
 use crate::parts::Layout;
 use crate::save::replace_file;
 use crate::source::{Clip, Source};
-use crate::{BakeError, BakeErrorKind, BakeOptions};
+use crate::{BakeCache, BakeError, BakeErrorKind, BakeOptions};
 
 /// Edits a model's recipe, and keeps the comments and layout that its author gave it.
 ///
@@ -41,6 +41,7 @@ pub struct RecipeEditor {
     /// The file as it was read or last saved, if there was one.
     saved: Option<Arc<[u8]>>,
     allow_outside_files: bool,
+    cache: BakeCache,
 }
 
 /// A text that has been checked, and what it comes to.
@@ -95,7 +96,8 @@ impl RecipeEditor {
 
     /// The same recipe, with its unsaved edits, on its source as that is now.
     pub fn reopen(&self) -> Result<Self, BakeError> {
-        let options = BakeOptions::new().allow_outside_files(self.allow_outside_files);
+        let options =
+            BakeOptions::new().allow_outside_files(self.allow_outside_files).cache(&self.cache);
         Self::with_text(self.path(), self.text().into(), self.saved.clone(), &options)
     }
 
@@ -114,6 +116,7 @@ impl RecipeEditor {
             source: source.into(),
             saved,
             allow_outside_files: options.allow_outside_files,
+            cache: options.cache.clone().unwrap_or_default(),
         };
         editor.adopt(options, own_clip_count)?;
         Ok(editor)
@@ -148,9 +151,13 @@ impl RecipeEditor {
     }
 
     /// Bakes the recipe as it stands, saved or not. As ever, `options` win over it.
+    ///
+    /// The editor and its clones share a [`BakeCache`], so an edit of events, sockets or loop flags
+    /// bakes quickly.
     pub fn bake(&self, options: &BakeOptions) -> Result<Model, BakeError> {
         let allow = self.allow_outside_files || options.allow_outside_files;
-        self.state.recipe.bake(&options.clone().allow_outside_files(allow), None)
+        let cache = options.cache.as_ref().unwrap_or(&self.cache);
+        self.state.recipe.bake(&options.clone().allow_outside_files(allow).cache(cache), None)
     }
 
     /// Writes the file atomically, in UTF-8 and with the line endings that it had.

@@ -23,7 +23,7 @@ pub fn starter_recipe(
     let (recipe, progress) = (Recipe::plain(path), options.start_progress());
     let job = recipe.job(recipe.import(options)?, options)?;
     let artist_levels = job.layout.levels.len();
-    let meta = job.bake_source_levels(&progress).map_err(|error| error.in_file(path))?.meta;
+    let meta = job.bake_source_levels(&progress).map_err(|error| error.in_file(path))?.0.meta;
 
     let mut sections =
         vec![general(&recipe, options)?, parts(&meta), levels(&recipe, artist_levels)];

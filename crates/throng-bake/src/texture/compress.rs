@@ -1,14 +1,17 @@
 //! Block-compresses the textures that can bear it, judged by what decoding them again gives.
 
 use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
 
 use basisu::fastenc::bc7f;
+use image::RgbaImage;
 use rayon::prelude::*;
 use throng_asset::data::blocks::{self, Bc7Block, BlockTexels, Etc2Block};
 use throng_asset::data::{Map, ModelData, Span, Storage, TextureData, TextureRef};
 
 use super::measure::{Patch, material_patches, mean_color};
 use super::texel::{Encoding, Sampler};
+use crate::cache::{BakeCache, reuse_or};
 
 /// Smaller textures take too little memory to risk any error.
 const MIN_SIDE: u32 = 32;
@@ -42,7 +45,32 @@ struct Use<'a> {
 }
 
 /// Moves each texture that stays close from the model's texels to its blocks.
-pub(crate) fn compress(data: &mut ModelData) {
+pub(crate) fn compress(data: &mut ModelData, cache: Option<&BakeCache>) {
+    let made = reuse_or(cache, &Input(data), || all_compressed(data));
+    let texels = std::mem::take(&mut data.texels);
+    for (texture, made) in data.meta.textures.iter_mut().zip(made.iter()) {
+        (texture.storage, texture.texels) = match made {
+            Some((storage, blocks)) => (*storage, Span::append(&mut data.blocks, blocks)),
+            None => {
+                (Storage::Rgba8, Span::append(&mut data.texels, &texels[texture.texels.range()]))
+            }
+        };
+    }
+}
+
+/// All that the choice depends on: the textures, and where surfaces read them.
+struct Input<'a>(&'a ModelData);
+
+impl Hash for Input<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let ModelData { meta, texels, vertices, indices, .. } = self.0;
+        format!("{:?}", (&meta.materials, &meta.textures)).hash(state);
+        (texels.as_flattened(), indices).hash(state);
+        vertices.iter().for_each(|own| (own.position, own.uv, own.material()).hash(state));
+    }
+}
+
+fn all_compressed(data: &ModelData) -> Vec<Option<(Storage, Vec<Bc7Block>)>> {
     let patches = material_patches(data);
     let mut uses: Vec<Vec<Use<'_>>> = data.meta.textures.iter().map(|_| Vec::new()).collect();
     for (material, patches) in data.meta.materials.iter().zip(&patches) {
@@ -52,17 +80,7 @@ pub(crate) fn compress(data: &mut ModelData) {
         }
     }
     let textures = data.meta.textures.par_iter().zip(&uses);
-    let made: Vec<_> = textures.map(|(texture, uses)| compressed(data, texture, uses)).collect();
-
-    let texels = std::mem::take(&mut data.texels);
-    for (texture, made) in data.meta.textures.iter_mut().zip(made) {
-        (texture.storage, texture.texels) = match made {
-            Some((storage, blocks)) => (storage, Span::append(&mut data.blocks, &blocks)),
-            None => {
-                (Storage::Rgba8, Span::append(&mut data.texels, &texels[texture.texels.range()]))
-            }
-        };
-    }
+    textures.map(|(texture, uses)| compressed(data, texture, uses)).collect()
 }
 
 /// The blocks of every mip level, unless the texture must stay as it is.
@@ -95,6 +113,14 @@ fn compressed(
         && is_close(blocks::join(&blocks::etc2_from_bc7(&made), texture.size, decode_etc2), ETC2);
     made.extend((1..texture.mip_count()).flat_map(encode));
     Some((Storage::Bc7 { allows_etc2 }, made))
+}
+
+/// An image as it looks once it is compressed. Compressing that again changes little.
+pub(crate) fn as_blocks_show(mut image: RgbaImage) -> RgbaImage {
+    let (size, texels) = (image.dimensions().into(), image.as_chunks_mut().0);
+    let decoded = blocks::join(&encode_bc7(texels, size), size, blocks::decode_bc7);
+    texels.copy_from_slice(&decoded);
+    image
 }
 
 fn encode_bc7(texels: &[[u8; 4]], [width, _]: [u32; 2]) -> Vec<Bc7Block> {

@@ -16,7 +16,7 @@ use throng_asset::data::{
     AlphaMode, MAX_TEXTURE_SIDE, Map, ModelData, Span, TextureData, TextureRef,
 };
 
-pub(crate) use compress::compress;
+pub(crate) use compress::{as_blocks_show, compress};
 pub(crate) use decode::{decode, pixel_count};
 pub(crate) use measure::measure_materials;
 pub(crate) use tangents::follow_tangents;

@@ -11,7 +11,7 @@ use throng_asset::data::{
 use throng_bake::{BakeOptions, bake_bytes};
 
 use crate::corpus::{CHARACTERS, corpus};
-use crate::support::baked;
+use crate::support::{Gltf, baked};
 
 /// Units of a test crowd, each with its own clip, phase and yaw.
 const UNITS: usize = 160;
@@ -45,10 +45,13 @@ fn texel(data: &ModelData, vertex: &Vertex, stored_uv: Vec2) -> Vec3 {
     let shares = if used.nearest { (at - at.floor()).round() } else { at - at.floor() };
     let read = |x: i32, y: i32| {
         let place = (at.floor().as_ivec2() + glam::IVec2::new(x, y)).rem_euclid(size);
-        linear(data.texel(texture, 0, place.as_uvec2().into()))
+        let texel = data.texel(texture, 0, place.as_uvec2().into());
+        linear(texel).extend(f32::from(texel[3]) / 255.0)
     };
     let row = |y| read(0, y).lerp(read(1, y), shares.x);
-    row(0).lerp(row(1), shares.y)
+    let texel = row(0).lerp(row(1), shares.y);
+    let team_weight = if material.is_atlas { 1.0 - texel.w } else { 0.0 };
+    texel.truncate() * Vec3::ONE.lerp(data.meta.team_color.into(), team_weight)
 }
 
 /// The renderer's default light on one point, seen from +Z, with none of the baker's short cuts.
@@ -114,8 +117,13 @@ fn picture(
                         albedo *= texel(data, first, mix(uvs).xy());
                     }
                     let normal = mix(corners.map(|corner| corner.2)).normalize_or_zero();
-                    let finish = &data.meta.materials[first.material()].mean;
-                    let color = lit(albedo, finish, normal * area.signum(), sun);
+                    let material = &data.meta.materials[first.material()];
+                    let normal = if material.flat_shaded {
+                        (b - a).cross(c - a).normalize()
+                    } else {
+                        normal
+                    };
+                    let color = lit(albedo, &material.mean, normal * area.signum(), sun);
                     pixels[y * SIDE + x] = (depth, Some(color));
                 }
             }
@@ -146,6 +154,9 @@ fn assert_keeps_the_crowd(data: &ModelData) {
     assert!(
         levels.is_sorted_by(|a, b| a.triangle_count() > b.triangle_count() && a.error < b.error)
     );
+
+    let counts = Vec::from_iter(levels.iter().map(LevelData::triangle_count));
+    assert!(counts.windows(2).all(|pair| 3 * pair[0] <= 10 * pair[1]), "a gap in {counts:?}");
 
     ELEVATION_DEGREES.par_iter().for_each(|&elevation| {
         let (full_area, full_color) = crowd(data, &levels[0], elevation, |_| true);
@@ -222,6 +233,16 @@ fn the_error_bounds_how_far_the_outline_moves() {
         }
         assert!(strays * 50 <= covered, "{strays} of {covered} at an error of {}", level.error);
     }
+}
+
+#[test]
+fn a_mesh_without_normals_shares_its_vertices_and_is_shaded_flat() {
+    let mut gltf = Gltf::figure();
+    let zigzag = [(0.0, 0.0), (1.0, 0.5), (2.0, 0.0)].map(|(y, z)| [[-0.25, y, z], [0.25, y, z]]);
+    gltf.primitive()["attributes"]["POSITION"] = gltf.floats(zigzag.as_flattened()).into();
+    let model = gltf.bake();
+    assert_eq!(model.data().meta.levels[0].vertices.count, 6);
+    assert!(model.data().meta.materials[0].flat_shaded);
 }
 
 #[test]

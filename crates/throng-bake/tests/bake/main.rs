@@ -1,6 +1,7 @@
 //! The baker, tested through its public API.
 
 mod bad_input;
+mod cache;
 mod corpus;
 mod editor;
 mod files;

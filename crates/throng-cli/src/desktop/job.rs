@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
-use throng::bake::{BakeOptions, Progress, RecipeEditor};
+use throng::bake::{BakeCache, BakeOptions, Progress, RecipeEditor};
 use throng_viewer::{Loaded, Work};
 
 use crate::source::Source;
@@ -31,10 +31,10 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn start(task: Task) -> Self {
+    pub fn start(task: Task, cache: &BakeCache) -> Self {
         let progress = Arc::<Mutex<_>>::default();
         let own_progress = Arc::clone(&progress);
-        let options = BakeOptions::new().on_progress(move |progress| {
+        let options = BakeOptions::new().cache(cache).on_progress(move |progress| {
             *own_progress.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress);
         });
         let thread = std::thread::spawn(move || {
@@ -63,7 +63,7 @@ impl Job {
 }
 
 impl Task {
-    /// `options` say where progress goes.
+    /// `options` say where progress goes, and hold the cache.
     pub fn run(&self, options: &BakeOptions) -> Outcome {
         let Self { work, source, sockets } = self;
         let bake = |recipe: RecipeEditor| {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use throng::Model;
-use throng::bake::{self, Progress, RecipeEditor};
+use throng::bake::{self, BakeCache, BakeOptions, Progress, RecipeEditor};
 use throng_viewer::{Document, Host, Loaded, Work, file_name};
 
 use crate::progress::with_bar;
@@ -19,18 +19,20 @@ use job::{Job, Outcome, Task};
 
 /// Waits for the first bake, with its progress on the terminal. Attachments need the `sockets`.
 pub fn open_document(source: &Source, sockets: Vec<String>) -> Result<Document> {
-    let options = with_bar(Default::default(), &file_name(&source.path));
+    let cache = BakeCache::new();
+    let options = with_bar(BakeOptions::new().cache(&cache), &file_name(&source.path));
     let task = Task { work: Work::Open(source.path.clone()), source: source.clone(), sockets };
     let Outcome { loaded, watch } = task.run(&options);
     let Task { source, sockets, .. } = task;
     let path = source.path.clone();
-    let host = Desktop { source, sockets, watch, job: None, opening: None, browser: None };
+    let host = Desktop { source, sockets, cache, watch, job: None, opening: None, browser: None };
     Ok(Document::new(Box::new(host), path, loaded?))
 }
 
 struct Desktop {
     source: Source,
     sockets: Vec<String>,
+    cache: BakeCache,
     watch: Option<Watch>,
     job: Option<Job>,
     /// What takes the place of `source` if the job succeeds.
@@ -48,7 +50,8 @@ impl Host for Desktop {
             Work::Reload(_) | Work::Bake(_) => None,
         };
         let source = self.opening.as_ref().unwrap_or(&self.source).clone();
-        self.job = Some(Job::start(Task { work, source, sockets: self.sockets.clone() }));
+        self.job =
+            Some(Job::start(Task { work, source, sockets: self.sockets.clone() }, &self.cache));
     }
 
     fn progress(&self) -> Option<Progress> {

@@ -6,6 +6,7 @@ mod bake;
 mod corpus;
 mod demo;
 mod far_crowds;
+mod likeness;
 mod many_files;
 mod poses;
 mod render;

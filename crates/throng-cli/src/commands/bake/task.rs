@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use throng::Model;
-use throng::bake::{self, RecipeEditor};
+use throng::bake::{self, BakeCache, BakeOptions, RecipeEditor};
 use throng_app::bytes_in_words;
 
 use super::Args;
@@ -22,6 +22,8 @@ pub struct Task<'a> {
     output: PathBuf,
     /// Whether it is one of a set that is kept up to date, and so may be skipped.
     is_stamped: bool,
+    /// Only while it is watched.
+    cache: Option<BakeCache>,
 }
 
 pub struct Outcome {
@@ -65,7 +67,8 @@ pub fn plan(args: &Args) -> Result<Vec<Task<'_>>> {
                 output.display()
             ),
         }
-        tasks.push(Task { args, source, output, is_stamped: is_many || folder.is_some() });
+        let (is_stamped, cache) = (is_many || folder.is_some(), args.watch.then(BakeCache::new));
+        tasks.push(Task { args, source, output, is_stamped, cache });
     }
     if let Some(folder) = folder {
         std::fs::create_dir_all(folder)
@@ -105,7 +108,8 @@ impl Task<'_> {
 
         self.check_overwrite()?;
         let recipe = args.write_recipe.then(|| self.starter_recipe()).transpose()?;
-        let model = source.load()?;
+        let model =
+            source.load_with(&[], self.cache.iter().fold(source.options(), BakeOptions::cache))?;
         // The bake took a while.
         self.check_overwrite()?;
         bake::save(&model, output)?;
