@@ -23,6 +23,9 @@ struct Interpolated {
     // The material's address, the slot and the LOD's id.
     @location(4) @interpolate(flat) ids: vec3<u32>,
     @location(5) @interpolate(perspective, centroid) previous_from_eye: vec3<f32>,
+    // At the pixel's middle, for derivatives: centroids are not a pixel apart.
+    @location(6) middle_from_eye: vec3<f32>,
+    @location(7) middle_uv: vec2<f32>,
 }
 
 // Each vertex names its LOD and model, since `first_instance` is an optional feature.
@@ -43,12 +46,12 @@ fn place_vertex(
     let is_hidden = place > last_place || is_part_hidden(instance.look.parts_and_transparency, vertex);
     let position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
     let material = material_address(instance.rig, load_lod(instance.model_address, lod_id % MAX_LODS), vertex);
-    return Interpolated(position, placed.from_eye, placed.normal, placed.color, placed.uv, vec3(material, instance.slot, lod_id), placed.previous_from_eye);
+    return Interpolated(position, placed.from_eye, placed.normal, placed.color, placed.uv, vec3(material, instance.slot, lod_id), placed.previous_from_eye, placed.from_eye, placed.uv);
 }
 
 fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
-    let uv = Uv(in.uv, dpdx(in.uv), dpdy(in.uv));
-    return Fragment(in.from_eye, dpdx(in.from_eye), dpdy(in.from_eye), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
+    let uv = Uv(in.uv, dpdx(in.middle_uv), dpdy(in.middle_uv));
+    return Fragment(in.from_eye, dpdx(in.middle_from_eye), dpdy(in.middle_from_eye), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
 }
 
 // The samples that a surface covers, as bits.
