@@ -32,7 +32,7 @@ const MOST_COLLAPSED: usize = 30_000;
 /// be large. Nor does one with no more than this many triangles for each pixel of height.
 const FINE_HEIGHT_PX: f32 = 200.0;
 const FINE_TRIANGLES_PER_PX: f32 = 8.0;
-/// Those of an atlas. From the third on, each has at most half as many.
+/// Those of the finest atlas. Each next has at most half as many.
 const MOST_TEXELS: usize = 256 * 256;
 /// Seams have stopped a simplification that leaves this many times its target.
 const STALLED: f32 = 1.3;
@@ -125,7 +125,7 @@ impl<'a> Middle<'a> {
         let Judge { survey, likeness, .. } = self.judge;
         let distance = survey.error(&shell.mesh, ERROR_POINTS);
         let pixel = PIXEL_DISTANCES * distance;
-        let most_texels = MOST_TEXELS >> rank.saturating_sub(1);
+        let most_texels = MOST_TEXELS >> rank;
         let [smooth, mapped] = atlas::textured(self.closeups, &shell, pixel, most_texels)?;
         let [without, with] =
             [&smooth, &mapped].map(|mesh| likeness.difference_near(mesh, 2.0 * pixel));
