@@ -92,10 +92,19 @@ impl Canvas {
 
     /// Begins a pass that clears colour to a sky and depth to 1.
     pub fn pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        self.pass_into(&self.color, encoder)
+    }
+
+    /// The same, with another colour target.
+    pub fn pass_into<'a>(
+        &self,
+        color: &wgpu::TextureView,
+        encoder: &'a mut wgpu::CommandEncoder,
+    ) -> wgpu::RenderPass<'a> {
         let (sky, store) = (wgpu::Color { r: 0.45, g: 0.55, b: 0.7, a: 1.0 }, wgpu::StoreOp::Store);
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &self.color,
+                view: color,
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations { load: wgpu::LoadOp::Clear(sky), store },

@@ -11,8 +11,16 @@ struct Frame {
     // The crowd's clock: low word, then high.
     tick: vec2<u32>,
     slot_capacity: u32,
-    page_count: u32,
+    // A visit is the work of one workgroup: up to 256 slots of one model.
+    visit_count: u32,
     view_count: u32,
+    // The views that are culled together. Where all would not fit one buffer, there are several batches.
+    first_view: u32,
+    end_view: u32,
+    visits_address: u32,
+    // In a sparse crowd, the first visits have their slots listed. Each of the rest is a whole page.
+    listed_visit_count: u32,
+    first_whole_page: u32,
     pages_address: u32,
     settings_address: u32,
     models_address: u32,

@@ -62,15 +62,15 @@ struct Settings {
     coarsest_casting_lod: u32,
     // In world units.
     bounds_margin: f32,
-    // Index into the renderer's materials, of which 0 is the built-in one.
+    // Its material's id, which is 0 for the built-in one.
     material: u32,
 }
 
-// 256 slots of one model.
+// 256 slots of one model, or a visit to them.
 struct Page {
     model_address: u32,
     first_count: u32,
-    // The number of pages that its model has.
+    // The number of visits that its model has.
     count_stride: u32,
     // Zero for an empty page, and while its model loads. It shares a word with the index.
     lod_count: u32,

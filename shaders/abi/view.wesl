@@ -9,6 +9,11 @@ const VIEW_REVERSED_DEPTH = 4u;
 const VIEW_COMPUTES = 8u;
 // It is no camera's: it draws the depth of the models that cast shadows.
 const VIEW_DEPTH_ONLY = 16u;
+const VIEW_MIRRORED = 32u;
+const VIEW_CLAMPS_DEPTH = 64u;
+const VIEW_HAS_BUDGET = 128u;
+// From here up: the camera that a cascade serves, or else the view itself.
+const VIEW_PARENT_SHIFT = 24u;
 
 // Relative space is the world moved so that `eye` is its origin, which keeps far places precise.
 struct View {
@@ -28,6 +33,7 @@ struct View {
     draw_distance: f32,
     fixed_lod: u32,
     flags: u32,
+    // Within its batch.
     index: u32,
     // What the compute path costs this view before it saves anything, in SAVING_UNIT_NS.
     compute_overhead: u32,
@@ -35,8 +41,8 @@ struct View {
     pyramid_layer: u32,
     // When drawing occluders, the least diagonal of one.
     min_size_px: f32,
-    // The camera that a cascade serves, or else this view.
-    parent: u32,
+    // The viewport's least depth, and its greatest less that.
+    depth_range: vec2<f32>,
     // Half floats: the nanoseconds that the software rasteriser saves on a triangle with edges of 1,
     // 4, 16 and 64 pixels. A unit goes to it where this is positive.
     saving_ns: vec2<u32>,

@@ -90,6 +90,8 @@ pub const SHADERS: &[Shader] = &[
     kernel("PLACE_ANCHORS", "passes::animate::anchors", "place_anchors"),
     kernel("GATHER_DEPTH", "passes::occlusion::pyramid", "gather"),
     kernel("REDUCE_DEPTH", "passes::occlusion::pyramid", "reduce"),
+    kernel("COUNT_TRIANGLES", "passes::cull::budget", "count_triangles"),
+    kernel("CHOOSE_STEP", "passes::cull::budget", "choose_step"),
     kernel("CULL", "passes::cull::cull", "cull"),
     kernel("PLAN", "passes::cull::plan", "plan").with(CULLS),
     kernel("COMPACT", "passes::cull::compact", "compact").with(CULLS),

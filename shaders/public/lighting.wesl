@@ -61,7 +61,7 @@ struct ThrongPrivateLighting {
     to_sun: vec3<f32>,
     cascade_count: u32,
     sun_color: vec3<f32>,
-    first_cascade: u32,
+    padding: u32,
     sky_color: vec3<f32>,
     shadow_depth_per_unit: f32,
     ground_color: vec3<f32>,
@@ -145,7 +145,7 @@ fn throng_shadow(surface: ThrongSurface) -> f32 {
         // Near its edge, a map fades into the next.
         let inside = saturate((0.5 - 2.0 / side - max(abs(at.x - 0.5), abs(at.y - 0.5))) * 25.0);
         if inside > 0.0 && at.z < 1.0 {
-            light -= left * inside * (1.0 - throng_private_filter_shadow(at, throng_private_lighting.first_cascade + index, side));
+            light -= left * inside * (1.0 - throng_private_filter_shadow(at, index, side));
             left -= left * inside;
         }
     }

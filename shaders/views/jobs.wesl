@@ -3,6 +3,7 @@
 import package::abi::frame::{MAX_LODS, frame};
 import package::abi::lists::LodList;
 import package::abi::model::{Cluster, Lod};
+import package::abi::view::VIEW_MIRRORED;
 import package::resident::tables::{load_lod, load_model_page, tables};
 import package::resident::textures::Uv;
 import package::views::lists::{lists, lod_list_index};
@@ -58,6 +59,10 @@ fn snap_to_grid(clip_position: vec4<f32>) -> vec2<i32> {
     return vec2<i32>(round(clip_position.xy / clip_position.w * half_size * vec2(1.0, -1.0) + half_size));
 }
 
+fn is_front(is_anticlockwise: bool) -> bool {
+    return is_anticlockwise == ((view.flags & VIEW_MIRRORED) == 0u);
+}
+
 // Perspective-correct weights of a triangle's corners at a pixel and its two next neighbours.
 struct Barycentrics {
     at: vec3<f32>,
@@ -71,8 +76,8 @@ fn barycentrics(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, inverse_w: vec3<f32>, 
     let x = vec3<f32>(vec3(a.x, b.x, c.x) - center.x);
     let y = vec3<f32>(vec3(a.y, b.y, c.y) - center.y);
     let areas = x.zxy * y.yzx - x.yzx * y.zxy;
-    let front_facing = areas.x + areas.y + areas.z >= 0.0;
-    let side = select(-1.0, 1.0, front_facing);
+    let is_anticlockwise = areas.x + areas.y + areas.z >= 0.0;
+    let side = select(-1.0, 1.0, is_anticlockwise);
 
     // Rounding can leave a pixel just outside the sliver that covered it.
     let inside = max(areas * side, vec3(1e-3));
@@ -80,7 +85,7 @@ fn barycentrics(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, inverse_w: vec3<f32>, 
     let right = (inside + (y.zxy - y.yzx) * (side * f32(SUBPIXELS))) * inverse_w;
     let below = (inside + (x.yzx - x.zxy) * (side * f32(SUBPIXELS))) * inverse_w;
     let one = vec3(1.0);
-    return Barycentrics(at / dot(at, one), right / dot(right, one), below / dot(below, one), front_facing);
+    return Barycentrics(at / dot(at, one), right / dot(right, one), below / dot(below, one), is_front(is_anticlockwise));
 }
 
 fn interpolate_uv(uvs: mat3x2<f32>, weights: Barycentrics) -> Uv {

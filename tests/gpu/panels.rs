@@ -87,6 +87,16 @@ fn click(harness: &mut Harness<'_, Game>, label: &str) {
 }
 
 #[test]
+fn the_panel_shows_a_triangle_budget_and_warns_when_it_cannot_be_kept() {
+    let mut harness = Game::new().into_harness();
+    let view = looking_at(0.0).draw_distance(50.0);
+    harness.state_mut().prepare(view.triangle_budget(100));
+    assert_says(&mut harness, &["Triangle budget: 48 of 100", "Its level bias: 0.00"]);
+    harness.state_mut().prepare(view.triangle_budget(1));
+    assert_says(&mut harness, &["Over the triangle budget, with every unit at its last level"]);
+}
+
+#[test]
 fn the_panels_say_what_the_frame_drew() {
     let mut harness = Game::new().into_harness();
     for _ in 0..30 {

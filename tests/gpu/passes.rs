@@ -252,7 +252,6 @@ fn a_new_size_format_or_device_takes_up_the_same_crowd() {
 
     host.gpu.device.destroy();
     let Gpu { device, queue } = &host.gpu;
-    device.on_uncaptured_error(std::sync::Arc::new(drop));
     let mut encoder = device.create_command_encoder(&Default::default());
     crowd.advance(0.0).unwrap();
     host.renderer.prepare(device, queue, &mut encoder, &crowd, &[view(size)]).unwrap();

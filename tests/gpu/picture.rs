@@ -11,6 +11,12 @@ impl<T: Copy> Picture<T> {
         self.pixels[y * self.width + x]
     }
 
+    /// Left for right.
+    pub fn mirrored(&self) -> Self {
+        let pixels = self.pixels.chunks(self.width).flat_map(|row| row.iter().rev());
+        Self { width: self.width, pixels: pixels.copied().collect() }
+    }
+
     pub fn columns(&self, range: std::ops::Range<usize>) -> Self {
         let pixels = self.pixels.chunks(self.width).flat_map(|row| &row[range.clone()]);
         Self { width: range.len(), pixels: pixels.copied().collect() }

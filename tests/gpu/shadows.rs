@@ -32,7 +32,7 @@ fn host(gpu: Gpu) -> Host {
 }
 
 /// Lays a white floor under a crowd.
-fn add_floor(crowd: &mut Crowd) -> ModelId {
+pub fn add_floor(crowd: &mut Crowd) -> ModelId {
     let floor = crowd.add_model(Model::from_data(card_data(Facing::Front)).unwrap());
     let flat = Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2);
     crowd

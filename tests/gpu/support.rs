@@ -8,6 +8,14 @@ use crate::picture::Picture;
 pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// Each is of a new instance.
+pub fn adapter() -> wgpu::Adapter {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle().with_env());
+    pollster::block_on(instance.request_adapter(&Default::default()))
+        .expect("these tests need a GPU adapter: run tools/test.sh, or install mesa-vulkan-drivers")
+}
+
 /// A device that panics on any validation error.
 #[derive(Clone)]
 pub struct Gpu {
@@ -26,12 +34,19 @@ impl Gpu {
         Self::open(|_| Default::default())
     }
 
+    /// As [`Self::baseline`], but a shader sees at most 1 MiB of a buffer.
+    pub fn cramped() -> Self {
+        Self::open(|_| wgpu::DeviceDescriptor {
+            required_limits: wgpu::Limits {
+                max_storage_buffer_binding_size: 1 << 20,
+                ..Default::default()
+            },
+            ..Default::default()
+        })
+    }
+
     pub fn open(describe: fn(&wgpu::Adapter) -> wgpu::DeviceDescriptor<'static>) -> Self {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle().with_env());
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).expect(
-            "these tests need a GPU adapter: run tools/test.sh, or install mesa-vulkan-drivers",
-        );
+        let adapter = adapter();
         let (device, queue) =
             pollster::block_on(adapter.request_device(&describe(&adapter))).unwrap();
         Self { device, queue }

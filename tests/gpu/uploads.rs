@@ -137,13 +137,7 @@ fn a_shader_can_move_units_in_place() {
 
 #[test]
 fn a_crowd_past_the_devices_limit_is_an_error() {
-    let gpu = Gpu::open(|_| wgpu::DeviceDescriptor {
-        required_limits: wgpu::Limits {
-            max_storage_buffer_binding_size: 1 << 20,
-            ..Default::default()
-        },
-        ..Default::default()
-    });
+    let gpu = Gpu::cramped();
     let mut host = Host::new(gpu.clone(), SIZE);
     let view = Camera::new([0.0, 3.0, 9.0], Vec3::ZERO, SIZE).perspective();
     let most = host.renderer.max_units();

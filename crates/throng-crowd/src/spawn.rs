@@ -92,7 +92,17 @@ impl Crowd {
     }
 
     /// Makes room for `additional` more units of one model, here and on the GPU.
+    ///
+    /// A renderer keeps that room, where it gives back any other that has lain idle.
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
+        self.make_room(additional)?;
+        let used_pages = self.state.slots.pages.len() - self.cache.allocator.empty_page_count();
+        let slots = used_pages * PAGE_SLOTS + additional.next_multiple_of(PAGE_SLOTS);
+        self.state.reserved_slots = self.state.reserved_slots.max(slots);
+        Ok(())
+    }
+
+    fn make_room(&mut self, additional: usize) -> Result<()> {
         self.add_pages(
             additional.div_ceil(PAGE_SLOTS).saturating_sub(self.cache.allocator.empty_page_count()),
         )

@@ -43,6 +43,8 @@ pub(crate) struct State {
     pub events: EventLog,
     pub fades_enabled: bool,
     pub capacity_limit: usize,
+    /// What the game has asked for by name, which a renderer so never gives back.
+    pub reserved_slots: usize,
 }
 
 impl Default for State {
@@ -64,6 +66,7 @@ impl Default for State {
             events: EventLog::default(),
             fades_enabled: true,
             capacity_limit: MAX_CAPACITY,
+            reserved_slots: 0,
         }
     }
 }

@@ -145,6 +145,12 @@ impl<'a> Update<'a> {
         self.crowd.state.slots.pages.iter().map(|page| page.model.map(|model| model as usize))
     }
 
+    /// The slots of a page that hold a unit, in order.
+    pub fn living_slots(&self, page: usize) -> impl Iterator<Item = usize> + use<> {
+        let living = self.crowd.state.slots.pages[page].living;
+        living.iter().map(move |offset| page * PAGE_SLOTS + offset)
+    }
+
     /// The sets of hidden parts, and a number that changes with them.
     pub fn part_sets(&self) -> (&'a [PartSet], u64) {
         (&self.crowd.state.part_sets, self.crowd.changes.part_sets_version)
@@ -281,6 +287,17 @@ impl<'a> Update<'a> {
             None => (len > 0).then_some(0..len).into_iter().collect(),
         }
     }
+}
+
+/// The end of the last page that holds a unit.
+pub fn used_slots(crowd: &Crowd) -> usize {
+    let last = crowd.state.slots.pages.iter().rposition(|page| page.model.is_some());
+    last.map_or(0, |page| (page + 1) * PAGE_SLOTS)
+}
+
+/// The slots that the game has reserved.
+pub fn reserved_slots(crowd: &Crowd) -> usize {
+    crowd.state.reserved_slots
 }
 
 /// The unit in a slot and its generation, if the slot exists and holds one.

@@ -50,6 +50,14 @@ impl CrowdPanel {
                 }
             });
         });
+        for (units, lack) in [
+            (stats.blend_overflow, "show no blend"),
+            (stats.motion_overflow, "have no motion of their own"),
+        ] {
+            if units > 0 {
+                warning(ui, format!("Overflow: for lack of room, {} units {lack}", count(units)));
+            }
+        }
         if stats.views.len() > 1 {
             section(ui, "All views", "", false, |ui| {
                 show_fates(ui, &stats.units);
@@ -60,6 +68,9 @@ impl CrowdPanel {
             let title = format!("View {}", view.id.0);
             section(ui, &title, "", index == 0, |ui| show_view(ui, view));
             // Outside the section, so that folding it hides no trouble.
+            if view.triangle_budget.is_some_and(|budget| view.triangles > budget.into()) {
+                warning(ui, "Over the triangle budget, with every unit at its last level".into());
+            }
             if view.compute_overflow > 0 {
                 let units = count(view.compute_overflow);
                 warning(ui, format!("Overflow: the hardware drew {units} units meant for compute"));
@@ -76,6 +87,12 @@ fn show_view(ui: &mut Ui, view: &ViewStats) {
         ("By compute", view.compute_units, BLUE),
     ] {
         bar(ui, name, &count(units), share(units as f64, visible as f64), color);
+    }
+    if let Some(budget) = view.triangle_budget {
+        let used = share(view.triangles as f64, budget.into());
+        let text = format!("{} of {}", count(view.triangles), count(u64::from(budget)));
+        bar(ui, "Triangle budget", &text, used, Color32::GRAY);
+        row(ui, "Its level bias", &format!("{:.2}", view.budget_bias()));
     }
     if view.shadow_casters > 0 {
         row(ui, "Shadow casters", &count(view.shadow_casters));

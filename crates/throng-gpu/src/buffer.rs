@@ -1,4 +1,6 @@
-//! GPU buffers that grow to fit, up to the device's limit.
+//! GPU buffers that grow to fit, up to the device's limit, and shrink once they have lain idle.
+
+use crate::recorder::Recorder;
 
 /// Something does not fit the device.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,10 +26,34 @@ pub fn max_binding_bytes(limits: &wgpu::Limits) -> u64 {
     limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()) & !15
 }
 
+/// Tells when most of some room has gone unused for long enough to give it back.
+#[derive(Clone, Default)]
+pub struct Idle {
+    frames: u32,
+    peak: u64,
+}
+
+impl Idle {
+    /// Two waits may follow each other, and both must end within 300 frames.
+    const FRAMES: u32 = 120;
+
+    /// Called once a frame. Gives the amount to shrink to, when the time has come.
+    pub fn shrunk(&mut self, used: u64, held: u64) -> Option<u64> {
+        self.peak = self.peak.max(used);
+        self.frames += 1;
+        if self.peak >= held / 2 {
+            *self = Self::default();
+        }
+        (self.frames >= Self::FRAMES).then(|| std::mem::take(self).peak)
+    }
+}
+
 /// A storage buffer that is replaced by a larger one when it has to be.
 pub struct GrowingBuffer {
     label: &'static str,
+    what: &'static str,
     buffer: wgpu::Buffer,
+    idle: Idle,
 }
 
 impl GrowingBuffer {
@@ -38,7 +64,14 @@ impl GrowingBuffer {
     pub fn new(device: &wgpu::Device, label: &'static str, usage: wgpu::BufferUsages) -> Self {
         use wgpu::BufferUsages as Usage;
         let usage = usage | Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC;
-        Self { label, buffer: create(device, label, Self::MIN_BYTES, usage) }
+        let buffer = create(device, label, Self::MIN_BYTES, usage);
+        Self { label, what: "this frame's data", buffer, idle: Idle::default() }
+    }
+
+    /// Names what a user must reduce when it is full.
+    #[must_use]
+    pub fn holding(self, what: &'static str) -> Self {
+        Self { what, ..self }
     }
 
     /// The present buffer.
@@ -57,12 +90,36 @@ impl GrowingBuffer {
             return Ok(None);
         }
         let allowed = max_binding_bytes(&device.limits());
-        TooLarge::check(&format!("{}, in bytes,", self.label), bytes, allowed)?;
+        TooLarge::check(&format!("{}, in bytes,", self.what), bytes, allowed)?;
         // An eighth to spare keeps growth amortised without doubling a unit's memory.
         let size =
             bytes.max(self.buffer.size() / 8 * 9).next_multiple_of(Self::MIN_BYTES).min(allowed);
-        let larger = create(device, self.label, size, self.buffer.usage());
-        Ok(Some(std::mem::replace(&mut self.buffer, larger)))
+        Ok(Some(self.replace(device, size)))
+    }
+
+    /// Called once a frame. Once most of it has lain idle it shrinks, keeps its first
+    /// `used_bytes`, and says so.
+    pub fn trim(&mut self, recorder: &mut Recorder<'_>, used_bytes: u64) -> bool {
+        let used_bytes = used_bytes.max(1).next_multiple_of(Self::MIN_BYTES);
+        let Some(size) = self.idle.shrunk(used_bytes, self.buffer.size()) else { return false };
+        let old = self.replace(recorder.device, size);
+        recorder.encoder.copy_buffer_to_buffer(&old, 0, &self.buffer, 0, size);
+        true
+    }
+
+    /// [`Self::trim`], then [`Self::reserve`]: for a buffer that each frame fills anew.
+    pub fn fit(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        bytes: u64,
+    ) -> Result<Option<wgpu::Buffer>, TooLarge> {
+        self.trim(recorder, bytes);
+        self.reserve(recorder.device, bytes)
+    }
+
+    fn replace(&mut self, device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+        let new = create(device, self.label, size, self.buffer.usage());
+        std::mem::replace(&mut self.buffer, new)
     }
 }
 
@@ -78,4 +135,25 @@ pub(crate) fn create(
         usage,
         mapped_at_creation: false,
     })
+}
+
+/// A buffer that starts with `contents`, which are whole words. Unlike wgpu's own, this does not
+/// panic on a lost device.
+pub fn create_filled(
+    device: &wgpu::Device,
+    label: &str,
+    contents: &[u8],
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
+    let (label, size) = (Some(label), contents.len() as u64);
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label,
+        size,
+        usage,
+        mapped_at_creation: true,
+    });
+    if buffer.get_mapped_range_mut(..).map(|mut view| view.copy_from_slice(contents)).is_ok() {
+        buffer.unmap();
+    }
+    buffer
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Waker};
 
 use throng_shaders::Shader;
 
+use crate::faults::Faults;
 use crate::lock;
 use crate::wgsl::{Hooks, whole_source};
 
@@ -60,6 +60,7 @@ pub struct Compiler {
     cache: Option<wgpu::PipelineCache>,
     compute_pipelines: Arc<Mutex<HashMap<ComputeKey, wgpu::ComputePipeline>>>,
     compiled_count: Arc<AtomicUsize>,
+    faults: Faults,
 }
 
 impl Compiler {
@@ -70,6 +71,7 @@ impl Compiler {
             cache: cache.cloned(),
             compute_pipelines: Arc::default(),
             compiled_count: Arc::default(),
+            faults: Faults::new(device),
         }
     }
 
@@ -146,19 +148,15 @@ impl Compiler {
         })
     }
 
+    /// What catches the device's complaints.
+    pub fn faults(&self) -> &Faults {
+        &self.faults
+    }
+
     /// Turns the device's complaint about what `make` creates into an error.
-    ///
-    /// A browser answers too late for that, so there it goes to the device's error handler.
     pub fn checked<T>(&self, make: impl FnOnce() -> T) -> Result<T, String> {
-        if cfg!(target_family = "wasm") {
-            return Ok(make());
-        }
-        let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let made = make();
-        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Some(error)) => Err(error.to_string().trim().into()),
-            _ => Ok(made),
-        }
+        let (made, fault) = self.faults.catch(make);
+        fault.map_or(Ok(made), Err)
     }
 
     /// A program's whole text, as the device has parsed it.

@@ -4,6 +4,7 @@
 //! rest serves Throng's own crates.
 
 mod anchor;
+mod frustum;
 mod view;
 
 pub use anchor::Anchor;
@@ -12,10 +13,13 @@ pub use view::{DepthMode, View, ViewId};
 mod bindings;
 mod buffer;
 mod compiler;
+mod faults;
 mod kernel;
 mod prefix_sum;
+mod queries;
 mod readback;
 mod recorder;
+mod recording;
 mod resources;
 mod stream;
 mod texture;
@@ -30,18 +34,21 @@ pub use timer::{PassTime, PassTimer};
 pub mod internal {
     pub use crate::anchor::ANCHOR_BYTES;
     pub use crate::bindings::Bindings;
-    pub use crate::buffer::{GrowingBuffer, TooLarge, max_binding_bytes};
+    pub use crate::buffer::{GrowingBuffer, Idle, TooLarge, create_filled, max_binding_bytes};
     pub use crate::compiler::{Compiler, Program, RenderState};
+    pub use crate::faults::check_backend;
+    pub use crate::frustum::ViewGeometry;
     pub use crate::kernel::{Kernel, dispatch_groups};
     pub use crate::prefix_sum::PrefixSum;
     pub use crate::readback::Readback;
     pub use crate::recorder::Recorder;
+    pub use crate::recording::{HostGpu, Recording};
     pub use crate::resources::{Resource, Resources};
     pub use crate::stream::{Stream, runs_of};
     pub use crate::texture::{create_target, pixel_count, size_of_target};
-    pub use crate::timer::Timer;
+    pub use crate::timer::{Timer, Times};
     pub use crate::upload::Uploader;
-    pub use crate::view::{ViewGeometry, ViewSettings};
+    pub use crate::view::ViewSettings;
     pub use crate::wgsl::{Fault, Hooks, RecordLayout, assert_twins, whole_source};
     pub use throng_shaders::{ALL as ALL_SHADERS, Binding};
 }

@@ -44,6 +44,11 @@ impl PrefixSum {
         values: &wgpu::Buffer,
         len: usize,
     ) {
+        // Stages that are no longer reached would keep an old buffer alive.
+        if len <= Self::BLOCK {
+            self.stages.truncate(1);
+            self.stages.iter_mut().for_each(|stage| stage.add_totals.release());
+        }
         if len > 0 {
             self.run_stage(device, pass, values, len, 0);
         }

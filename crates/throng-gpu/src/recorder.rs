@@ -22,6 +22,11 @@ pub struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
+    /// The same, for a shorter time.
+    pub fn reborrow(&mut self) -> Recorder<'_> {
+        Recorder { encoder: self.encoder, uploader: self.uploader, timer: self.timer, ..*self }
+    }
+
     /// Begins a labelled and timed compute pass.
     pub fn compute_pass(&mut self, label: &'static str) -> wgpu::ComputePass<'_> {
         let timer = self.timer.time(label);

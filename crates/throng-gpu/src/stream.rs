@@ -31,6 +31,8 @@ pub struct Stream<T> {
     records: GrowingBuffer,
     patches: GrowingBuffer,
     patcher: Kernel,
+    /// The most that a pass has used of `patches` since the last trim.
+    patch_bytes: u64,
     record: PhantomData<T>,
 }
 
@@ -60,7 +62,24 @@ impl<T: Pod> Stream<T> {
             records: GrowingBuffer::new(device, label, wgpu::BufferUsages::empty()),
             patches: GrowingBuffer::new(device, "Stream::patches", wgpu::BufferUsages::empty()),
             patcher: Kernel::new(compiler, &throng_shaders::PATCH),
+            patch_bytes: 0,
             record: PhantomData,
+        }
+    }
+
+    /// See [`GrowingBuffer::holding`].
+    #[must_use]
+    pub fn holding(self, what: &'static str) -> Self {
+        Self { records: self.records.holding(what), ..self }
+    }
+
+    /// Called once a frame, to give back the room past `len` records once it has lain idle.
+    pub fn trim(&mut self, recorder: &mut Recorder<'_>, len: usize) {
+        let patch_bytes = std::mem::take(&mut self.patch_bytes);
+        if self.patches.trim(recorder, patch_bytes)
+            | self.records.trim(recorder, len as u64 * size_of::<T>() as u64)
+        {
+            self.patcher.release();
         }
     }
 
@@ -128,7 +147,8 @@ impl<T: Pod> Stream<T> {
         let (device, patch_bytes) = (recorder.device, 4 + size_of::<T>());
         let header = [indices.len() as u32, size_of::<T>() as u32 / 4];
         let mut offset = size_of_val(&header) as u64;
-        self.patches.reserve(device, offset + (indices.len() * patch_bytes) as u64)?;
+        self.patch_bytes = self.patch_bytes.max(offset + (indices.len() * patch_bytes) as u64);
+        self.patches.reserve(device, self.patch_bytes)?;
         recorder.upload(self.patches.buffer(), 0, bytemuck::cast_slice(&header));
         for piece in indices.chunks(PATCHES_AT_ONCE) {
             let (bytes, contents) = (piece.len() * patch_bytes, Contents::Patches(piece));

@@ -1,6 +1,6 @@
 //! A camera and its viewport.
 
-use glam::{DMat4, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, Vec2};
 
 /// Names a view from one frame to the next. The host picks the numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,28 +57,20 @@ pub struct ViewSettings {
     pub depth_mode: Option<DepthMode>,
     pub jitter_px: Vec2,
     pub culling_camera: Option<(Mat4, Mat4)>,
-}
-
-/// A view in relative space: the world, moved so that the eye is its origin.
-#[derive(Clone, Copy, Debug)]
-pub struct ViewGeometry {
-    /// In the world.
-    pub eye: Vec3,
-    /// The projection, precise however far the eye is from the world's origin.
-    pub clip_from_relative: Mat4,
-    /// Of unit normal and positive inside. The near plane is last.
-    pub planes: [Vec4; 6],
-    /// A point's clip-space W in the camera that chooses levels.
-    pub w_row: Vec4,
-    /// Pixels that one world unit spans at a clip-space W of 1.
-    pub pixels_per_unit: f32,
+    pub depth_range: [f32; 2],
+    pub clamps_depth: bool,
+    pub color_format: Option<wgpu::TextureFormat>,
+    pub depth_format: Option<wgpu::TextureFormat>,
+    pub sample_count: Option<u32>,
+    pub triangle_budget: Option<u32>,
 }
 
 impl View {
     /// A view that fills a viewport of `size_px`, wherever the host puts that.
     ///
     /// The projection may be perspective or orthographic, with or without a far plane, and maps
-    /// depth to the range from 0 to 1 as `glam::camera::rh::proj::directx` does.
+    /// depth to the range from 0 to 1 as `glam::camera::rh::proj::directx` does. The camera
+    /// may be mirrored or left-handed, and its near plane oblique. A view of no size draws nothing.
     pub fn new(id: ViewId, view_from_world: Mat4, clip_from_view: Mat4, size_px: [u32; 2]) -> Self {
         let settings = ViewSettings {
             size_px: size_px.into(),
@@ -94,6 +86,12 @@ impl View {
             depth_mode: None,
             jitter_px: Vec2::ZERO,
             culling_camera: None,
+            depth_range: [0.0, 1.0],
+            clamps_depth: false,
+            color_format: None,
+            depth_format: None,
+            sample_count: None,
+            triangle_budget: None,
         };
         Self { id, view_from_world, clip_from_view, settings }
     }
@@ -171,6 +169,53 @@ impl View {
         self
     }
 
+    /// Says what the viewport's `min_depth` and `max_depth` are. The defaults are 0 and 1.
+    #[must_use]
+    pub fn depth_range(mut self, min: f32, max: f32) -> Self {
+        self.settings.depth_range = [min, max];
+        self
+    }
+
+    /// Has a [depth-only](Self::depth_only) view keep the casters in front of its near plane, at
+    /// that plane's depth. Nothing in such a view is occluded.
+    #[must_use]
+    pub fn clamp_depth(mut self, enabled: bool) -> Self {
+        self.settings.clamps_depth = enabled;
+        self
+    }
+
+    /// Says what this view's colour target holds, if that differs from the renderer's.
+    #[must_use]
+    pub fn color_format(mut self, format: wgpu::TextureFormat) -> Self {
+        self.settings.color_format = Some(format);
+        self
+    }
+
+    /// Says what this view's depth target holds, if that differs from the renderer's.
+    #[must_use]
+    pub fn depth_format(mut self, format: wgpu::TextureFormat) -> Self {
+        self.settings.depth_format = Some(format);
+        self
+    }
+
+    /// Says how many samples this view's targets have (MSAA), if that differs from the renderer's.
+    #[must_use]
+    pub fn sample_count(mut self, sample_count: u32) -> Self {
+        self.settings.sample_count = Some(sample_count);
+        self
+    }
+
+    /// Coarsens all units' levels evenly, as far as it takes to draw no more triangles than this.
+    /// Each of the view's shadow cascades gets as many. By default there is no budget.
+    ///
+    /// No unit is dropped, so a view may pass it with every unit at its last level. A
+    /// [fixed level](Self::fixed_level) ignores it.
+    #[must_use]
+    pub fn triangle_budget(mut self, triangles: impl Into<Option<u32>>) -> Self {
+        self.settings.triangle_budget = triangles.into();
+        self
+    }
+
     /// Says that the projection shifts the picture this far right and down, as for temporal
     /// anti-aliasing. Motion vectors and shadow cascades leave the shift out.
     #[must_use]
@@ -213,70 +258,21 @@ impl View {
         &self.settings
     }
 
-    /// For Throng's own crates. The error says what makes the view unusable.
+    /// For Throng's own crates: whether it has no pixels.
     #[doc(hidden)]
-    pub fn geometry(&self, depth: DepthMode) -> Result<ViewGeometry, &'static str> {
-        let own = self.own_geometry(depth)?;
-        let Some((view_from_world, clip_from_view)) = self.settings.culling_camera else {
-            return Ok(own);
-        };
-        let culling = Self { view_from_world, clip_from_view, ..*self }.own_geometry(depth)?;
-        let clip_from_relative =
-            own.clip_from_relative * Mat4::from_translation(culling.eye - own.eye);
-        Ok(ViewGeometry { clip_from_relative, ..culling })
+    pub fn is_empty(&self) -> bool {
+        self.settings.size_px.min_element() == 0
     }
 
-    fn own_geometry(&self, depth: DepthMode) -> Result<ViewGeometry, &'static str> {
-        let settings = &self.settings;
-        let depth = settings.depth_mode.unwrap_or(depth);
-        let (view, projection) = (self.view_from_world.as_dmat4(), self.clip_from_view.as_dmat4());
-        for (holds, cause) in [
-            (
-                view.is_finite() && view.determinant() != 0.0,
-                "its view matrix is not finite and invertible",
-            ),
-            (
-                projection.is_finite() && projection.determinant() != 0.0,
-                "its projection is not finite and invertible",
-            ),
-            (settings.size_px.min_element() > 0, "it has no pixels"),
-            (settings.draw_distance >= 0.0, "its draw distance is negative or NaN"),
-            (settings.max_error_px >= 0.0, "its error is negative or NaN"),
-            (settings.jitter_px.is_finite(), "its jitter is not finite"),
-            (settings.level_bias.abs() <= 32.0, "its level bias is not from -32 to 32"),
-            (
-                settings.occluder_size_px.is_none_or(|size| size >= 0.0),
-                "its occluder size is negative or NaN",
-            ),
-        ] {
-            if !holds {
-                return Err(cause);
-            }
+    /// For Throng's own crates: itself, or for an empty view one pixel that sees nothing. A
+    /// minimised window's projection is often NaN.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn or_blind(self) -> Self {
+        if !self.is_empty() {
+            return self;
         }
-
-        let eye = view.inverse().w_axis.truncate().as_vec3();
-        let clip_from_relative = projection * view * DMat4::from_translation(eye.as_dvec3());
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
-        let (near, far) = if depth == DepthMode::Standard { (z, w - z) } else { (w - z, z) };
-        // In perspective, the near plane must face away from the eye.
-        if near.truncate().dot(w.truncate()) < 0.0 || near.truncate().length() == 0.0 {
-            return Err("its projection does not match the renderer's depth mode");
-        }
-        let unit_plane = |plane: DVec4| match plane.truncate().length() {
-            length if length > plane.w.abs() * 1e-30 => (plane / length).as_vec4(),
-            _ => Vec4::new(0.0, 0.0, 0.0, f32::MAX),
-        };
-        let view_scale = view.x_axis.truncate().length() as f32;
-        let zoom = Vec2::new(
-            self.clip_from_view.x_axis.truncate().truncate().length(),
-            self.clip_from_view.y_axis.truncate().truncate().length(),
-        );
-        Ok(ViewGeometry {
-            eye,
-            clip_from_relative: clip_from_relative.as_mat4(),
-            planes: [w + x, w - x, w + y, w - y, far, near].map(unit_plane),
-            w_row: w.as_vec4(),
-            pixels_per_unit: (zoom * settings.size_px.as_vec2()).max_element() * 0.5 * view_scale,
-        })
+        let blind = Self::new(self.id, Mat4::IDENTITY, Mat4::IDENTITY, [1; 2]);
+        blind.layers(0).shadows(false).depth_only(self.settings.depth_only)
     }
 }

@@ -1,34 +1,36 @@
 //! The passes of a frame, in their order.
 
 use throng_crowd::Crowd;
+use throng_gpu::ViewId;
 use throng_gpu::internal::Recorder;
-use throng_gpu::{View, ViewId};
 
-use crate::api::{GpuMemory, Output, RenderError, Result, Show, Target};
+use crate::api::{GpuMemory, Output, Pass, RenderError, Result, Show};
 use crate::context::Context;
 use crate::material::Material;
 use crate::passes::animate::Animate;
 use crate::passes::bounds::BoundsLines;
 use crate::passes::composite::Composite;
-use crate::passes::cull::Cull;
+use crate::passes::cull::{Budgets, Cull};
 use crate::passes::hardware;
 use crate::passes::occlusion::Occlusion;
 use crate::passes::shadow::ShadowComposite;
 use crate::passes::software::Software;
 use crate::resident::Resident;
-use crate::views::{Drawing, FrameSettings, Views};
+use crate::views::{Camera, Drawing, FrameSettings, Views};
 
 /// One crowd on the GPU, its views, and the passes that draw it.
 pub(crate) struct Scene {
     pub resident: Resident,
     pub views: Views,
     pub animate: Animate,
+    /// Made when a view first has a triangle budget.
+    pub budgets: Option<Budgets>,
     cull_occluders: Cull,
-    occlusion: Occlusion,
+    pub occlusion: Occlusion,
     cull: Cull,
-    shadow: ShadowComposite,
-    software: Software,
-    composite: Composite,
+    pub shadow: ShadowComposite,
+    pub software: Software,
+    pub composite: Composite,
     bounds: Option<BoundsLines>,
 }
 
@@ -38,6 +40,7 @@ impl Scene {
             resident: Resident::new(context, builtin),
             views: Views::new(context.device()),
             animate: Animate::new(&context.compiler),
+            budgets: None,
             cull_occluders: Cull::new(&context.compiler),
             occlusion: Occlusion::new(&context.compiler),
             cull: Cull::new(&context.compiler),
@@ -59,47 +62,54 @@ impl Scene {
         &mut self,
         recorder: &mut Recorder<'_>,
         context: &Context,
-        views: &[View],
-        settings: &FrameSettings<'_>,
+        cameras: Vec<Camera>,
+        settings: &FrameSettings,
     ) -> Result<()> {
-        self.views.begin(recorder, context, &mut self.resident, views, settings)?;
+        self.views.begin(recorder, context, &mut self.resident, cameras, settings)?;
         self.animate.run(recorder, &self.resident, &self.views.lists)?;
-        self.build_pyramids(recorder, context);
+        self.keep_to_budgets(recorder, context)?;
+        self.build_pyramids(recorder, context)?;
         let pyramids = &self.occlusion.pyramids;
         self.cull.run(recorder, "cull", &self.resident, &self.views.lists, pyramids);
-        self.draw_shadows(recorder, context);
+        self.draw_shadows(recorder, context)?;
         self.rasterize_cameras(recorder, context);
         let bounds = self.bounds.take().unwrap_or_default();
         self.bounds = (settings.show == Show::Bounds).then_some(bounds);
         Ok(())
     }
 
-    /// Records a view into one of the host's passes.
+    /// Records a view into one of the host's passes: of this kind, or else of colour.
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
         context: &Context,
         view: ViewId,
-        target: Target,
+        kind: Option<Pass>,
         only: Option<&Material>,
     ) -> Result<()> {
         let index = self.views.camera_index(view)?;
         let camera = &self.views.cameras[index];
-        if target.output == Output::Color && camera.view.settings().depth_only {
-            let cause = "it is depth-only, so draw it with `Pass::depth`";
-            return Err(RenderError::InvalidView { view, cause });
+        let target = match kind {
+            Some(kind) => kind.target(context.device(), &context.options, camera.target)?,
+            None if camera.view.settings().depth_only => {
+                let cause = "it is depth-only, so draw it with `Pass::depth`";
+                return Err(RenderError::InvalidView { view, cause });
+            }
+            None => camera.target,
+        };
+        if camera.is_empty {
+            return Ok(());
         }
-        let target = Target { depth_mode: camera.depth_mode, ..target };
         let drawing =
             Drawing { target, only, ..self.views.drawing(context, &self.resident, index) };
         pass.push_debug_group("throng");
-        hardware::draw(pass, &drawing);
-        self.composite.draw(pass, index, &drawing);
+        let drawn = hardware::draw(pass, &drawing)
+            .and_then(|()| self.composite.draw(pass, index, &drawing));
         if let (Some(bounds), Output::Color, None) = (&self.bounds, target.output, only) {
             bounds.draw(pass, &drawing);
         }
         pass.pop_debug_group();
-        Ok(())
+        drawn
     }
 
     pub fn gpu_memory(&self) -> GpuMemory {
@@ -111,14 +121,27 @@ impl Scene {
         }
     }
 
-    fn build_pyramids(&mut self, recorder: &mut Recorder<'_>, context: &Context) {
+    fn keep_to_budgets(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
+        if self.views.budgets().next().is_none() {
+            self.budgets = None;
+            return Ok(());
+        }
+        let budgets = self.budgets.get_or_insert_with(|| Budgets::new(&context.compiler));
+        budgets.run(recorder, &self.resident, &self.views)
+    }
+
+    fn build_pyramids(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
         let Self { resident, views, occlusion, .. } = self;
         occlusion.begin(views);
-        let lists = views.occluder_lists.as_ref().filter(|_| views.has_unit_occluders());
-        if let Some(lists) = lists {
-            self.cull_occluders.run(recorder, "occluders", resident, lists, &occlusion.pyramids);
+        let lists = views.occluder_lists.as_ref();
+        match lists {
+            Some(lists) => {
+                self.cull_occluders.run(recorder, "occluders", resident, lists, &occlusion.pyramids)
+            }
+            None => self.cull_occluders.release(),
         }
-        for (index, occluders) in views.occluders.iter().enumerate().filter(|(_, it)| it.any()) {
+        let all_occluders = views.cameras.iter().map(|camera| &camera.occluders).enumerate();
+        for (index, occluders) in all_occluders.filter(|(_, it)| it.any()) {
             let (record, lists) = (&views.records[index], occluders.unit_size_px.and(lists));
             if let Some(lists) = lists {
                 let view = lists.view(index);
@@ -128,7 +151,7 @@ impl Scene {
                 hardware::draw(
                     &mut recorder.render_pass("occluders", None, depth, clear),
                     &drawing,
-                );
+                )?;
                 if record.computes() {
                     self.software.rasterize(recorder, "occluders", &drawing, &views.targets);
                 }
@@ -138,26 +161,29 @@ impl Scene {
                 views.targets.clear(recorder.encoder, record.size_px);
             }
         }
+        Ok(())
     }
 
-    fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, context: &Context) {
+    fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
         let Self { resident, views, .. } = self;
         if !views.cascades().iter().any(|cascade| cascade.computes()) {
             self.shadow.release();
         }
-        for (cascade, map) in views.cascades().iter().zip(&views.shadow_maps.layers) {
-            let drawing = views.drawing(context, resident, cascade.index as usize);
+        for (index, map) in (views.cameras.len()..).zip(views.shadow_maps.layers()) {
+            let (cascade, drawing) =
+                (&views.records[index], views.drawing(context, resident, index));
             if cascade.computes() {
                 self.software.rasterize(recorder, "shadow raster", &drawing, &views.targets);
             }
             let mut pass = recorder.render_pass("shadows", None, map, views.shadow_load);
-            hardware::draw(&mut pass, &drawing);
+            hardware::draw(&mut pass, &drawing)?;
             if cascade.computes() {
                 self.shadow.draw(&mut pass, &drawing, &views.targets);
                 drop(pass);
                 views.targets.clear(recorder.encoder, cascade.size_px);
             }
         }
+        Ok(())
     }
 
     fn rasterize_cameras(&mut self, recorder: &mut Recorder<'_>, context: &Context) {

@@ -119,7 +119,7 @@ impl Drape {
         height_map: Option<MapId>,
         tiles: &[Tile],
     ) -> Result<()> {
-        self.tiles.reserve(recorder.device, size_of_val(tiles) as u64)?;
+        self.tiles.fit(recorder, size_of_val(tiles) as u64)?;
         recorder.upload(self.tiles.buffer(), 0, bytemuck::cast_slice(tiles));
         self.size = [TILE_CELLS, TILE_CELLS * tiles.len() as u32];
         let record = DrapeView { map: shared.1.record(height_map), ..DrapeView::default() };
@@ -158,7 +158,7 @@ impl Drape {
         camera: &Camera,
     ) {
         if let Some((_, bindings)) = self.cameras.get(index) {
-            programs.set(pass, self.shape, camera.depth_mode, bindings);
+            programs.set(pass, self.shape, camera, bindings);
             let [cells, strips] = match self.shape {
                 Shape::Ground => cells_ahead(camera.geometry.clip_from_relative, self.size[0] / 2),
                 _ => self.size.map(|count| 0..count),
@@ -173,7 +173,8 @@ fn cells_ahead(clip_from_relative: Mat4, half_lines: u32) -> [Range<u32>; 2] {
     let starts_at_eye = clip_from_relative.w_axis.xyw().abs().max_element() < 1e-4;
     let relative_from_clip = clip_from_relative.inverse();
     let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)]
-        .map(|(x, y)| relative_from_clip.project_point3(Vec3::new(x, y, 0.5)));
+        // Not divided by W, which an oblique near plane can make negative.
+        .map(|(x, y)| relative_from_clip * Vec3::new(x, y, 0.5).extend(1.0));
     [0, 2].map(|axis| {
         let faces = |sign: f32| starts_at_eye && corners.iter().all(|ray| ray[axis] * sign > 0.0);
         let start = if faces(1.0) { half_lines - 1 } else { 0 };

@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use throng_gpu::internal::{Binding, GrowingBuffer, Kernel, PrefixSum, Readback, Resources};
+use throng_gpu::internal::{
+    Binding, GrowingBuffer, Kernel, PrefixSum, Readback, Recorder, Resources,
+};
 use throng_gpu::lock;
 
 use crate::chunks::{Chunk, ChunkId, Grid};
-use crate::error::Result;
+use crate::error::{Result, ScatterError};
 use crate::hooks::read_rule;
 use crate::map::Maps;
 use crate::programs::{Programs, array_buffer, uniform_buffer};
@@ -33,14 +35,16 @@ impl Kernels {
             let shader = &throng_shaders::SCATTER_GENERATE;
             Kernel::with_hooks(&programs.compiler, shader, hooks.as_ref(), entry)
         };
-        Ok(match compaction {
+        let compile = || match compaction {
             Compaction::PrefixSum => Self::Summed {
                 count: kernel("count_items"),
                 sum: Box::new(programs.prefix_sum.clone()),
                 compact: kernel("compact_items"),
             },
             Compaction::AtomicAppend => Self::Appended(kernel("append_items")),
-        })
+        };
+        let refuse = |cause: String| ScatterError::InvalidRule { line: None, cause };
+        programs.compiler.checked(compile).map_err(refuse)
     }
 }
 
@@ -68,7 +72,10 @@ pub(crate) struct Generator {
 
 impl Generator {
     pub fn new(device: &wgpu::Device, programs: &Programs, grid: &Grid, kernels: Kernels) -> Self {
-        let scratch = |label| GrowingBuffer::new(device, label, wgpu::BufferUsages::empty());
+        let scratch = |label| {
+            GrowingBuffer::new(device, label, wgpu::BufferUsages::empty())
+                .holding("the budget of chunks a frame")
+        };
         Self {
             pool: Pool {
                 items: array_buffer::<Item>(device, "Pool::items", grid.pool_items()),
@@ -95,11 +102,11 @@ impl Generator {
     }
 
     /// Makes room for all the chunks that one frame may generate, so that no later frame has to.
-    pub fn reserve(&mut self, device: &wgpu::Device, grid: &Grid, budget: u32) -> Result<()> {
+    pub fn reserve(&mut self, recorder: &mut Recorder<'_>, grid: &Grid, budget: u32) -> Result<()> {
         let candidates = u64::from(budget.min(grid.pool_chunks)) * u64::from(grid.candidates());
         if let Kernels::Summed { .. } = self.kernels {
             for buffer in &mut self.scratch {
-                buffer.reserve(device, 4 * candidates)?;
+                buffer.fit(recorder, 4 * candidates)?;
             }
         }
         Ok(())

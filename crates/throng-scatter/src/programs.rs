@@ -1,7 +1,6 @@
 //! The pipelines that all fields share, and the buffers that they are given.
 
 use rustc_hash::FxHashMap;
-use throng_gpu::DepthMode;
 use throng_gpu::internal::{Bindings, Compiler, Kernel, PrefixSum, Program, RenderState};
 use throng_render::internal::HostPass;
 use throng_render::{Renderer, RendererOptions};
@@ -59,9 +58,9 @@ pub(crate) struct Programs {
     pub blade_bindings: Bindings,
     /// For the ground and the heat map.
     pub drape_bindings: Bindings,
-    /// What the pipelines were made for.
+    /// What the last frame was prepared for.
     pub options: Option<RendererOptions>,
-    pipelines: FxHashMap<(Shape, DepthMode), wgpu::RenderPipeline>,
+    pipelines: FxHashMap<(Shape, HostPass), wgpu::RenderPipeline>,
 }
 
 impl Programs {
@@ -80,13 +79,9 @@ impl Programs {
         }
     }
 
-    /// Compiles these shapes for the renderer's kind of pass, unless that is done.
+    /// Compiles these shapes for the cameras' passes, unless that is done.
     pub fn ready(&mut self, renderer: &Renderer, shapes: &[Shape], cameras: &[Camera]) {
-        if self.options.replace(renderer.options()) != self.options {
-            self.pipelines.clear();
-        }
-        for &Camera { depth_mode, .. } in cameras {
-            let pass = HostPass { depth_mode, ..renderer.options().into() };
+        for &Camera { pass, .. } in cameras {
             for &shape in shapes {
                 let bindings = match shape {
                     Shape::CurvedBlade | Shape::FlatBlade => &self.blade_bindings,
@@ -94,7 +89,7 @@ impl Programs {
                 };
                 let layouts = [Some(bindings.layout()), Some(renderer.lighting_layout())];
                 self.pipelines
-                    .entry((shape, depth_mode))
+                    .entry((shape, pass))
                     .or_insert_with(|| compile(&self.compiler, &layouts, shape, pass));
             }
         }
@@ -105,10 +100,10 @@ impl Programs {
         &self,
         pass: &mut wgpu::RenderPass<'_>,
         shape: Shape,
-        depth_mode: DepthMode,
+        camera: &Camera,
         bindings: &Bindings,
     ) {
-        pass.set_pipeline(&self.pipelines[&(shape, depth_mode)]);
+        pass.set_pipeline(&self.pipelines[&(shape, camera.pass)]);
         pass.set_bind_group(0, bindings.bound(), &[]);
     }
 }

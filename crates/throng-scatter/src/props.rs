@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use throng_crowd::{ClipId, Crowd, ModelId};
-use throng_gpu::internal::{Binding, Compiler, Kernel};
+use throng_gpu::internal::{Binding, Compiler, Kernel, Recorder};
 use throng_render::internal::{ExternalPool, ExternalSlots, ExternalStyle, InstanceWriter};
 
 use crate::chunks::{Chunk, ChunkId, Grid};
@@ -81,6 +81,8 @@ pub(crate) struct Units {
     /// For each slot: the frame that made the chunk whose units it holds, or 0.
     placed: Vec<u64>,
     writer: InstanceWriter,
+    /// Where the last upload found its slots, and whether all of them must be written again.
+    slots: Option<(ExternalSlots, bool)>,
 }
 
 impl Units {
@@ -99,6 +101,7 @@ impl Units {
             changes: array_buffer::<Shown>(device, "Units::changes", grid.pool_chunks),
             placed: vec![0; grid.pool_chunks as usize],
             writer: InstanceWriter::new(device),
+            slots: None,
         }
     }
 
@@ -117,20 +120,33 @@ impl Units {
     /// Has every slot placed again.
     pub fn forget(&mut self) {
         self.writer.forget();
+        self.slots = None;
+    }
+
+    /// Takes what it needs of the crowd.
+    pub fn upload(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        crowd: &Crowd,
+        slots: ExternalSlots,
+        layers: u32,
+    ) {
+        let Props { ref clips, speed, colors_team_area, .. } = self.props;
+        let style = ExternalStyle { clips, speed, layers, colors_team_area };
+        let was_stale = self.slots.as_ref().is_some_and(|&(_, is_stale)| is_stale);
+        let is_stale = self.writer.begin(recorder, crowd, &slots, &style) || was_stale;
+        self.slots = Some((slots, is_stale));
     }
 
     /// Fills the slots of the chunks that have come into view, and empties those of the others.
     pub fn place(
         &mut self,
         frame: &mut Frame<'_>,
-        (crowd, slots): (&Crowd, &ExternalSlots),
-        (grid, pool, layers): (&Grid, &Pool, u32),
+        (grid, pool): (&Grid, &Pool),
         shown: &[(ChunkId, Chunk)],
     ) {
-        let Props { ref clips, speed, colors_team_area, slope_share, .. } = self.props;
-        let style = ExternalStyle { clips, speed, layers, colors_team_area };
-        let is_stale = self.writer.begin(&mut frame.recorder, crowd, slots, &style);
-
+        let Some((slots, is_stale)) = &mut self.slots else { return };
+        let (is_stale, slope_share) = (std::mem::take(is_stale), self.props.slope_share);
         let mut wanted: Vec<Option<(ChunkId, u64)>> = vec![None; self.placed.len()];
         for (id, chunk) in shown {
             wanted[chunk.slot.expect("a shown chunk has a slot") as usize] =

@@ -17,12 +17,14 @@ pub struct ScatterStats {
     pub frame: u64,
     /// In the order that they were added.
     pub fields: Vec<FieldStats>,
-    /// Each kind of pass, from the last frame that ran it.
+    /// Each kind of pass, from the last frame that ran it and whose times have come back.
     pub passes: Vec<PassStats>,
     /// Draw calls of grass, ground and heat map, over all views. The renderer draws the models.
     pub draws: usize,
     /// GPU memory that it holds. The renderer counts its own for the models' units.
     pub gpu_bytes: u64,
+    /// Pipelines that it has compiled so far. A frame that adds one has a hitch.
+    pub compiled_pipelines: usize,
     /// Bytes that the last `prepare` sent to the GPU.
     pub upload_bytes: u64,
 }
@@ -220,7 +222,9 @@ impl Finished {
     fn merge(&mut self, passes: impl IntoIterator<Item = PassStats>) {
         for new in passes {
             match self.passes.iter_mut().find(|old| old.name == new.name) {
-                Some(old) if (old.frame, old.ms.is_some()) < (new.frame, new.ms.is_some()) => {
+                // A time comes later than its frame, so it stands until a newer one comes.
+                Some(old) if old.ms.is_none() && new.ms.is_some() => *old = new,
+                Some(old) if old.frame < new.frame && old.ms.is_some() <= new.ms.is_some() => {
                     *old = new
                 }
                 Some(_) => {}
@@ -231,15 +235,13 @@ impl Finished {
 
     /// Closes a frame, and has `finished` learn of it once the GPU has run it.
     pub fn follow(finished: &Arc<Mutex<Self>>, frame: Frame<'_>) {
-        let Frame {
-            recorder: Recorder { device, queue, encoder, timer, uploader },
-            number,
-            passes,
-        } = frame;
-        uploader.finish(encoder);
+        let Frame { recorder: Recorder { device, queue, encoder, timer, .. }, number, passes } =
+            frame;
+        timer.resolve(device, queue, encoder);
         let (shared, sizes) = (Arc::clone(finished), passes.clone());
-        timer.collect_with(device, queue, encoder, move |times| {
-            let ms = |name: &str| times.iter().find(|time| time.name == name).map(|time| time.ms);
+        timer.close_with(encoder, move |times| {
+            let ms =
+                |name: &str| times.passes.iter().find(|time| time.name == name).map(|time| time.ms);
             lock(&shared).merge(sizes.iter().map(|&pass| PassStats { ms: ms(pass.name), ..pass }));
         });
         let shared = Arc::clone(finished);

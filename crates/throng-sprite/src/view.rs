@@ -5,8 +5,8 @@ use glam::{UVec2, Vec2};
 use throng_gpu::internal::ANCHOR_BYTES;
 use throng_gpu::{DepthMode, View, ViewId};
 
-use crate::Rect;
 use crate::records::ViewRecord;
+use crate::{Rect, SpriteOptions};
 
 /// Looks at the world and overlap layers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +46,7 @@ pub struct SpriteView {
     size_px: UVec2,
     scale_factor: f32,
     camera: Option<Camera2d>,
+    options: Option<SpriteOptions>,
     pub(crate) scene: Option<View>,
     pub(crate) anchors: Option<wgpu::Buffer>,
 }
@@ -55,11 +56,19 @@ impl SpriteView {
     /// camera, the world's coordinates are the screen's.
     pub fn new(id: ViewId, size_px: [u32; 2]) -> Self {
         let size_px = size_px.into();
-        Self { id, size_px, scale_factor: 1.0, camera: None, scene: None, anchors: None }
+        Self {
+            id,
+            size_px,
+            scale_factor: 1.0,
+            camera: None,
+            options: None,
+            scene: None,
+            anchors: None,
+        }
     }
 
     /// A view with the id and size of a 3D one, whose camera, layers and draw distance its
-    /// markers follow. Other views show no markers.
+    /// markers follow, and whose own formats and samples it takes. Other views show no markers.
     pub fn over(scene: &View) -> Self {
         Self { scene: Some(*scene), ..Self::new(scene.id(), scene.size()) }
     }
@@ -74,6 +83,12 @@ impl SpriteView {
     #[must_use]
     pub fn camera(self, camera: Camera2d) -> Self {
         Self { camera: Some(camera), ..self }
+    }
+
+    /// Says that this view is drawn in another kind of pass than the renderer's.
+    #[must_use]
+    pub fn options(self, options: SpriteOptions) -> Self {
+        Self { options: Some(options), ..self }
     }
 
     /// Names the storage buffer in which markers find their [`Anchor`](crate::Anchor)s.
@@ -111,6 +126,15 @@ impl SpriteView {
         Rect::around(screen.corners().map(|corner| self.world_from_screen(corner)))
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.size_px.min_element() == 0
+    }
+
+    /// Of its pass, given the renderer's.
+    pub(crate) fn options_or(&self, usual: SpriteOptions) -> SpriteOptions {
+        self.options.unwrap_or(self.scene.as_ref().map_or(usual, |scene| usual.over(scene)))
+    }
+
     pub(crate) fn world_units_per_point(&self) -> f32 {
         self.camera_or_default().zoom.recip()
     }
@@ -125,9 +149,7 @@ impl SpriteView {
         let is_storage = |buffer: &wgpu::Buffer| {
             buffer.usage().contains(wgpu::BufferUsages::STORAGE) && buffer.size() >= ANCHOR_BYTES
         };
-        if self.size_px.min_element() == 0 {
-            return Err("it has no pixels");
-        } else if !(self.scale_factor > 0.0 && self.scale_factor.is_finite()) {
+        if !(self.scale_factor > 0.0 && self.scale_factor.is_finite()) {
             return Err("its scale factor is not a positive number");
         } else if !(camera.zoom > 0.0 && camera.turn().is_finite() && camera.center.is_finite()) {
             return Err("its 2D camera is not finite, or its zoom is not positive");

@@ -1,7 +1,7 @@
 // Places the anchors of units and sockets.
 
 import package::abi::anchor::Anchor;
-import package::abi::frame::NONE;
+import package::abi::frame::{NONE, frame};
 import package::abi::instance::{GENERATION_SHIFT, IS_ATTACHED};
 import package::lib::grid::group_index;
 import package::lib::placement::{Placement, place_offset, unpack_placement};
@@ -41,7 +41,8 @@ fn place_anchors(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroup
         return;
     }
     let source = anchor_sources[index];
-    let is_same_unit = (playbacks[source.slot].clip_and_flags ^ (source.generation << GENERATION_SHIFT)) >> GENERATION_SHIFT == 0u;
+    let marks = playbacks[source.slot].clip_and_flags ^ (source.generation << GENERATION_SHIFT);
+    let is_same_unit = source.slot < frame.slot_capacity && (marks >> GENERATION_SHIFT) == 0u;
     if !is_same_unit {
         // For good, since a slot's few bits of generation come round again.
         anchor_sources[index].stamp = 0u;

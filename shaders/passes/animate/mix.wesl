@@ -21,6 +21,11 @@ fn mix_blends(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) 
         return;
     }
     let blend = blends[index];
+    // There was no room for its steps, so it keeps the frames of its clip.
+    if blend.first_step == NONE {
+        atomicStore(&choice.demands[index].size, 0u);
+        return;
+    }
     let model = load_model_info(model_address_of(blend.slot));
 
     // A generous estimate of how far the mix is from the true pose, as a share of the diagonal.

@@ -1,4 +1,4 @@
-// Gives every slot the frames of the clip that it plays. A workgroup takes one page.
+// Gives every slot the frames of the clip that it plays. A workgroup takes one visit.
 
 import package::abi::frame::{NONE, PAGE_SLOTS, frame};
 import package::abi::instance::{JUMPS_SHIFT, Playback};
@@ -8,7 +8,8 @@ import package::passes::animate::clips::{moment_of, sample_clip};
 import package::passes::animate::store::store_pose;
 import package::resident::instances::{looks, playbacks, transforms};
 import package::resident::poses::poses;
-import package::resident::tables::{load_model_info, load_page};
+import package::resident::tables::load_model_info;
+import package::resident::visits::{load_visit, visited_slot};
 
 fn store_history(slot: u32, playback: Playback) {
     let transform = transforms[slot];
@@ -21,12 +22,12 @@ fn store_history(slot: u32, playback: Playback) {
 
 @compute @workgroup_size(PAGE_SLOTS)
 fn sample_clips(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) offset: u32) {
-    let page_index = group_index(group, groups);
-    if page_index >= frame.page_count {
+    let visit = group_index(group, groups);
+    let page = load_visit(visit);
+    let slot = visited_slot(visit, offset);
+    if slot == NONE {
         return;
     }
-    let page = load_page(page_index);
-    let slot = page_index * PAGE_SLOTS + offset;
     if page.lod_count == 0u {
         // Its model is still loading. Its units are hidden, but attachments follow their poses' addresses.
         if page.count_stride > 0u {

@@ -7,11 +7,16 @@ import package::material::surface::Fragment;
 import package::views::fullscreen::ViewportPoint;
 import package::views::jobs::load_job;
 import package::views::shaded::{NO_MATERIAL, Shaded, unpack_shaded};
+import package::views::view::viewport_depth;
 
 @group(2) @binding(0) var shaded_pixels: texture_2d<u32>;
 
 fn shaded_at(point: ViewportPoint) -> Shaded {
     return unpack_shaded(textureLoad(shaded_pixels, vec2<u32>(point.pixel), 0));
+}
+
+fn shaded_depth(shaded: Shaded) -> f32 {
+    return viewport_depth(shaded.depth);
 }
 
 fn has_material(shaded: Shaded) -> bool {

@@ -1,10 +1,10 @@
 // Writes each visible slot to its place in the list, from its rank and the summed counts.
 
-import package::abi::frame::{MAX_LODS, PAGE_SLOTS, frame};
+import package::abi::frame::{MAX_LODS, NONE, PAGE_SLOTS, frame};
 import package::abi::lists::{STATUS_SHIFT, VISIBLE};
 import package::lib::grid::group_index;
 import package::passes::cull::counts::count_index;
-import package::resident::tables::load_page;
+import package::resident::visits::{load_visit, visited_slot};
 import package::views::lists::lists;
 
 @group(0) @binding(20) var<storage, read> states: array<u32>;
@@ -12,16 +12,13 @@ import package::views::lists::lists;
 
 @compute @workgroup_size(PAGE_SLOTS)
 fn compact(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) offset: u32) {
-    let page_index = group_index(group, groups);
-    if page_index >= frame.page_count {
+    let visit = group_index(group, groups);
+    let page = load_visit(visit);
+    let slot = visited_slot(visit, offset);
+    if page.lod_count == 0u || slot == NONE {
         return;
     }
-    let page = load_page(page_index);
-    if page.lod_count == 0u {
-        return;
-    }
-    let slot = page_index * PAGE_SLOTS + offset;
-    for (var v = 0u; v < frame.view_count; v++) {
+    for (var v = 0u; v < frame.end_view - frame.first_view; v++) {
         let state = states[v * frame.slot_capacity + slot];
         if state >> STATUS_SHIFT == VISIBLE {
             let first = counts[count_index(v, page, (state >> 8u) % (2u * MAX_LODS))];

@@ -1,29 +1,30 @@
-// For each instance in each view: whether it shows, its LOD and its rasteriser. A workgroup takes
-// one page, and counts the page's instances in each bucket.
+// For each instance in each view of a batch: whether it shows, its LOD and its rasteriser. A workgroup
+// takes one visit, and counts its instances in each bucket.
 
 import package::abi::frame::{MAX_LODS, NONE, PAGE_SLOTS, frame};
 import package::abi::lists::{
     COUNTERS, COUNT_OCCLUDED, COUNT_SAVING, COUNT_TOO_FAR, CULLED, OCCLUDED, SAVING_UNIT_NS, STATUS_SHIFT, TOO_FAR,
     VISIBLE,
 };
-import package::abi::model::{CASTS_SHADOWS, Lod, ModelInfo, NEEDS_HARDWARE, Page, Settings};
-import package::abi::view::{VIEW_COMPUTES, VIEW_CULLS, VIEW_DEPTH_ONLY, VIEW_HAS_HISTORY, VIEW_REVERSED_DEPTH};
+import package::abi::model::{Lod, NEEDS_HARDWARE, Page, Settings};
+import package::abi::view::{VIEW_COMPUTES, VIEW_DEPTH_ONLY, VIEW_HAS_HISTORY, VIEW_REVERSED_DEPTH};
 import package::lib::grid::group_index;
 import package::passes::cull::counts::count_index;
-import package::resident::instances::{looks, transforms};
-import package::resident::poses::{bounding_radius, load_pose, place_pose};
-import package::resident::tables::{load_lod, load_model_info, load_page, load_settings};
+import package::passes::cull::sight::{Bounds, HYSTERESIS, load_bounds, lod_limit_px, sight};
+import package::resident::instances::looks;
+import package::resident::tables::{load_lod, load_model_info, load_settings};
+import package::resident::visits::{load_visit, visited_slot};
 import package::views::view::views;
 
 @group(0) @binding(20) var<storage, read_write> states: array<u32>;
 @group(0) @binding(21) var<storage, read_write> counts: array<atomic<u32>>;
 // Each texel holds the farthest depth below it, made to grow with distance.
 @group(0) @binding(22) var depth_pyramid: texture_2d_array<f32>;
+// From one batch to the next: each slot's finest LOD so far, and above that its nearest miss.
+@group(0) @binding(23) var<storage, read_write> summaries: array<u32>;
 
 const BUCKETS = 2u * MAX_LODS;
 const MASK_WORDS = PAGE_SLOTS / 32u;
-// A unit must shrink this far below a LOD's threshold to leave a finer LOD for it.
-const HYSTERESIS = 0.9;
 // Keeps the rasteriser's edge functions within 32 bits, however a pose stretches a triangle.
 const COMPUTE_MAX_RADIUS_PX = 700.0;
 
@@ -32,37 +33,6 @@ var<workgroup> masks: array<atomic<u32>, BUCKETS * MASK_WORDS>;
 // For each LOD, the largest diagonal in pixels at which it may be drawn.
 var<workgroup> lod_limits_px: array<f32, MAX_LODS>;
 var<workgroup> tallies: array<atomic<u32>, COUNTERS + MAX_LODS>;
-
-struct Bounds {
-    position: vec3<f32>,
-    to_center: vec3<f32>,
-    radius: f32,
-    diagonal: f32,
-}
-
-fn load_bounds(slot: u32, model: ModelInfo, margin: f32) -> Bounds {
-    let pose = load_pose(slot);
-    let placed = place_pose(pose, transforms[slot]);
-    let scale = placed.placement.scale;
-    return Bounds(placed.placement.position, placed.to_center, bounding_radius(pose, model) * scale + margin, model.diagonal * scale);
-}
-
-// The largest diagonal in pixels at which a view may draw a LOD.
-fn lod_limit_px(v: u32, page: Page, lod: u32) -> f32 {
-    let error = load_lod(page.model_address, lod).error;
-    return select(views[v].max_error_px / max(error, 1e-20), -error * views[v].biased_height_px, error < 0.0);
-}
-
-// Whether the camera that a view serves would draw a unit past its casting LODs, if it looked
-// straight at it. Turning the camera so changes no shadow.
-fn is_too_coarse_to_cast(v: u32, page: Page, settings: Settings, diagonal: f32, distance: f32) -> bool {
-    if settings.coarsest_casting_lod + 1u >= page.lod_count {
-        return false;
-    }
-    let camera = views[v].parent;
-    let w = length(views[camera].w_row.xyz) * distance + views[camera].w_row.w;
-    return diagonal * views[camera].pixels_per_unit <= w * lod_limit_px(camera, page, settings.coarsest_casting_lod + 1u);
-}
 
 fn choose_lod(v: u32, lod_count: u32, diagonal_px: f32, old_state: u32) -> u32 {
     if views[v].fixed_lod != NONE {
@@ -94,8 +64,6 @@ fn is_occluded(v: u32, center: vec3<f32>, radius: f32) -> bool {
     let far_w = middle.w + reach.w;
     let low = min((middle.xy - reach.xy) / near_w, (middle.xy - reach.xy) / far_w);
     let high = max((middle.xy + reach.xy) / near_w, (middle.xy + reach.xy) / far_w);
-    let nearest = matrix * vec4(center - views[v].planes[5].xyz * radius, 1.0);
-    let depth = nearest.z / nearest.w * select(1.0, -1.0, (views[v].flags & VIEW_REVERSED_DEPTH) != 0u);
 
     let side = f32(textureDimensions(depth_pyramid).x);
     let first = vec2<u32>(clamp((vec2(low.x, -high.y) * 0.5 + 0.5) * side, vec2(0.0), vec2(side - 1.0)));
@@ -109,50 +77,28 @@ fn is_occluded(v: u32, center: vec3<f32>, radius: f32) -> bool {
         max(textureLoad(depth_pyramid, a, layer, i32(mip)).x, textureLoad(depth_pyramid, vec2(b.x, a.y), layer, i32(mip)).x),
         max(textureLoad(depth_pyramid, vec2(a.x, b.y), layer, i32(mip)).x, textureLoad(depth_pyramid, b, layer, i32(mip)).x),
     );
-    return depth - abs(depth) * 1e-6 > farthest;
+    // All points of one depth lie in a plane, however the near plane is tilted.
+    let outwards = select(1.0, -1.0, (views[v].flags & VIEW_REVERSED_DEPTH) != 0u);
+    let behind = outwards * rows[2] - (farthest + abs(farthest) * 1e-6) * rows[3];
+    return dot(behind, vec4(center, 1.0)) > radius * length(behind.xyz);
 }
 
 // A state without its rank.
 fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u32) -> u32 {
-    let center = vec4((bounds.position - views[v].eye) + bounds.to_center, 1.0);
-    let past_near = dot(views[v].planes[5], center);
-    var inside = past_near;
-    for (var i = 0; i < 5; i++) {
-        inside = min(inside, dot(views[v].planes[i], center));
-    }
-    let in_frustum = inside >= -bounds.radius;
-    let culls = (views[v].flags & VIEW_CULLS) != 0u;
-    if culls && !in_frustum {
-        return CULLED << STATUS_SHIFT;
-    }
-    if length(center.xyz) > views[v].draw_distance {
-        return TOO_FAR << STATUS_SHIFT;
-    }
-
-    if (views[v].flags & VIEW_DEPTH_ONLY) != 0u {
-        let distance = length(center.xyz) - bounds.radius;
-        if (settings.flags & CASTS_SHADOWS) == 0u || is_too_coarse_to_cast(v, page, settings, bounds.diagonal, distance) {
-            return CULLED << STATUS_SHIFT;
-        }
-    }
-
-    let w_row = views[v].w_row;
-    let nearest_w = dot(w_row, center) - bounds.radius * length(w_row.xyz);
-    let pixels_per_unit = views[v].pixels_per_unit / max(nearest_w, 1e-12);
-    let diagonal_px = bounds.diagonal * pixels_per_unit;
-    if diagonal_px < views[v].min_size_px {
-        return CULLED << STATUS_SHIFT;
+    let seen = sight(v, page, settings, bounds);
+    let diagonal_px = bounds.diagonal * seen.pixels_per_unit;
+    if seen.status != VISIBLE || diagonal_px < views[v].min_size_px {
+        return select(seen.status, CULLED, seen.status == VISIBLE) << STATUS_SHIFT;
     }
     let lod = choose_lod(v, page.lod_count, diagonal_px, old_state);
     var bucket = 2u * lod;
-    let clear_of_near = past_near > bounds.radius;
-    if culls && clear_of_near && views[v].pyramid_layer != NONE && is_occluded(v, center.xyz, bounds.radius) {
+    if seen.is_clear && views[v].pyramid_layer != NONE && is_occluded(v, seen.center, bounds.radius) {
         return (OCCLUDED << STATUS_SHIFT) | (bucket << 8u);
     }
 
-    if (views[v].flags & VIEW_COMPUTES) != 0u && in_frustum && clear_of_near && (settings.flags & NEEDS_HARDWARE) == 0u {
+    if (views[v].flags & VIEW_COMPUTES) != 0u && seen.is_clear && (settings.flags & NEEDS_HARDWARE) == 0u {
         let saving = saving_ns(v, load_lod(page.model_address, lod), diagonal_px);
-        if saving > 0.0 && bounds.radius * pixels_per_unit <= COMPUTE_MAX_RADIUS_PX {
+        if saving > 0.0 && bounds.radius * seen.pixels_per_unit <= COMPUTE_MAX_RADIUS_PX {
             bucket++;
             atomicAdd(&tallies[COUNT_SAVING], u32(min(saving / f32(SAVING_UNIT_NS) + 0.5, 1e6)));
         }
@@ -160,7 +106,7 @@ fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u
     return (VISIBLE << STATUS_SHIFT) | (bucket << 8u);
 }
 
-// Units in a bucket whose place in the page is below `offset`.
+// Units in a bucket whose place in the visit is below `offset`.
 fn count_below(bucket: u32, offset: u32) -> u32 {
     var count = 0u;
     for (var word = 0u; word < offset / 32u; word++) {
@@ -178,10 +124,10 @@ fn tally_unseen(status: u32) {
     }
 }
 
-// Moves one of the page's tallies to a view's counter.
+// Moves one of the visit's tallies to a view's counter.
 fn flush_tally(v: u32, counter: u32) {
     let tally = atomicExchange(&tallies[counter], 0u);
-    let index = frame.first_counter + v * COUNTERS + counter;
+    let index = frame.first_counter + (v - frame.first_view) * COUNTERS + counter;
     // Only whether the saving passes the overhead matters, and stopping there keeps it in range.
     if tally > 0u && (counter != COUNT_SAVING || atomicLoad(&counts[index]) < views[v].compute_overhead) {
         atomicAdd(&counts[index], select(tally, min(tally, views[v].compute_overhead), counter == COUNT_SAVING));
@@ -190,35 +136,37 @@ fn flush_tally(v: u32, counter: u32) {
 
 @compute @workgroup_size(PAGE_SLOTS)
 fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>, @builtin(local_invocation_index) offset: u32) {
-    let page_index = group_index(group, groups);
-    if page_index >= frame.page_count {
-        return;
-    }
-    let page = load_page(page_index);
+    let visit = group_index(group, groups);
+    let page = load_visit(visit);
     if page.lod_count == 0u {
         return;
     }
     if offset < COUNTERS + MAX_LODS {
         atomicStore(&tallies[offset], 0u);
     }
-    let slot = page_index * PAGE_SLOTS + offset;
-    let layers = looks[slot].layers;
+    let has_slot = visited_slot(visit, offset) != NONE;
+    let slot = select(0u, visited_slot(visit, offset), has_slot);
+    let layers = select(0u, looks[slot].layers, has_slot);
     let settings = load_settings(page.model_index);
     var bounds: Bounds;
     if layers != 0u {
         bounds = load_bounds(slot, load_model_info(page.model_address), settings.bounds_margin);
     }
 
-    var finest_lod = NONE;
+    var finest_lod = MAX_LODS;
     var nearest_miss = CULLED;
-    for (var v = 0u; v < frame.view_count; v++) {
+    if frame.first_view > 0u && has_slot {
+        finest_lod = summaries[slot] & 0xffu;
+        nearest_miss = summaries[slot] >> 8u;
+    }
+    for (var v = frame.first_view; v < frame.end_view; v++) {
         atomicStore(&masks[offset], 0u);
         if offset < page.lod_count {
             lod_limits_px[offset] = lod_limit_px(v, page, offset);
         }
         workgroupBarrier();
 
-        let state_index = v * frame.slot_capacity + slot;
+        let state_index = (v - frame.first_view) * frame.slot_capacity + slot;
         var state = CULLED << STATUS_SHIFT;
         if (layers & views[v].layers) != 0u {
             state = classify(v, page, settings, bounds, states[state_index]);
@@ -229,7 +177,7 @@ fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups
             atomicOr(&masks[bucket * MASK_WORDS + offset / 32u], 1u << (offset % 32u));
         }
         if (views[v].flags & VIEW_DEPTH_ONLY) == 0u {
-            finest_lod = min(finest_lod, select(NONE, bucket / 2u, status == VISIBLE));
+            finest_lod = min(finest_lod, select(MAX_LODS, bucket / 2u, status == VISIBLE));
             nearest_miss = max(nearest_miss, status);
         }
         tally_unseen(status);
@@ -238,9 +186,11 @@ fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups
         if status == VISIBLE {
             state |= count_below(bucket, offset);
         }
-        states[state_index] = state;
+        if has_slot {
+            states[state_index] = state;
+        }
         if offset < 2u * page.lod_count {
-            atomicStore(&counts[count_index(v, page, offset)], count_below(offset, PAGE_SLOTS));
+            atomicStore(&counts[count_index(v - frame.first_view, page, offset)], count_below(offset, PAGE_SLOTS));
         }
         if offset < COUNTERS {
             flush_tally(v, offset);
@@ -249,8 +199,12 @@ fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups
     }
 
     // With one view, its own counts are the overall ones.
-    if frame.view_count > 1u {
-        if finest_lod != NONE {
+    if frame.end_view < frame.view_count {
+        if has_slot {
+            summaries[slot] = finest_lod | (nearest_miss << 8u);
+        }
+    } else if frame.view_count > 1u {
+        if finest_lod != MAX_LODS {
             atomicAdd(&tallies[COUNTERS + finest_lod], 1u);
         } else {
             tally_unseen(nearest_miss);

@@ -1,5 +1,5 @@
 // Turns the summed counts into each LOD's list, the rasteriser's jobs and indirect arguments.
-// A workgroup takes one view.
+// A workgroup takes one view of the batch.
 
 import package::abi::frame::{MAX_LODS, frame};
 import package::abi::lists::{
@@ -32,7 +32,7 @@ fn wanted_list(v: u32, lod_id: u32) -> LodList {
     let first = counts[count_index(v, page, 2u * lod)];
     let first_computed = counts[count_index(v, page, 2u * lod + 1u)];
     let end = counts[count_index(v, page, 2u * lod + 2u)];
-    let pays = counts[frame.first_counter + v * COUNTERS + COUNT_SAVING] >= views[v].compute_overhead;
+    let pays = counts[frame.first_counter + v * COUNTERS + COUNT_SAVING] >= views[frame.first_view + v].compute_overhead;
     if !pays || first_computed == end {
         return LodList(frame.first_visible + first, end - first, 0u, 0u);
     }
@@ -113,7 +113,7 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         write_arguments(view_arguments + BOUNDS_ARGUMENTS, vec4(6u * CIRCLE_SEGMENTS, counts[(v + 1u) * frame.counts_per_view] - first, 0u, 0u));
         counts[frame.first_counter + v * COUNTERS + COUNT_OVERFLOW] = atomicLoad(&overflow_instances);
         write_arguments(view_arguments + RASTER_ARGUMENTS, vec4(group_grid(total), 1u, 0u));
-        write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[v].size_px + SHADE_TILE_PX - 1u) / SHADE_TILE_PX, any_jobs, 0u));
+        write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[frame.first_view + v].size_px + SHADE_TILE_PX - 1u) / SHADE_TILE_PX, any_jobs, 0u));
         write_arguments(view_arguments + COMPOSITE_ARGUMENTS, vec4(3u, any_jobs, 0u, 0u));
     }
 }

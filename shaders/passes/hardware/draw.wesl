@@ -3,6 +3,7 @@
 
 import package::abi::frame::MAX_LODS;
 import package::abi::model::{COPIES_SHIFT, COPY_SHIFT, Vertex};
+import package::abi::view::VIEW_REVERSED_DEPTH;
 import package::material::dither::dither;
 import package::material::surface::Fragment;
 import package::material::vertex::{load_drawn_instance, surface_vertex};
@@ -11,7 +12,9 @@ import package::resident::instances::{instance_opacity, is_part_hidden, looks};
 import package::resident::tables::load_lod;
 import package::resident::textures::{Uv, material_address, material_opacity};
 import package::views::lists::{lists, lod_list_index};
-import package::views::view::view;
+import package::views::view::{view, viewport_depth};
+
+override CLAMPS_DEPTH: bool = false;
 
 struct Interpolated {
     @builtin(position) @invariant position: vec4<f32>,
@@ -44,7 +47,11 @@ fn place_vertex(
     let instance = load_drawn_instance(lists[lists[list] + min(place, last_place)], owner.y);
     let placed = surface_vertex(instance, vertex);
     let is_hidden = place > last_place || is_part_hidden(instance.look.parts_and_transparency, vertex);
-    let position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
+    var position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
+    if CLAMPS_DEPTH {
+        // Unclipped depth is an optional feature, so the fragment shader clips and finds the depth.
+        position.z = 0.5 * position.w;
+    }
     let material = material_address(instance.rig, load_lod(instance.model_address, lod_id % MAX_LODS), vertex);
     return Interpolated(position, placed.from_eye, placed.normal, placed.color, placed.uv, vec3(material, instance.slot, lod_id), placed.previous_from_eye, placed.from_eye, placed.uv);
 }
@@ -52,6 +59,19 @@ fn place_vertex(
 fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
     let uv = Uv(in.uv, dpdx(in.middle_uv), dpdy(in.middle_uv));
     return Fragment(in.from_eye, dpdx(in.middle_from_eye), dpdy(in.middle_from_eye), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
+}
+
+fn unclamped_depth(in: Interpolated) -> f32 {
+    let clip = view.clip_from_relative * vec4(in.from_eye, 1.0);
+    return clip.z / clip.w;
+}
+
+fn is_past_far(depth: f32) -> bool {
+    return select((depth > 1.0), (depth < 0.0), (view.flags & VIEW_REVERSED_DEPTH) != 0u);
+}
+
+fn clamped_depth(depth: f32) -> f32 {
+    return viewport_depth(saturate(depth));
 }
 
 // The samples that a surface covers, as bits.

@@ -34,7 +34,8 @@ fn nearest_at(pixel: vec2<u32>) -> f32 {
         nearest = min(nearest, outwards * load_visibility(pixel).depth);
     }
     if (sources.flags & FROM_HOST) != 0u {
-        nearest = min(nearest, outwards * textureLoad(host_depth, sources.host_origin_px + pixel, 0).x);
+        let stored = textureLoad(host_depth, sources.host_origin_px + pixel, 0).x;
+        nearest = min(nearest, outwards * saturate((stored - view.depth_range.x) / view.depth_range.y));
     }
     return nearest;
 }

@@ -6,6 +6,7 @@ import package::abi::model::{
     Cluster, FACING_CUTOUT, FACING_FRONT, JOB_INSTANCES, JOB_TRIANGLE_BITS, JOB_VERTICES, Rig, Vertex,
 };
 import package::abi::pose::Pose;
+import package::abi::view::{VIEW_CLAMPS_DEPTH, VIEW_REVERSED_DEPTH};
 import package::lib::grid::group_index;
 import package::lib::placement::place_offset;
 import package::material::dither::dither;
@@ -13,7 +14,7 @@ import package::resident::instances::{instance_opacity, is_part_hidden, looks};
 import package::resident::skin::{bind_position, load_instance, skin};
 import package::resident::tables::{load_rig, load_vertex, tables};
 import package::resident::textures::{load_material, material_address, material_opacity, material_uv, sample_map};
-import package::views::jobs::{Job, SUBPIXELS, barycentrics, interpolate_uv, job_count, load_job, snap_to_grid};
+import package::views::jobs::{Job, SUBPIXELS, barycentrics, interpolate_uv, is_front, job_count, load_job, snap_to_grid};
 import package::views::lists::lists;
 import package::views::view::view;
 import package::views::visibility::write_visibility;
@@ -113,6 +114,14 @@ fn is_opaque_at(job: Job, instance: u32, indices: vec3<u32>, pixel: vec2<i32>) -
     return opacity > dither(vec2<u32>(pixel), instances[instance].slot);
 }
 
+// Just inside the near plane, in a view that clamps.
+fn clamp_to_near(depth: f32) -> f32 {
+    if (view.flags & VIEW_CLAMPS_DEPTH) == 0u {
+        return depth;
+    }
+    return select(max(depth, 1e-30), min(depth, 0.99999994), (view.flags & VIEW_REVERSED_DEPTH) != 0u);
+}
+
 // Takes every `stride`th pixel of a triangle's box, from `offset` on.
 fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride: vec2<i32>) {
     let instance = (triangle * job.cluster.per_triangle) >> 20u;
@@ -128,10 +137,10 @@ fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride:
         return;
     }
     let area = twice_area(a.position, b.position, c.position);
-    if area <= 0 {
-        if area == 0 || job.cluster.facing == FACING_FRONT {
-            return;
-        }
+    if area == 0 || (job.cluster.facing == FACING_FRONT && !is_front(area > 0)) {
+        return;
+    }
+    if area < 0 {
         let swapped = b;
         b = c;
         c = swapped;
@@ -157,7 +166,7 @@ fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride:
     var pixel = first;
     loop {
         if (edges.x | edges.y | edges.z) >= 0 {
-            let depth = a.depth + dot(vec2<f32>(edges.yz), depth_per_edge);
+            let depth = clamp_to_near(a.depth + dot(vec2<f32>(edges.yz), depth_per_edge));
             if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || TRANSLUCENT) || is_opaque_at(job, instance, indices, pixel)) {
                 write_visibility(vec2<u32>(pixel), depth, (job_index << JOB_TRIANGLE_BITS) | triangle);
             }

@@ -6,6 +6,7 @@ mod grass;
 mod props;
 mod reference;
 mod streaming;
+mod views;
 
 use throng::glam::Vec3;
 use throng::scatter::{ChunkId, ChunkStats, FieldId, FieldStats, Item, Scatter};

@@ -41,6 +41,7 @@ pub struct SceneSettings {
     pub lod: Option<usize>,
     /// In pixels.
     pub lod_error: f32,
+    pub triangle_budget: Option<u32>,
     pub raster: Raster,
     /// In MiB.
     pub pose_budget: Option<u32>,
@@ -87,6 +88,7 @@ impl Default for SceneSettings {
             draw_distance: None,
             lod: None,
             lod_error: 1.0,
+            triangle_budget: None,
             raster: Raster::Auto,
             pose_budget: None,
             no_cull: false,

@@ -79,6 +79,9 @@ pub struct SceneArgs {
     /// The error that `--lod auto` allows
     #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative, help_heading = "Drawing")]
     pub lod_error: f32,
+    /// Coarsen each view's levels evenly, as far as it takes to draw no more triangles than this
+    #[arg(long, value_name = "N", help_heading = "Drawing")]
+    pub triangle_budget: Option<u32>,
     /// Which rasteriser draws the units
     #[arg(long, value_enum, default_value_t = RasterChoice::Auto, help_heading = "Drawing")]
     pub raster: RasterChoice,
@@ -205,6 +208,7 @@ impl SceneArgs {
             draw_distance: self.draw_distance,
             lod: self.lod.0,
             lod_error: self.lod_error,
+            triangle_budget: self.triangle_budget,
             raster: self.raster.or(auto),
             pose_budget: self.pose_budget,
             no_cull: self.no_cull,

@@ -24,7 +24,7 @@ shader_records! {
         to_sun: [f32; 3],
         cascade_count: u32,
         sun_color: [f32; 3],
-        first_cascade: u32,
+        padding: u32,
         sky_color: [f32; 3],
         shadow_depth_per_unit: f32,
         ground_color: [f32; 3],

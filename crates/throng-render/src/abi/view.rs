@@ -13,6 +13,10 @@ shader_constants! {
     VIEW_REVERSED_DEPTH = 4;
     VIEW_COMPUTES = 8;
     VIEW_DEPTH_ONLY = 16;
+    VIEW_MIRRORED = 32;
+    VIEW_CLAMPS_DEPTH = 64;
+    VIEW_HAS_BUDGET = 128;
+    VIEW_PARENT_SHIFT = 24;
 
     STATUS_SHIFT = 13;
     VISIBLE = 1;
@@ -37,8 +41,13 @@ shader_records! {
     Frame {
         tick: [u32; 2],
         slot_capacity: u32,
-        page_count: u32,
+        visit_count: u32,
         view_count: u32,
+        first_view: u32,
+        end_view: u32,
+        visits_address: u32,
+        listed_visit_count: u32,
+        first_whole_page: u32,
         pages_address: u32,
         settings_address: u32,
         models_address: u32,
@@ -59,7 +68,6 @@ shader_records! {
         previous_first_history: u32,
         previous_slot_capacity: u32,
         number: u32,
-        unused: u32,
     }
     View {
         clip_from_relative: [[f32; 4]; 4],
@@ -78,14 +86,25 @@ shader_records! {
         compute_overhead: u32,
         pyramid_layer: u32,
         min_size_px: f32,
-        parent: u32,
-        unused: u32,
+        depth_range: [f32; 2],
         saving_ns: [half::f16; 4],
     }
     LodList { first_visible: u32, instance_count: u32, compute_count: u32, first_job: u32 }
 }
 
+impl Frame {
+    /// Of its batch.
+    pub fn views(&self) -> std::ops::Range<usize> {
+        self.first_view as usize..self.end_view as usize
+    }
+}
+
 impl View {
+    /// The camera that a cascade serves, or else this view.
+    pub fn parent(&self) -> usize {
+        (self.flags >> VIEW_PARENT_SHIFT) as usize
+    }
+
     pub fn computes(&self) -> bool {
         self.flags & VIEW_COMPUTES != 0
     }

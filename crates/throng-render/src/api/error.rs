@@ -10,11 +10,13 @@ pub enum RenderError {
     /// The targets' formats or sample count cannot be drawn to on this device.
     #[error("cannot draw to these targets: {0}")]
     UnsupportedTarget(String),
-    /// The device lacks some of WebGPU's default limits.
-    #[error(
-        "the device is below WebGPU's default limits: {0}; request it with `device_descriptor`"
-    )]
+    /// The device lacks something that WebGPU promises.
+    #[error("cannot use this device: {0}")]
     UnsupportedDevice(String),
+    /// The device refused something, or ran out of memory. In a browser that may have been during
+    /// an earlier call.
+    #[error("the device failed: {0}")]
+    Device(String),
     /// The crowd, its models or its views are more than the device can hold.
     #[error(
         "{what} needs {needed}, but the device allows {allowed}; `device_descriptor` asks for all that an adapter has"

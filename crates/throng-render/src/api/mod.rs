@@ -1,5 +1,6 @@
 //! The plain values that a host gives a renderer and gets from it.
 
+mod device;
 mod error;
 mod lighting;
 mod options;
@@ -8,6 +9,7 @@ mod shadows;
 mod stats;
 mod target;
 
+pub use device::check_adapter;
 pub use error::RenderError;
 pub(crate) use error::Result;
 pub use lighting::{Fog, Lighting, ToneMapping, lighting_wgsl};
@@ -17,3 +19,6 @@ pub use pass::Pass;
 pub use shadows::Shadows;
 pub use stats::{GpuMemory, ModelMemory, RenderStats, Sighting, UnitCounts, ViewStats};
 pub(crate) use target::{Output, Target, encodes_srgb, is_signed};
+
+/// A triangle budget coarsens a view by whole steps, of which this many double the allowed error.
+pub(crate) const BUDGET_STEPS_PER_BIAS: u32 = 8;

@@ -1,8 +1,8 @@
 //! What a host tells a renderer, and what to ask of a device.
 
-use throng_gpu::DepthMode;
+use throng_gpu::{DepthMode, View};
 
-use super::{Output, RenderError, Result, Target};
+use super::{Output, Result, Target};
 
 pub(crate) const COMPUTE_RASTER_FEATURES: wgpu::Features =
     wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
@@ -22,13 +22,13 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
             max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
             max_texture_dimension_2d: most.max_texture_dimension_2d,
             max_texture_array_layers: most.max_texture_array_layers,
-            ..wgpu::Limits::default()
+            ..wgpu::Limits::default().or_worse_values_from(&most)
         },
         ..wgpu::DeviceDescriptor::default()
     }
 }
 
-/// The host's render pass, which a renderer's pipelines must match.
+/// The host's render pass, which a renderer's pipelines must match. A [`View`] may differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RendererOptions {
     pub(crate) color_format: wgpu::TextureFormat,
@@ -65,47 +65,32 @@ impl RendererOptions {
     }
 
     /// Keeps each frame's poses for the next, which [`Pass::motion`](crate::Pass::motion) and a
-    /// material's `surface.motion` need. That takes about 80 more bytes of GPU memory a unit.
+    /// material's `surface.motion` need. That takes about 80 more bytes of GPU memory a unit,
+    /// and lowers [`Renderer::max_units`](crate::Renderer::max_units).
     #[must_use]
     pub fn motion_vectors(self, motion_vectors: bool) -> Self {
         Self { motion_vectors, ..self }
     }
 
-    /// The host's colour pass.
+    /// The host's colour pass, for a view that has no settings of its own.
     pub(crate) fn target(&self) -> Target {
         Target {
             output: Output::Color,
             color_format: Some(self.color_format),
             depth_format: self.depth_format,
-            depth_mode: self.depth_mode,
             sample_count: self.sample_count,
+            ..Target::own_depth(self.depth_mode)
         }
     }
 
     pub(crate) fn check(&self, device: &wgpu::Device) -> Result<()> {
-        let (limits, default) = (device.limits(), wgpu::Limits::default());
-        for (name, has, needs) in [
-            ("storage buffers a stage", limits.max_storage_buffers_per_shader_stage.into(), 8),
-            ("threads a workgroup", limits.max_compute_invocations_per_workgroup.into(), 256),
-            ("texels a texture side", limits.max_texture_dimension_2d.into(), 8192),
-            (
-                "bytes a uniform binding",
-                limits.max_uniform_buffer_binding_size,
-                default.max_uniform_buffer_binding_size,
-            ),
-        ] {
-            if has < needs {
-                return Err(RenderError::UnsupportedDevice(format!(
-                    "it has {has} {name}, not {needs}"
-                )));
-            }
-        }
+        super::device::check_device(device)?;
         self.target().check(device)
     }
 }
 
 /// What another crate's pipelines must match to draw in the renderer's pass.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each is documented at `RendererOptions`")]
 pub struct HostPass {
     pub color_format: wgpu::TextureFormat,
@@ -114,10 +99,22 @@ pub struct HostPass {
     pub sample_count: u32,
 }
 
-impl From<RendererOptions> for HostPass {
-    fn from(options: RendererOptions) -> Self {
-        let RendererOptions { color_format, depth_format, depth_mode, sample_count, .. } = options;
-        Self { color_format, depth_format, depth_mode, sample_count }
+impl HostPass {
+    /// The renderer's options, but for those that the view has of its own.
+    pub fn of(options: RendererOptions, view: &View) -> Self {
+        let own = view.settings();
+        Self {
+            color_format: own.color_format.unwrap_or(options.color_format),
+            depth_format: own.depth_format.unwrap_or(options.depth_format),
+            depth_mode: own.depth_mode.unwrap_or(options.depth_mode),
+            sample_count: own.sample_count.unwrap_or(options.sample_count),
+        }
+    }
+
+    /// Fails if the device cannot draw to such targets.
+    pub fn check(self, device: &wgpu::Device) -> Result<()> {
+        let options = RendererOptions::new(self.color_format, self.depth_format);
+        options.sample_count(self.sample_count).target().check(device)
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Output, RenderError, RendererOptions, Result, Target, is_signed};
 
 /// A kind of pass for [`Renderer::draw_pass`](crate::Renderer::draw_pass). Each writes depth too.
 ///
-/// Its depth format and sample count are the renderer's unless it is given others.
+/// Its depth format and sample count are the view's unless it is given others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pass {
     output: Output,
@@ -55,17 +55,23 @@ impl Pass {
         Self { sample_count: Some(sample_count), ..self }
     }
 
+    pub(crate) fn is_unit_ids(&self) -> bool {
+        self.output == Output::UnitIds
+    }
+
+    /// For a view whose colour pass has `color`.
     pub(crate) fn target(
         &self,
         device: &wgpu::Device,
         options: &RendererOptions,
+        color: Target,
     ) -> Result<Target> {
         let target = Target {
             output: self.output,
             color_format: self.color_format,
-            depth_format: self.depth_format.unwrap_or(options.depth_format),
-            depth_mode: options.depth_mode,
-            sample_count: self.sample_count.unwrap_or(options.sample_count),
+            depth_format: self.depth_format.unwrap_or(color.depth_format),
+            sample_count: self.sample_count.unwrap_or(color.sample_count),
+            ..color
         };
         target.check(device)?;
         if self.output == Output::Motion

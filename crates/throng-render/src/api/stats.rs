@@ -19,6 +19,14 @@ pub struct RenderStats {
     pub posed_units: usize,
     /// Those that it left to the bone texture for lack of [budget](crate::Renderer::set_pose_budget).
     pub pose_overflow: usize,
+    /// Blended units that the device had no room for. Each shows only the clip that it plays or
+    /// fades to.
+    pub blend_overflow: usize,
+    /// Units whose motion vectors hold only the camera's motion, since the crowd is past
+    /// [`max_units`](crate::Renderer::max_units).
+    pub motion_overflow: usize,
+    /// Pipelines that the renderer has compiled so far. A frame that adds one has a hitch.
+    pub compiled_pipelines: usize,
     /// Indirect instanced draws over all views and cascades. They follow the models and their levels, never the
     /// units. The compute rasteriser adds one triangle over each view that uses it.
     pub draws: usize,
@@ -78,6 +86,16 @@ pub struct ViewStats {
     pub shadow_triangles: u64,
     /// What became of the [watched](crate::Renderer::watch) unit.
     pub sighting: Option<Sighting>,
+    /// Its [budget](throng_gpu::View::triangle_budget), if it has one.
+    pub triangle_budget: Option<u32>,
+    pub(crate) budget_steps: u32,
+}
+
+impl ViewStats {
+    /// The steps of [level bias](throng_gpu::View::level_bias) that its triangle budget added.
+    pub fn budget_bias(&self) -> f32 {
+        self.budget_steps as f32 / super::BUDGET_STEPS_PER_BIAS as f32
+    }
 }
 
 /// What became of one unit in one view.

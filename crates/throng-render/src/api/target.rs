@@ -25,6 +25,8 @@ pub(crate) struct Target {
     pub depth_format: wgpu::TextureFormat,
     pub depth_mode: DepthMode,
     pub sample_count: u32,
+    pub is_mirrored: bool,
+    pub clamps_depth: bool,
 }
 
 impl Target {
@@ -37,7 +39,15 @@ impl Target {
             depth_format,
             depth_mode,
             sample_count: 1,
+            is_mirrored: false,
+            clamps_depth: false,
         }
+    }
+
+    /// A pass of the renderer's own, of depth alone, for the same view.
+    pub fn own_depth_of_view(self) -> Self {
+        let Self { is_mirrored, clamps_depth, .. } = self;
+        Self { is_mirrored, clamps_depth, ..Self::own_depth(self.depth_mode) }
     }
 
     /// A pipeline's depth test and samples.

@@ -7,11 +7,12 @@ mod hooks;
 mod pipeline;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use throng_gpu::internal::Fault;
 use throng_gpu::lock;
 
+use crate::abi::NO_MATERIAL;
 use crate::api::{RenderError, Result};
 pub(crate) use assignment::Assignment;
 pub use descriptor::MaterialDescriptor;
@@ -29,6 +30,10 @@ pub struct Material(Arc<Shader>);
 struct Shader {
     /// Its renderer's built-in material, unless it is that.
     owner: Option<Material>,
+    /// 0 for the built-in one. No other living material of its renderer has the same.
+    id: u32,
+    /// The built-in one's: its renderer's other materials, by id less one.
+    others: Mutex<Vec<Weak<Shader>>>,
     label: String,
     hooks: MaterialHooks,
     layout: Option<wgpu::BindGroupLayout>,
@@ -36,7 +41,7 @@ struct Shader {
     targets: Option<Vec<Option<wgpu::ColorTargetState>>>,
     bounds_margin: f32,
     /// Each is compiled when it is first drawn with. The flag says that it tracks motion.
-    pipelines: Mutex<HashMap<(Variant, bool), wgpu::RenderPipeline>>,
+    pipelines: Mutex<HashMap<(Variant, bool), Result<wgpu::RenderPipeline>>>,
 }
 
 impl std::fmt::Debug for Material {
@@ -66,7 +71,7 @@ impl Material {
     }
 
     pub(crate) fn builtin() -> Self {
-        Self::with_hooks(None, MaterialDescriptor::new("throng", ""), MaterialHooks::default())
+        Self::with_hooks(None, 0, MaterialDescriptor::new("throng", ""), MaterialHooks::default())
     }
 
     /// A material that belongs beside `builtin`. None of its pipelines is compiled yet.
@@ -83,7 +88,29 @@ impl Material {
             let cause = "it needs a finite `bounds_margin` of 0 or more: how far `throng_displace` may move a vertex";
             return Err(refuse(Fault::whole(cause)));
         }
-        Ok(Self::with_hooks(Some(builtin.clone()), descriptor, hooks))
+        let mut others = lock(&builtin.0.others);
+        let free = others.iter().position(|other| other.strong_count() == 0);
+        let index = free.unwrap_or(others.len());
+        if index + 1 >= NO_MATERIAL as usize {
+            return Err(refuse(Fault::whole("a renderer holds at most 65,534 materials at once")));
+        }
+        let material = Self::with_hooks(Some(builtin.clone()), index as u32 + 1, descriptor, hooks);
+        let len = others.len().max(index + 1);
+        others.resize_with(len, Weak::new);
+        others[index] = Arc::downgrade(&material.0);
+        Ok(material)
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.0.id
+    }
+
+    /// Of the built-in one: itself, and every other of its renderer.
+    pub(crate) fn with_others(&self) -> Vec<Self> {
+        let others = lock(&self.0.others);
+        std::iter::once(self.clone())
+            .chain(others.iter().filter_map(Weak::upgrade).map(Self))
+            .collect()
     }
 
     /// An error that no line of its WGSL is to blame for.
@@ -93,12 +120,15 @@ impl Material {
 
     fn with_hooks(
         owner: Option<Self>,
+        id: u32,
         descriptor: MaterialDescriptor,
         hooks: MaterialHooks,
     ) -> Self {
         let (layout, bind_group) = descriptor.bindings.unzip();
         Self(Arc::new(Shader {
             owner,
+            id,
+            others: Mutex::default(),
             label: descriptor.label,
             hooks,
             layout,

@@ -5,7 +5,7 @@ use throng_gpu::lock;
 
 use super::entry::{self, EntryParts};
 use super::{GROUP, Material, Shader};
-use crate::api::{Output, Target};
+use crate::api::{Output, Result, Target};
 use crate::context::Context;
 
 /// What tells a material's pipelines apart.
@@ -43,12 +43,13 @@ impl Material {
         context: &Context,
         variant: Variant,
         parts: impl FnOnce() -> PassParts<'a>,
-    ) -> wgpu::RenderPipeline {
+    ) -> Result<wgpu::RenderPipeline> {
         let tracks_motion = context.options.motion_vectors
             && (variant.target.output == Output::Motion || self.0.hooks.reads_motion);
+        let compile = || self.compile(context, variant, tracks_motion, parts());
         lock(&self.0.pipelines)
             .entry((variant, tracks_motion))
-            .or_insert_with(|| self.compile(context, variant, tracks_motion, parts()))
+            .or_insert_with(|| context.compiler.checked(compile).map_err(|it| self.refusal(it)))
             .clone()
     }
 
@@ -68,6 +69,7 @@ impl Material {
             constants: &[
                 ("TRACKS_MOTION", tracks_motion.into()),
                 ("WIDE_WEIGHTS", wide_weights.into()),
+                ("CLAMPS_DEPTH", target.clamps_depth.into()),
             ],
             layouts: &[
                 Some(context.view_bindings.layout()),

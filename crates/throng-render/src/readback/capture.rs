@@ -62,7 +62,7 @@ impl Capturer {
             .ok_or(refuse("it is despawned or hidden"))?;
         let (models, views) = (&scene.resident.models, &scene.views);
         let is_prepared =
-            !views.cameras.is_empty() && unit.index() < views.lists.frame.slot_capacity as usize;
+            !views.cameras.is_empty() && unit.index() < views.lists.frame().slot_capacity as usize;
         let resident = models.whole(model).filter(|_| is_prepared);
         let resident =
             resident.ok_or(refuse("the last `prepare` did not have it, or had no view"))?;

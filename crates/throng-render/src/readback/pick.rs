@@ -9,7 +9,7 @@ use throng_gpu::internal::{
 };
 
 use crate::abi::GENERATION_SHIFT;
-use crate::api::{Output, Pass, RenderError, Result, Target};
+use crate::api::{Pass, RenderError, Result};
 use crate::context::Context;
 use crate::frame::Scene;
 
@@ -67,6 +67,11 @@ impl Picker {
         }
     }
 
+    /// The kind of pass that it draws.
+    pub fn pass() -> Pass {
+        Pass::unit_ids().depth_format(wgpu::TextureFormat::Depth32Float)
+    }
+
     /// Draws a view's ids with its viewport moved so that `pixel` is the target's only one.
     pub fn draw_and_read(
         &mut self,
@@ -78,18 +83,15 @@ impl Picker {
     ) -> Result<Pick> {
         let camera = &scene.views.cameras[scene.views.camera_index(view)?];
         let [width, height] = camera.view.size();
-        if x >= width || y >= height {
+        if camera.is_empty || x >= width || y >= height {
             return Err(RenderError::InvalidPick("the pixel is outside the view"));
         }
-        let target = Target {
-            output: Output::UnitIds,
-            color_format: Some(Pass::UNIT_ID_FORMAT),
-            ..Target::own_depth(camera.depth_mode)
-        };
-        let clear = wgpu::LoadOp::Clear(camera.depth_mode.clear_value());
+        let clear = wgpu::LoadOp::Clear(camera.target.depth_mode.clear_value());
         let mut pass = recorder.render_pass("pick", Some(&self.ids), &self.depth, clear);
-        pass.set_viewport(-(x as f32), -(y as f32), width as f32, height as f32, 0.0, 1.0);
-        scene.draw(&mut pass, context, view, target, None)?;
+        let [min_depth, max_depth] = camera.view.settings().depth_range;
+        let [x, y, width, height] = [x, y, width, height].map(|pixels| pixels as f32);
+        pass.set_viewport(-x, -y, width, height, min_depth, max_depth);
+        scene.draw(&mut pass, context, view, Some(Self::pass()), None)?;
         drop(pass);
         self.read(recorder, scene, &self.ids.clone(), [0; 2])
     }

@@ -16,10 +16,10 @@ use crate::views::counter_words;
 /// A frame's figures before they are worked out, which only [`StatsReader::latest`] pays for.
 struct Raw {
     known: RenderStats,
-    /// Each camera, with its number of cascades.
-    cameras: Vec<(ViewId, usize)>,
+    /// Each camera, with its number of cascades and its triangle budget.
+    cameras: Vec<(ViewId, usize, Option<u32>)>,
     models: Arc<[Option<Model>]>,
-    /// The level lists, the counters, and the watched unit's states.
+    /// The steps of the cameras' budgets, the level lists, the counters, and the watched unit's states.
     words: Vec<u32>,
 }
 
@@ -32,22 +32,13 @@ pub(crate) struct StatsReader {
 impl StatsReader {
     /// Sends for the counts of the frame just prepared. `known` has what the CPU can tell.
     pub fn read(&self, recorder: &mut Recorder<'_>, scene: &Scene, mut known: RenderStats) {
-        let (culling, frame) = (&scene.views.lists, &scene.views.lists.frame);
-        let bytes = |first_word: u64, words: u64| 4 * first_word..4 * (first_word + words);
-        let mut sources = vec![
-            (culling.lists.buffer(), bytes(0, frame.first_visible.into())),
-            (
-                culling.counts.buffer(),
-                bytes(frame.first_counter.into(), counter_words(frame.view_count as usize)),
-            ),
-        ];
-        if let Some(unit) = known.watched {
-            let state =
-                |view: u32| bytes(u64::from(view * frame.slot_capacity) + unit.index() as u64, 1);
-            sources
-                .extend((0..frame.view_count).map(|view| (culling.states.buffer(), state(view))));
-        }
-        let has_poses = frame.blend_count > 0;
+        let views = &scene.views;
+        let budgeted = views.budgets().take_while(|&(view, _)| view < views.cameras.len());
+        let mut sources = Vec::from_iter(
+            budgeted.filter_map(|(view, _)| Some(scene.budgets.as_ref()?.step_of(view))),
+        );
+        sources.extend(views.lists.figures(known.watched.map(|unit| unit.index())));
+        let has_poses = views.lists.frame().blend_count > 0;
         sources.extend(has_poses.then(|| scene.animate.counts()));
         let own_bytes: u64 = sources.iter().map(|(_, range)| range.end - range.start).sum();
         let pools = scene.resident.external.drawable();
@@ -58,7 +49,7 @@ impl StatsReader {
                 .views
                 .cameras
                 .iter()
-                .map(|camera| (camera.view.id(), camera.cascades.len()))
+                .map(|camera| (camera.view.id(), camera.cascades.len(), camera.triangle_budget()))
                 .collect(),
             Arc::clone(&scene.resident.models.wanted),
         );
@@ -91,12 +82,15 @@ impl StatsReader {
 impl Raw {
     fn work_out(&self) -> RenderStats {
         let cascade_ids =
-            self.cameras.iter().flat_map(|&(id, cascades)| std::iter::repeat_n(id, cascades));
+            self.cameras.iter().flat_map(|&(id, cascades, _)| std::iter::repeat_n(id, cascades));
         let view_ids: Vec<ViewId> =
-            self.cameras.iter().map(|&(id, _)| id).chain(cascade_ids).collect();
+            self.cameras.iter().map(|&(id, ..)| id).chain(cascade_ids).collect();
         let view_count = view_ids.len();
         let lists_per_view = self.models.len() * MAX_LODS as usize + 1;
-        let (lists, rest) = self.words.split_at(4 * lists_per_view * view_count);
+        let budget_count = self.cameras.iter().filter(|(.., budget)| budget.is_some()).count();
+        let (steps, rest) = self.words.split_at(budget_count);
+        let mut steps = steps.iter().copied();
+        let (lists, rest) = rest.split_at(4 * lists_per_view * view_count);
         let (counters, states) = rest.split_at(counter_words(view_count) as usize);
         let lod_count =
             self.models.iter().flatten().map(|model| model.levels().len()).max().unwrap_or(0);
@@ -123,6 +117,7 @@ impl Raw {
                     self.unit_counts(levels, counters_of(index)),
                     states.get(index).copied().map(sighting),
                 );
+                let triangle_budget = self.cameras.get(index).and_then(|&(.., budget)| budget);
                 ViewStats {
                     id,
                     units,
@@ -134,6 +129,8 @@ impl Raw {
                     shadow_compute_units: 0,
                     shadow_triangles: 0,
                     sighting,
+                    triangle_budget,
+                    budget_steps: triangle_budget.and_then(|_| steps.next()).unwrap_or(0),
                 }
             })
             .collect();

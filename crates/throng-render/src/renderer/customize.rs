@@ -29,12 +29,33 @@ impl Renderer {
 
     /// The light.
     pub fn lighting(&self) -> Lighting {
-        self.state.lighting
+        self.state.lightings.usual
     }
 
     /// Changes the light from the next [`prepare`](Self::prepare) on.
     pub fn set_lighting(&mut self, lighting: Lighting) -> Result<()> {
-        self.state.lighting = lighting.checked(&self.state.context.device().limits())?;
+        self.state.lightings.usual = lighting.checked(&self.state.context.device().limits())?;
+        Ok(())
+    }
+
+    /// The light in the views that have this id.
+    pub fn view_lighting(&self, view: ViewId) -> Lighting {
+        self.state.lightings.of(view)
+    }
+
+    /// Gives the views that have this id a light of their own, shadows and fog included, or with
+    /// none the renderer's again.
+    pub fn set_view_lighting(
+        &mut self,
+        view: ViewId,
+        lighting: impl Into<Option<Lighting>>,
+    ) -> Result<()> {
+        let (limits, by_view) =
+            (self.state.context.device().limits(), &mut self.state.lightings.by_view);
+        match lighting.into() {
+            Some(lighting) => by_view.insert(view, lighting.checked(&limits)?),
+            None => by_view.remove(&view),
+        };
         Ok(())
     }
 
@@ -90,9 +111,7 @@ impl Renderer {
         let (context, target) = (&self.state.context, self.options().target());
         let material = Material::new(self.state.scene.resident.builtin_material(), descriptor)?;
         // The device finds what does not fit the targets, the layout or itself.
-        let compile =
-            || hardware::pipeline(context, &material, target, Facing::Front, Needs::default());
-        context.compiler.checked(compile).map_err(|cause| material.refusal(cause))?;
+        hardware::pipeline(context, &material, target, Facing::Front, Needs::default())?;
         Ok(material)
     }
 
@@ -118,8 +137,7 @@ impl Renderer {
         view: ViewId,
         material: &Material,
     ) -> Result<()> {
-        let context = &self.state.context;
-        self.state.scene.draw(pass, context, view, context.options.target(), Some(material))
+        self.state.scene.draw(pass, &self.state.context, view, None, Some(material))
     }
 
     fn own_material(&self, material: Option<&Material>) -> Result<Option<Material>> {

@@ -20,10 +20,10 @@ impl Renderer {
         pools: &[&Arc<ExternalPool>],
     ) -> Result<Vec<ExternalSlots>> {
         if !pools.is_empty() {
-            self.state.scene.resident.external.admit(&device.limits(), crowd, pools)?;
-            self.record(device, queue, encoder, |state, recorder| {
-                state.scene.upload(recorder, crowd)
-            })?;
+            let (resident, limits) = (&mut self.state.scene.resident, device.limits());
+            let crowd_slots = resident.instances.slots_for(crowd, &limits);
+            resident.external.admit(&limits, (crowd, crowd_slots), pools)?;
+            self.upload(device, queue, encoder, crowd)?;
         }
         let resident = &self.state.scene.resident;
         let slots = pools.iter().map(|pool| resident.external_slots(pool));

@@ -10,7 +10,13 @@ use crate::readback::{Capturer, MeshCapture, Pick, Picker};
 impl Renderer {
     /// The figures of the newest frame that the GPU has finished.
     pub fn stats(&self) -> RenderStats {
-        RenderStats { passes: self.timer.latest(), ..self.state.stats.latest() }
+        RenderStats { passes: self.recording.timer.latest(), ..self.state.stats.latest() }
+    }
+
+    /// The workgroups that each pass over all units took in the last frame, for tests.
+    #[doc(hidden)]
+    pub fn visit_count(&self) -> usize {
+        self.state.scene.views.lists.frame().visit_count as usize
     }
 
     /// Has the statistics say what becomes of this unit in each view.
@@ -22,7 +28,7 @@ impl Renderer {
     ///
     /// The pass must be recorded with them, after this frame's [`prepare`](Self::prepare).
     pub fn time_pass(&mut self, name: &'static str) -> Option<PassTimer> {
-        self.timer.time(name)
+        self.recording.timer.time(name)
     }
 
     /// Finds the unit that the last [`prepare`](Self::prepare) shows at a pixel of a view, counted
@@ -37,7 +43,7 @@ impl Renderer {
         view: ViewId,
         pixel: [u32; 2],
     ) -> Result<Pick> {
-        self.record(device, queue, encoder, |state, recorder| {
+        self.record((device, queue, encoder), |state, recorder| {
             let picker = state.picker.get_or_insert_with(|| Picker::new(&state.context.compiler));
             picker.draw_and_read(recorder, &state.context, &state.scene, view, pixel)
         })
@@ -53,7 +59,7 @@ impl Renderer {
         unit_ids: &wgpu::TextureView,
         pixel: [u32; 2],
     ) -> Result<Pick> {
-        self.record(device, queue, encoder, |state, recorder| {
+        self.record((device, queue, encoder), |state, recorder| {
             let picker = state.picker.get_or_insert_with(|| Picker::new(&state.context.compiler));
             picker.read(recorder, &state.scene, unit_ids, pixel)
         })
@@ -70,7 +76,7 @@ impl Renderer {
         unit: UnitId,
         level: usize,
     ) -> Result<MeshCapture> {
-        self.record(device, queue, encoder, |state, recorder| {
+        self.record((device, queue, encoder), |state, recorder| {
             let capturer = state.capturer.get_or_insert_with(|| Capturer::new(&state.context));
             capturer.capture(recorder, &state.scene, crowd, unit, level)
         })

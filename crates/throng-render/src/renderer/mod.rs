@@ -5,27 +5,28 @@ mod customize;
 mod external;
 mod inspect;
 mod streaming;
+mod prepare;
+mod warm_up;
 
 use throng_crowd::{Crowd, UnitId};
-use throng_gpu::internal::{Compiler, Recorder, Timer, Uploader};
+use throng_gpu::internal::{Compiler, HostGpu, Recorder, Recording};
 use throng_gpu::{View, ViewId};
 
-use crate::api::{Lighting, Pass, Raster, RenderStats, RendererOptions, Result, Show, UnitCounts};
+use crate::api::{Pass, Raster, RenderError, RenderStats, RendererOptions, Result, Show};
 use crate::context::Context;
 use crate::frame::Scene;
 use crate::material::Material;
 use crate::readback::{Capturer, Picker, StatsReader};
-use crate::resident::max_slots;
+use crate::resident::max_units;
 use crate::tuning::Tuning;
-use crate::views::{FrameSettings, HostDepth, ShadowCascade};
+use crate::views::{HostDepth, Lightings, ShadowCascade, check_views};
 
 /// Draws a [`Crowd`] inside the host's own passes.
 ///
 /// The host owns the device, the targets and the submit. Nothing here waits for the GPU. Each
 /// renderer keeps its own place in a crowd's changes, so several can draw one crowd.
 pub struct Renderer {
-    uploader: Uploader,
-    timer: Timer,
+    recording: Recording,
     state: State,
 }
 
@@ -33,7 +34,7 @@ pub struct Renderer {
 struct State {
     context: Context,
     scene: Scene,
-    lighting: Lighting,
+    lightings: Lightings,
     show: Show,
     raster: Raster,
     tuning: Tuning,
@@ -42,8 +43,8 @@ struct State {
     stats: StatsReader,
     capturer: Option<Capturer>,
     picker: Option<Picker>,
-    frame: u64,
-    max_units: usize,
+    /// The figures that the last upload gave, and the number of the last frame.
+    known: RenderStats,
 }
 
 impl std::fmt::Debug for Renderer {
@@ -55,41 +56,42 @@ impl std::fmt::Debug for Renderer {
 }
 
 impl Renderer {
-    /// A renderer for a kind of render pass. Each pipeline is compiled when it is first needed.
+    /// A renderer for a kind of render pass. Each pipeline is compiled when it is first needed,
+    /// or by [`warm_up`](Self::warm_up).
     pub fn new(device: &wgpu::Device, options: RendererOptions) -> Result<Self> {
-        options.check(device)?;
-        let context = Context::new(Compiler::new(device, None), options);
-        let state = State {
-            scene: Scene::new(&context, &Material::builtin()),
-            tuning: Tuning::new(&context),
-            context,
-            show: Show::default(),
-            lighting: Lighting::default(),
-            raster: Raster::default(),
-            host_depths: Vec::new(),
-            watched: None,
-            stats: StatsReader::default(),
-            capturer: None,
-            picker: None,
-            frame: 0,
-            max_units: usize::try_from(max_slots(&device.limits())).unwrap_or(usize::MAX),
-        };
-        Ok(Self { uploader: Uploader::default(), timer: Timer::new(device), state })
+        Self::with_compiler(Compiler::new(device, None), options)
     }
 
-    /// Uploads the crowd's changes, and records all that must run before `views` are drawn.
-    ///
-    /// Submit `encoder` before the next call, or else call [`resync`](Self::resync). After an
-    /// error the encoder can still be submitted, but no view can be drawn.
-    pub fn prepare(
-        &mut self,
+    /// As [`new`](Self::new), and its pipelines go through the host's cache.
+    pub fn with_pipeline_cache(
         device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        encoder: &mut wgpu::CommandEncoder,
-        crowd: &Crowd,
-        views: &[View],
-    ) -> Result<()> {
-        self.record(device, queue, encoder, |state, recorder| state.prepare(recorder, crowd, views))
+        options: RendererOptions,
+        cache: &wgpu::PipelineCache,
+    ) -> Result<Self> {
+        Self::with_compiler(Compiler::new(device, Some(cache)), options)
+    }
+
+    fn with_compiler(compiler: Compiler, options: RendererOptions) -> Result<Self> {
+        options.check(compiler.device())?;
+        let create = || {
+            let context = Context::new(compiler.clone(), options);
+            let state = State {
+                scene: Scene::new(&context, &Material::builtin()),
+                tuning: Tuning::new(&context),
+                context,
+                show: Show::default(),
+                lightings: Lightings::default(),
+                raster: Raster::default(),
+                host_depths: Vec::new(),
+                watched: None,
+                stats: StatsReader::default(),
+                capturer: None,
+                picker: None,
+                known: RenderStats::default(),
+            };
+            Self { recording: Recording::new(&compiler), state }
+        };
+        compiler.checked(create).map_err(RenderError::UnsupportedDevice)
     }
 
     /// Draws a view of the last [`prepare`](Self::prepare) into the pass's viewport.
@@ -97,8 +99,7 @@ impl Renderer {
     /// Models whose material has targets of its own are left out. It leaves the pass with its own
     /// pipeline, bind groups, index buffer and vertex buffers.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, view: ViewId) -> Result<()> {
-        let context = &self.state.context;
-        self.state.scene.draw(pass, context, view, context.options.target(), None)
+        self.state.scene.draw(pass, &self.state.context, view, None, None)
     }
 
     /// Draws all of a view's units into a pass of depth, normals, motion vectors or ids.
@@ -110,9 +111,7 @@ impl Renderer {
         view: ViewId,
         kind: Pass,
     ) -> Result<()> {
-        let context = &self.state.context;
-        let target = kind.target(context.device(), &context.options)?;
-        self.state.scene.draw(pass, context, view, target, None)
+        self.state.scene.draw(pass, &self.state.context, view, Some(kind), None)
     }
 
     /// Clears the shadow maps of `views` and hands them out, nearest first for each view, so that
@@ -126,8 +125,9 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         views: &[View],
     ) -> Result<Vec<ShadowCascade>> {
-        self.record(device, queue, encoder, |state, recorder| {
-            state.scene.views.open_shadows(recorder, &state.context, &state.lighting, views)
+        let cameras = check_views(&self.state.context, &self.state.lightings, &[], views)?;
+        self.record((device, queue, encoder), |state, recorder| {
+            Ok(state.scene.views.shadow_maps.open(recorder, &cameras))
         })
     }
 
@@ -145,9 +145,10 @@ impl Renderer {
         self.state.scene.resident.pose_budget_bytes = bytes;
     }
 
-    /// The largest crowd capacity that the device can hold, for `Crowd::set_capacity_limit`.
+    /// The largest crowd capacity that the device can hold with these options, in any number of
+    /// views, for `Crowd::set_capacity_limit`.
     pub fn max_units(&self) -> usize {
-        self.state.max_units
+        usize::try_from(max_units(&self.state.context)).unwrap_or(usize::MAX)
     }
 
     /// Has the next [`prepare`](Self::prepare) cull a view's units against the host's own depth.
@@ -169,7 +170,7 @@ impl Renderer {
     /// transforms for the host's own compute pass to write before that.
     ///
     /// The buffer is an `array<ThrongTransform>` of [`TRANSFORM_WGSL`](crate::TRANSFORM_WGSL),
-    /// indexed by `UnitId::index`. It is replaced, with its contents, when the crowd grows. The
+    /// indexed by `UnitId::index`. It is replaced, with its contents, when the crowd's size changes. The
     /// crowd never sees what the GPU writes: its queries go on using the transforms that it was
     /// given, and giving it one overwrites the GPU's.
     pub fn transform_buffer(
@@ -179,81 +180,30 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         crowd: &Crowd,
     ) -> Result<&wgpu::Buffer> {
-        self.record(device, queue, encoder, |state, recorder| state.scene.upload(recorder, crowd))?;
+        self.upload(device, queue, encoder, crowd)?;
         Ok(self.state.scene.resident.transform_buffer())
     }
 
-    /// Has the next [`prepare`](Self::prepare) upload everything, because an encoder that this
-    /// renderer recorded into was dropped instead of submitted.
+    /// Has the next [`prepare`](Self::prepare) upload everything. The renderer does this by itself
+    /// once an encoder that it recorded into has been dropped instead of submitted.
     pub fn resync(&mut self) {
         self.state.scene.resident.forget();
         self.state.scene.views.shadow_maps.forget();
         self.state.scene.views.close();
-        self.timer.discard();
+        self.recording.timer.discard();
         self.state.tuning.interrupt();
     }
 
-    /// Runs `work`, and closes its uploads whether or not it fails.
+    /// Runs `work` with the host's encoder.
     fn record<T>(
         &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        encoder: &mut wgpu::CommandEncoder,
+        gpu: HostGpu<'_>,
         work: impl FnOnce(&mut State, &mut Recorder<'_>) -> Result<T>,
     ) -> Result<T> {
-        let result = work(
-            &mut self.state,
-            &mut Recorder {
-                device,
-                queue,
-                encoder,
-                uploader: &mut self.uploader,
-                timer: &mut self.timer,
-            },
-        );
-        self.uploader.finish(encoder);
-        result
-    }
-}
-
-impl State {
-    fn prepare(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        crowd: &Crowd,
-        views: &[View],
-    ) -> Result<()> {
-        self.frame += 1;
-        recorder.timer.collect(recorder.device, recorder.queue, recorder.encoder);
-        let host_depths = std::mem::take(&mut self.host_depths);
-        self.scene.upload(recorder, crowd)?;
-        let settings = FrameSettings {
-            lighting: self.lighting,
-            show: self.show,
-            costs: self.tuning.costs(
-                recorder,
-                &self.context,
-                self.raster,
-                &self.scene.resident,
-                views,
-            )?,
-            host_depths: &host_depths,
-        };
-        self.scene.prepare(recorder, &self.context, views, &settings)?;
-
-        let known = RenderStats {
-            frame: self.frame,
-            units: UnitCounts { total: crowd.len(), ..UnitCounts::default() },
-            fading_units: crowd.fading_count(),
-            draws: self.scene.views.lists.draw_count(),
-            upload_bytes: recorder.uploader.end_frame(),
-            model_upload_bytes: self.scene.resident.models.end_frame(),
-            loading_models: self.scene.resident.models.loading().len(),
-            memory: self.scene.gpu_memory(),
-            watched: self.watched.filter(|&unit| crowd.contains(unit)),
-            ..RenderStats::default()
-        };
-        self.stats.read(recorder, &self.scene, known);
-        Ok(())
+        if self.recording.take_dropped() {
+            self.resync();
+        }
+        let result = self.recording.record(gpu, |recorder| work(&mut self.state, recorder));
+        result.map_err(RenderError::Device).inspect_err(|_| self.resync())?
     }
 }

@@ -47,7 +47,8 @@ impl Anchors {
                 compiler.device(),
                 "Anchors::placed",
                 wgpu::BufferUsages::empty(),
-            ),
+            )
+            .holding("the number of anchors"),
             sources: Stream::new(compiler, "Anchors::sources"),
             places: Vec::new(),
             known: HashMap::new(),
@@ -125,12 +126,15 @@ impl Anchors {
         crowd: &Crowd,
         update: &Update<'_>,
     ) -> Result<()> {
-        let count = self.places.len();
-        if count == 0 {
+        if self.places.is_empty() {
             return Ok(());
         }
-        self.sweep(crowd, SWEPT_PER_FRAME);
-        self.placed.reserve(recorder.device, count as u64 * ANCHOR_BYTES)?;
+        // A crowd that has lost most of its anchors' units is swept within a hundred frames.
+        let is_outnumbered = self.known.len() > 4 * crowd.len();
+        self.sweep(crowd, SWEPT_PER_FRAME + usize::from(is_outnumbered) * self.places.len() / 100);
+        let count = self.places.len();
+        self.placed.fit(recorder, count as u64 * ANCHOR_BYTES)?;
+        self.sources.trim(recorder, count);
         let newest_model = update.models().flatten().map(|(_, revision)| revision).max();
         let is_renumbered = std::mem::replace(&mut self.newest_model, newest_model) != newest_model;
         let mut changed = std::mem::take(&mut self.changed);

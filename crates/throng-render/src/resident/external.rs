@@ -39,14 +39,19 @@ pub struct ExternalSlots {
 pub(crate) struct ExternalPages(Vec<(Range<usize>, Option<usize>)>);
 
 impl ExternalPages {
-    /// The model of every page, given those of the crowd's.
+    /// The model of every page up to the last that has one, given those of the crowd's.
     pub fn after(&self, crowd_pages: impl Iterator<Item = Option<usize>>) -> Vec<Option<usize>> {
         let mut pages: Vec<Option<usize>> = crowd_pages.collect();
+        pages.truncate(pages.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         for (range, model) in &self.0 {
             pages.resize(range.start, None);
             pages.resize(range.end, *model);
         }
         pages
+    }
+
+    pub fn first_page(&self) -> Option<usize> {
+        self.0.first().map(|(pages, _)| pages.start)
     }
 
     fn slots(&self) -> Range<usize> {
@@ -66,8 +71,8 @@ pub(crate) struct ExternalPools {
 }
 
 /// Pools leave the crowd room to grow, since they must all move when it reaches them.
-fn first_page(crowd: &Crowd) -> usize {
-    let pages = crowd.capacity() / PAGE_SLOTS;
+fn first_page(crowd_slots: usize) -> usize {
+    let pages = crowd_slots / PAGE_SLOTS;
     (pages + 1).next_multiple_of((pages.next_power_of_two() / 8).max(16))
 }
 
@@ -76,7 +81,7 @@ impl ExternalPools {
     pub fn admit(
         &mut self,
         limits: &wgpu::Limits,
-        crowd: &Crowd,
+        (crowd, crowd_slots): (&Crowd, usize),
         pools: &[&Arc<ExternalPool>],
     ) -> Result<()> {
         let mut all = Vec::from_iter(self.pools.iter().filter_map(Weak::upgrade));
@@ -87,7 +92,7 @@ impl ExternalPools {
             }
         }
         if all.len() > known {
-            check_room(limits, &lay_out(crowd, &all))?;
+            check_room(limits, &lay_out(crowd, crowd_slots, &all))?;
             (self.pools, self.is_stale) = (all.iter().map(Arc::downgrade).collect(), true);
         }
         Ok(())
@@ -103,7 +108,8 @@ impl ExternalPools {
     ) -> Result<()> {
         self.pools.retain(|pool| pool.strong_count() > 0);
         self.had_any |= !self.pools.is_empty();
-        let pages = lay_out(crowd, &Vec::from_iter(self.pools.iter().filter_map(Weak::upgrade)));
+        let pools = Vec::from_iter(self.pools.iter().filter_map(Weak::upgrade));
+        let pages = lay_out(crowd, instances.crowd_slots, &pools);
         if !self.had_any || (pages == self.pages && !self.is_stale && !update.is_first()) {
             return Ok(());
         }
@@ -116,7 +122,9 @@ impl ExternalPools {
         // The crowd takes it that slots which it has never written are empty.
         let old = self.pages.slots();
         let keeps_old = update.is_first() || old.is_empty();
-        let first_empty = if keeps_old { crowd.capacity() } else { old.start };
+        let first_empty = if keeps_old { instances.crowd_slots } else { old.start };
+        let first_empty =
+            pages.first_page().map_or(first_empty, |it| first_empty.min(it * PAGE_SLOTS));
         let looks = instances.looks.records().buffer();
         let offset = (first_empty * size_of::<abi::Look>()) as u64;
         if offset < looks.size() {
@@ -155,13 +163,18 @@ impl ExternalPools {
         pools.filter_map(|(pool, (_, model))| model.and_then(|_| pool.upgrade())).collect()
     }
 
+    /// Past the last slot of the last pool.
+    pub fn end_slot(&self) -> usize {
+        self.pages.slots().end
+    }
+
     pub fn slot_count(&self) -> usize {
         self.pages.slots().len()
     }
 }
 
-fn lay_out(crowd: &Crowd, pools: &[Arc<ExternalPool>]) -> ExternalPages {
-    let mut end = first_page(crowd);
+fn lay_out(crowd: &Crowd, crowd_slots: usize, pools: &[Arc<ExternalPool>]) -> ExternalPages {
+    let mut end = first_page(crowd_slots);
     let place = |pool: &Arc<ExternalPool>| {
         let start = end;
         end += pool.slot_count.div_ceil(PAGE_SLOTS);

@@ -66,7 +66,7 @@ impl InstanceWriter {
         self.written_with = None;
     }
 
-    /// Readies it for a frame, and says whether every slot must be written again.
+    /// Readies it for the next kernel, and says whether every slot must be written again.
     pub fn begin(
         &mut self,
         recorder: &mut Recorder<'_>,

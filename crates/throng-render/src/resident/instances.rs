@@ -3,9 +3,13 @@
 use std::ops::Range;
 
 use glam::Vec4;
-use throng_crowd::sync::{PhaseFormula, SlotLook, SlotPlayback, Update};
-use throng_crowd::{Color, PlayMode, Transform};
-use throng_gpu::internal::{Binding, Compiler, Recorder, Resources, Stream, max_binding_bytes};
+use throng_crowd::sync::{
+    PhaseFormula, SlotLook, SlotPlayback, Update, reserved_slots, used_slots,
+};
+use throng_crowd::{Color, Crowd, PlayMode, Transform};
+use throng_gpu::internal::{
+    Binding, Compiler, Idle, Recorder, Resources, Stream, max_binding_bytes,
+};
 
 use super::waiting::Waiting;
 use crate::abi::{self, PAGE_SLOTS, split};
@@ -24,6 +28,9 @@ pub(crate) struct Instances {
     /// A few zeros until the game gives a unit numbers of its own.
     user_data: Stream<[f32; 4]>,
     links: Stream<abi::Link>,
+    /// The crowd's slots that the GPU holds. Those past them are empty.
+    pub crowd_slots: usize,
+    idle: Idle,
     pub link_count: usize,
     pub any_translucent: bool,
 }
@@ -36,6 +43,8 @@ impl Instances {
             looks: Stream::new(compiler, "Instances::looks"),
             user_data: Stream::new(compiler, "Instances::user_data"),
             links: Stream::new(compiler, "Instances::links"),
+            crowd_slots: 0,
+            idle: Idle::default(),
             link_count: 0,
             any_translucent: false,
         }
@@ -58,6 +67,34 @@ impl Instances {
             .with(Binding::Links, &self.links)
     }
 
+    /// The slots that it will hold of a crowd, unless they shrink.
+    pub fn slots_for(&self, crowd: &Crowd, limits: &wgpu::Limits) -> usize {
+        let most = crowd.capacity().min(max_slots(limits) as usize);
+        let (used, page) = (used_slots(crowd), PAGE_SLOTS as usize);
+        let grown =
+            if used > self.crowd_slots { (used + used / 8).next_multiple_of(page) } else { 0 };
+        grown.max(self.crowd_slots).max(reserved_slots(crowd)).min(most)
+    }
+
+    /// Follows the crowd's size. It comes before the pools are laid out after it.
+    pub fn resize(&mut self, crowd: &Crowd, update: &Update<'_>, limits: &wgpu::Limits) {
+        let needed = used_slots(crowd).max(reserved_slots(crowd));
+        let shrunk = self.idle.shrunk(needed as u64, self.crowd_slots as u64);
+        if let Some(slots) = update.is_first().then_some(0).or(shrunk) {
+            self.crowd_slots = slots as usize;
+        }
+        self.crowd_slots = self.slots_for(crowd, limits);
+    }
+
+    /// Gives back the room past `end_slot` once it has lain idle.
+    pub fn trim(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>, end_slot: usize) {
+        self.transforms.trim(recorder, end_slot);
+        self.playbacks.trim(recorder, end_slot);
+        self.looks.trim(recorder, end_slot);
+        self.user_data.trim(recorder, if update.any_user_data() { self.crowd_slots } else { 0 });
+        self.links.trim(recorder, self.link_count);
+    }
+
     /// Uploads what has changed.
     pub fn update(
         &mut self,
@@ -72,22 +109,23 @@ impl Instances {
             }
         }
         let transforms = update.transforms();
-        let slots = transforms.len();
-        self.transforms.update(recorder, slots, &update.changed_transforms(), |slot| {
+        let slots = self.crowd_slots;
+        let held = |runs: Vec<Range<usize>>| clipped(runs, slots);
+        self.transforms.update(recorder, slots, &held(update.changed_transforms()), |slot| {
             transform_record(&transforms[slot])
         })?;
-        self.playbacks.update(recorder, slots, &update.changed_playback(), |slot| {
+        self.playbacks.update(recorder, slots, &held(update.changed_playback()), |slot| {
             update.playback(slot).map(playback_record).unwrap_or_default()
         })?;
         let roots: &[u32; 256] = &COLOR_ROOTS;
         for changed in [update.changed_looks(), shown_or_hidden] {
-            self.looks.update(recorder, slots, &changed, |slot| {
+            self.looks.update(recorder, slots, &held(changed), |slot| {
                 look_record(waiting.look(update, slot), roots)
             })?;
         }
         self.any_translucent = update.any_translucent();
         if update.any_user_data() {
-            self.user_data.update(recorder, slots, &update.changed_user_data(), |slot| {
+            self.user_data.update(recorder, slots, &held(update.changed_user_data()), |slot| {
                 update.user_data(slot)
             })?;
         }
@@ -105,6 +143,12 @@ impl Instances {
         })?;
         Ok(())
     }
+}
+
+fn clipped(mut runs: Vec<Range<usize>>, len: usize) -> Vec<Range<usize>> {
+    runs.retain(|run| run.start < len);
+    runs.iter_mut().for_each(|run| run.end = run.end.min(len));
+    runs
 }
 
 #[inline]

@@ -8,13 +8,14 @@ mod instances;
 mod models;
 mod poses;
 mod tables;
+mod visits;
 mod waiting;
 
 use std::sync::Arc;
 
 use throng_crowd::Crowd;
-use throng_crowd::sync::Cursor;
-use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge, max_binding_bytes};
+use throng_crowd::sync::{Cursor, used_slots};
+use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge};
 
 use crate::abi::{self, MATRIX_PAIRS, split};
 use crate::api::{GpuMemory, Result};
@@ -28,8 +29,9 @@ pub use instance_writer::{ExternalStyle, InstanceWriter};
 use instances::Instances;
 pub use instances::max_slots;
 use models::Models;
-use poses::Poses;
+use poses::{Poses, Room, max_posed_slots};
 use tables::Tables;
+use visits::Visits;
 use waiting::Waiting;
 
 const DEFAULT_POSE_BUDGET_BYTES: u64 = 32 << 20;
@@ -46,6 +48,29 @@ pub(crate) struct Needs {
     pub wide_weights: bool,
 }
 
+impl Needs {
+    /// Every combination, with wide weights only if asked.
+    pub fn all(wide_weights: bool) -> Vec<Self> {
+        let from_bits = |bits: u8| Self {
+            cutouts: bits & 1 != 0,
+            translucent: bits & 2 != 0,
+            wide_weights: bits & 4 != 0,
+        };
+        (0..if wide_weights { 8 } else { 4 }).map(from_bits).collect()
+    }
+}
+
+/// Most slots that a device can draw with all that the options ask for.
+pub(crate) fn max_units(context: &Context) -> u64 {
+    let limits = context.device().limits();
+    max_slots(&limits).min(max_posed_slots(&limits, context.options.motion_vectors))
+}
+
+pub(crate) fn check_size(limits: &wgpu::Limits, crowd: &Crowd) -> Result<()> {
+    let what = "the crowd's capacity, in units,";
+    Ok(TooLarge::check(what, used_slots(crowd) as u64, max_slots(limits))?)
+}
+
 pub(crate) struct Resident {
     pub models: Models,
     pub tables: Tables,
@@ -57,7 +82,10 @@ pub(crate) struct Resident {
     pub pose_budget_bytes: u64,
     /// Changes when the slots come to hold another crowd's units.
     pub crowd_epoch: u64,
+    /// Of the last frame.
+    pub room: Room,
     poses: Poses,
+    visits: Visits,
     waiting: Waiting,
     cursor: Cursor,
     tick: u64,
@@ -77,7 +105,9 @@ impl Resident {
             assignment: Assignment::default(),
             pose_budget_bytes: DEFAULT_POSE_BUDGET_BYTES,
             crowd_epoch: 0,
+            room: Room::default(),
             poses: Poses::new(device),
+            visits: Visits::new(compiler),
             waiting: Waiting::default(),
             cursor: Cursor::default(),
             tick: 0,
@@ -93,21 +123,26 @@ impl Resident {
 
     /// Uploads the crowd's changes.
     pub fn upload(&mut self, recorder: &mut Recorder<'_>, crowd: &Crowd) -> Result<()> {
-        let most = max_slots(&recorder.device.limits());
-        TooLarge::check("the crowd's capacity, in units,", crowd.capacity() as u64, most)?;
+        let limits = recorder.device.limits();
+        check_size(&limits, crowd)?;
         let update = self.cursor.read(crowd);
         self.crowd_epoch += u64::from(update.is_first());
         (self.tick, self.unit_count) = (update.tick(), crowd.len());
         let mut upload = || {
             let changes = (crowd, &update);
+            self.instances.resize(crowd, &update, &limits);
             self.external.update(recorder, changes, &mut self.tables, &mut self.instances)?;
+            self.visits.update(recorder, &update, (crowd.len(), used_slots(crowd)))?;
+            self.tables.set_listed_visits(&self.visits.models);
             self.tables.update(recorder, &mut self.models, changes, &mut self.assignment)?;
             let shown_or_hidden = self.waiting.follow(self.models.loading(), &update);
             self.instances.update(recorder, &update, (&self.waiting, shown_or_hidden))?;
+            let end_slot = self.instances.crowd_slots.max(self.external.end_slot());
+            self.instances.trim(recorder, &update, end_slot);
             self.blends.update(recorder, &update)?;
             self.anchors.update(recorder, crowd, &update)
         };
-        upload().inspect_err(|_| self.forget())
+        upload().inspect_err(|_| self.cursor = Cursor::default())
     }
 
     /// Finds room for a frame's poses, and gives all of its record that does not depend on views.
@@ -116,28 +151,35 @@ impl Resident {
         recorder: &mut Recorder<'_>,
         tracks_motion: bool,
     ) -> Result<abi::Frame> {
+        let (blends, links) = (self.blends.count() as u64, self.instances.link_count as u64);
+        let matrices = self.blends.wanted_matrices().min(self.pose_budget_bytes / MATRIX_BYTES);
+        let slots = self.tables.frame.slot_capacity.into();
+        self.room = Room { tracks_motion, blends, matrices }.fitted(
+            &recorder.device.limits(),
+            slots,
+            links,
+        )?;
         let mut frame = abi::Frame {
             tick: split(self.tick),
-            blend_count: self.blends.count() as u32,
-            link_count: self.instances.link_count as u32,
+            blend_count: self.room.blends as u32,
+            link_count: links as u32,
             ..self.tables.frame
         };
-        let matrix_room = self.matrix_room(recorder.device);
-        self.poses.begin(recorder, &mut frame, matrix_room, tracks_motion, self.models.epoch)?;
+        self.poses.begin(recorder, &mut frame, self.room, self.models.epoch)?;
         Ok(frame)
     }
 
-    /// The matrices that a frame has room for.
-    pub fn matrix_room(&self, device: &wgpu::Device) -> u64 {
-        // Two frames' matrices share a buffer with every unit's pose.
-        let bytes = self.pose_budget_bytes.min(max_binding_bytes(&device.limits()) / 4);
-        self.blends.wanted_matrices().min(bytes / MATRIX_BYTES)
+    /// The blended units that the last frame had no room for.
+    pub fn blend_overflow(&self) -> usize {
+        let with_records = self.room.blends as usize;
+        self.blends.count() - with_records + self.blends.waiting_count(with_records)
     }
 
     pub fn resources(&self) -> Resources<'_> {
         (self.models.resources())
             .and(&self.instances.resources())
             .and(&self.blends.resources())
+            .and(&self.visits.resources())
             .and(&self.anchors.resources())
             .with(Binding::Poses, &self.poses.buffer)
     }
@@ -176,6 +218,7 @@ impl Resident {
         GpuMemory {
             unit_bytes: self.instances.gpu_bytes()
                 + self.blends.unit_bytes()
+                + self.visits.gpu_bytes()
                 + self.anchors.gpu_bytes()
                 + self.poses.buffer.buffer().size(),
             model_bytes: self.models.gpu_bytes() + self.blends.model_bytes(),

@@ -4,12 +4,52 @@
 
 use std::ops::Range;
 
-use throng_gpu::internal::{GrowingBuffer, Recorder};
+use throng_gpu::internal::{GrowingBuffer, Recorder, TooLarge, max_binding_bytes};
 
 use crate::abi::{self, BLEND_RECORD_PAIRS, HISTORY_PAIRS, MATRIX_PAIRS, NONE};
 use crate::api::Result;
 
 const PAIR_BYTES: u64 = 8;
+
+/// The most that one frame's part may take. Two of them and a gap share the buffer for motion.
+fn part_pairs(limits: &wgpu::Limits, tracks_motion: bool) -> u64 {
+    max_binding_bytes(limits) / PAIR_BYTES / 32 * if tracks_motion { 15 } else { 32 }
+}
+
+fn pairs_per_slot(tracks_motion: bool) -> u64 {
+    (1 + HISTORY_PAIRS * u32::from(tracks_motion)).into()
+}
+
+/// Most slots whose poses a device can hold.
+pub(crate) fn max_posed_slots(limits: &wgpu::Limits, tracks_motion: bool) -> u64 {
+    let slots = part_pairs(limits, tracks_motion) / pairs_per_slot(tracks_motion);
+    slots - slots % u64::from(abi::PAGE_SLOTS)
+}
+
+/// How much of a frame's optional work there is room for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Room {
+    pub tracks_motion: bool,
+    pub blends: u64,
+    pub matrices: u64,
+}
+
+impl Room {
+    /// As much of itself as fits beside every slot's pose and every attachment's record.
+    pub fn fitted(self, limits: &wgpu::Limits, slots: u64, links: u64) -> Result<Self, TooLarge> {
+        let record_pairs = u64::from(BLEND_RECORD_PAIRS);
+        let left =
+            |motion: bool| part_pairs(limits, motion).checked_sub(slots * pairs_per_slot(motion));
+        let holds_links = |left: u64| left >= links * record_pairs;
+        let tracks_motion = self.tracks_motion && left(true).is_some_and(holds_links);
+        let left = left(tracks_motion).unwrap_or(0);
+        TooLarge::check("the crowd, in attachments,", links, left / record_pairs)?;
+        let left = left - links * record_pairs;
+        let matrices = self.matrices.min(left / 4 / u64::from(MATRIX_PAIRS));
+        let blends = self.blends.min((left - matrices * u64::from(MATRIX_PAIRS)) / record_pairs);
+        Ok(Self { tracks_motion, blends, matrices })
+    }
+}
 
 /// One frame's part of the buffer, in pairs of words.
 struct Part {
@@ -36,23 +76,24 @@ impl Poses {
         &mut self,
         recorder: &mut Recorder<'_>,
         frame: &mut abi::Frame,
-        matrix_room: u64,
-        tracks_motion: bool,
+        Room { tracks_motion, matrices, .. }: Room,
         tables_epoch: u64,
     ) -> Result<()> {
-        let previous =
+        let mut previous =
             self.previous.take().filter(|part| tracks_motion && part.tables_epoch == tables_epoch);
         let slots = u64::from(frame.slot_capacity);
-        let slot_pairs = slots * u64::from(1 + HISTORY_PAIRS * u32::from(tracks_motion));
+        let slot_pairs = slots * pairs_per_slot(tracks_motion);
         let pairs = slot_pairs
             + u64::from(BLEND_RECORD_PAIRS) * u64::from(frame.blend_count + frame.link_count)
-            + u64::from(MATRIX_PAIRS) * matrix_room;
+            + u64::from(MATRIX_PAIRS) * matrices;
         // The gap lets the next frame return to the start even if it has grown a little.
-        let start = previous
-            .as_ref()
-            .filter(|part| pairs > part.pairs.start)
-            .map_or(0, |part| part.pairs.end + pairs / 16);
-        let replaced = self.buffer.reserve(recorder.device, PAIR_BYTES * (start + pairs))?;
+        let after =
+            |part: &Part| if pairs > part.pairs.start { part.pairs.end + pairs / 16 } else { 0 };
+        let most = max_binding_bytes(&recorder.device.limits()) / PAIR_BYTES;
+        previous.take_if(|part| after(part) + pairs > most);
+        let start = previous.as_ref().map_or(0, after);
+        let end = previous.as_ref().map_or(0, |part| part.pairs.end).max(start + pairs);
+        let replaced = self.buffer.fit(recorder, PAIR_BYTES * end)?;
         if let Some(old) = replaced.filter(|_| previous.is_some()) {
             recorder.encoder.copy_buffer_to_buffer(&old, 0, self.buffer.buffer(), 0, old.size());
         }

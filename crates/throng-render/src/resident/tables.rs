@@ -5,7 +5,7 @@ use std::ops::Range;
 use throng_asset::data::Facing;
 use throng_crowd::Crowd;
 use throng_crowd::sync::Update;
-use throng_gpu::internal::{Recorder, TooLarge};
+use throng_gpu::internal::Recorder;
 
 use super::external::ExternalPages;
 use super::models::Models;
@@ -31,6 +31,8 @@ pub(crate) struct Tables {
     layout_version: Option<([u64; 3], u32)>,
     part_sets_version: Option<u64>,
     external_pages: ExternalPages,
+    /// The model of each visit whose slots are listed, in a sparse crowd.
+    listed_visits: Option<Vec<usize>>,
     /// What follows the models' words, up to the part sets.
     words: Vec<Word>,
 }
@@ -44,6 +46,7 @@ impl Tables {
             layout_version: None,
             part_sets_version: None,
             external_pages: ExternalPages::default(),
+            listed_visits: None,
             words: Vec::new(),
         }
     }
@@ -51,6 +54,13 @@ impl Tables {
     /// Has the next update add these pages to the crowd's.
     pub fn set_external_pages(&mut self, pages: ExternalPages) {
         (self.external_pages, self.layout_version) = (pages, None);
+    }
+
+    /// Has the next update make these visits in place of the crowd's pages.
+    pub fn set_listed_visits(&mut self, models: &Option<Vec<usize>>) {
+        if self.listed_visits != *models {
+            (self.listed_visits, self.layout_version) = (models.clone(), None);
+        }
     }
 
     /// Follows the crowd's models, pages and part sets.
@@ -69,11 +79,6 @@ impl Tables {
             self.layout_version.replace(version) != Some(version) || update.is_first();
         if layout_is_new {
             let settings = self.settings(update, assignment.of_models(crowd));
-            TooLarge::check(
-                "the crowd, in materials,",
-                self.materials.len() as u64,
-                abi::NO_MATERIAL.into(),
-            )?;
             self.lay_out(models, update, &settings);
         }
 
@@ -121,7 +126,7 @@ impl Tables {
                     .unwrap_or(usize::MAX)
                     .min(MAX_LODS as usize) as u32,
                 bounds_margin: self.materials[material].bounds_margin(),
-                material: material as u32,
+                material: self.materials[material].id(),
             }
         };
         update.models().enumerate().map(of_model).collect()
@@ -129,8 +134,15 @@ impl Tables {
 
     fn lay_out(&mut self, models: &Models, update: &Update<'_>, settings: &[abi::Settings]) {
         let page_models = self.external_pages.after(update.page_models());
+        let first_whole_page = match self.listed_visits {
+            Some(_) => self.external_pages.first_page().unwrap_or(page_models.len()),
+            None => 0,
+        };
+        let listed = self.listed_visits.as_deref().unwrap_or_default();
+        let visit_models =
+            listed.iter().copied().map(Some).chain(page_models[first_whole_page..].iter().copied());
         let mut first_pages = vec![abi::Page::default(); models.wanted.len()];
-        for model in page_models.iter().copied().flatten() {
+        for model in visit_models.clone().flatten() {
             first_pages[model].count_stride += 1;
             first_pages[model].model_index = model as u32;
         }
@@ -144,33 +156,33 @@ impl Tables {
             }
         }
 
-        // Empty pages at the end are reserved room, which the passes need not visit.
-        let page_count = page_models
-            .iter()
-            .copied()
-            .rposition(|model| model.is_some())
-            .map_or(0, |last| last + 1);
-        let mut next_pages = first_pages.clone();
-        let pages = page_models.iter().copied().take(page_count).map(|model| {
+        let mut next_visits = first_pages.clone();
+        let visits = visit_models.map(|model| {
             model.map_or_else(abi::Page::default, |model| {
-                let page = next_pages[model];
-                next_pages[model].first_count += 1;
-                page
+                let visit = next_visits[model];
+                next_visits[model].first_count += 1;
+                visit
             })
         });
 
         let base = models.pools().layout_address();
         self.words.clear();
-        let pages_address = base + push_records(&mut self.words, pages.map(abi::Page::packed));
+        let visits_address = base + push_records(&mut self.words, visits.map(abi::Page::packed));
+        let visit_count = self.words.len() as u32;
+        let page = |model: &Option<usize>| model.map_or([0; 4], |it| first_pages[it].packed());
+        let pages_address = match self.listed_visits {
+            Some(_) => base + push_records(&mut self.words, page_models.iter().map(page)),
+            None => visits_address,
+        };
         let models_address =
             base + push_records(&mut self.words, first_pages.iter().map(|page| page.packed()));
         let settings_address = base + push_records(&mut self.words, settings.iter().copied());
         let first_draw = self.words.len() as u32;
         self.runs.clear();
         for material in 0..self.materials.len() {
-            let users = first_pages
-                .iter()
-                .filter(|page| settings[page.model_index as usize].material as usize == material);
+            let id = self.materials[material].id();
+            let users =
+                first_pages.iter().filter(|it| settings[it.model_index as usize].material == id);
             for facing in Facing::ALL {
                 let start = push_records(&mut self.words, draws(models, users.clone(), facing));
                 let draws = start - first_draw..self.words.len() as u32 - first_draw;
@@ -178,8 +190,11 @@ impl Tables {
             }
         }
         self.frame = abi::Frame {
-            page_count: page_count as u32,
-            slot_capacity: page_count as u32 * abi::PAGE_SLOTS,
+            slot_capacity: page_models.len() as u32 * abi::PAGE_SLOTS,
+            visit_count,
+            visits_address,
+            listed_visit_count: listed.len() as u32,
+            first_whole_page: first_whole_page as u32,
             pages_address,
             settings_address,
             models_address,

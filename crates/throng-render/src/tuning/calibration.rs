@@ -9,11 +9,11 @@ use throng_gpu::internal::{Recorder, Timer, create_target};
 use throng_gpu::{DepthMode, View, ViewId};
 
 use super::probe_model::{EDGE, TRIANGLES, probe_model};
-use crate::api::{Lighting, Result, Show, Target};
+use crate::api::{Raster, Result, Show};
 use crate::context::Context;
 use crate::frame::Scene;
 use crate::material::Material;
-use crate::views::{Costs, FrameSettings};
+use crate::views::{Costs, FrameSettings, Lightings, check_views};
 
 const TARGET_PX: u32 = 512;
 const SMALL_VIEW_PX: u32 = 64;
@@ -44,7 +44,7 @@ const WORKLOADS: [Workload; 6] = [
 /// Each workload by hardware, then by compute.
 const TRIALS: usize = 2 * WORKLOADS.len();
 
-/// A trial, and what it took.
+/// A trial, and what it took: for ever, if it lacks a timestamp.
 type TrialNs = (usize, f32);
 
 pub(crate) struct Calibration {
@@ -107,6 +107,7 @@ impl Calibration {
         recorder: &mut Recorder<'_>,
         context: &Context,
     ) -> Result<Option<Costs>> {
+        self.timer.resolve(recorder.device, recorder.queue, recorder.encoder);
         for (trial, ns) in
             self.results.1.get_mut().into_iter().flat_map(|receiver| receiver.try_iter())
         {
@@ -188,50 +189,35 @@ impl Calibration {
             orthographic(-half, half, -half, half, near, far),
             [view_px; 2],
         )
-        .layers(1 << (trial / 2));
-        let settings = FrameSettings {
-            lighting: Lighting::default(),
-            show: Show::Lit,
-            costs: [[Costs::NEVER, Costs::ALWAYS][trial % 2]; 2],
-            host_depths: &[],
-        };
+        .layers(1 << (trial / 2))
+        .sample_count(1);
+        let costs = [Costs::NEVER, Costs::ALWAYS][trial % 2];
+        let settings = FrameSettings { show: Show::Lit, raster: Raster::Auto, costs };
+        let cameras = check_views(context, &Lightings::default(), &[], &[view])?;
         self.scene.upload(recorder, &self.crowd)?;
-        self.scene.prepare(recorder, context, &[view], &settings)?;
+        self.scene.prepare(recorder, context, cameras, &settings)?;
 
         let clear = wgpu::LoadOp::Clear(context.options.depth_mode.clear_value());
         let mut pass = recorder.render_pass("calibration", Some(&self.color), &self.depth, clear);
         pass.set_viewport(0.0, 0.0, view_px as f32, view_px as f32, 0.0, 1.0);
-        self.scene.draw(
-            &mut pass,
-            context,
-            view.id(),
-            Target { sample_count: 1, ..context.options.target() },
-            None,
-        )?;
+        self.scene.draw(&mut pass, context, view.id(), None, None)?;
         drop(pass);
 
         let sender = self.results.0.clone();
-        recorder.timer.collect_with(
-            recorder.device,
-            recorder.queue,
-            recorder.encoder,
-            move |times| {
-                let ms: f64 = times
-                    .iter()
-                    .filter(|time| !["animate", "cull"].contains(&time.name))
-                    .map(|time| time.ms)
-                    .sum();
-                // The renderer may be gone by now.
-                sender.send((trial, (ms * 1e6) as f32)).ok();
-            },
-        );
+        recorder.timer.close_with(recorder.encoder, move |times| {
+            let drawing = times.passes.iter().filter(|it| !["animate", "cull"].contains(&it.name));
+            let ms: f64 =
+                if times.has_gaps { f64::INFINITY } else { drawing.map(|it| it.ms).sum() };
+            // The renderer may be gone by now.
+            sender.send((trial, (ms * 1e6) as f32)).ok();
+        });
         Ok(())
     }
 }
 
 fn costs(least_ns: &[f32; TRIALS], units: &[u32; WORKLOADS.len()]) -> Costs {
     // Some browsers round every timestamp so coarsely that nothing here takes any time.
-    if least_ns[4..].contains(&0.0) {
+    if least_ns[4..].contains(&0.0) || least_ns.contains(&f32::INFINITY) {
         return Costs::RULE;
     }
     let extra_ns = |workload: usize| least_ns[2 * workload + 1] - least_ns[2 * workload];
@@ -275,5 +261,8 @@ mod tests {
                 < 0.01
         );
         assert_eq!(costs(&[0.0; TRIALS], &units), Costs::RULE);
+        let mut one_lost = times;
+        one_lost[1] = f32::INFINITY;
+        assert_eq!(costs(&one_lost, &units), Costs::RULE);
     }
 }

@@ -3,14 +3,13 @@
 mod calibration;
 mod probe_model;
 
-use throng_gpu::View;
 use throng_gpu::internal::{Recorder, pixel_count};
 
 use crate::api::{Raster, Result};
 use crate::context::Context;
 use crate::material::Material;
 use crate::resident::Resident;
-use crate::views::Costs;
+use crate::views::{Camera, Costs};
 use calibration::Calibration;
 
 /// With fewer triangles than this for each pixel, no device gains enough to be worth measuring.
@@ -40,32 +39,28 @@ impl Tuning {
         }
     }
 
-    /// This frame's costs for cameras and for shadow cascades, after any step of calibration.
+    /// This frame's costs, after any step of calibration.
     pub fn costs(
         &mut self,
         recorder: &mut Recorder<'_>,
         context: &Context,
         raster: Raster,
         resident: &Resident,
-        views: &[View],
-    ) -> Result<[Costs; 2]> {
-        let is_busy = |view: &View| {
-            resident.triangle_bound() as f32
-                > CALIBRATION_TRIANGLES_PER_PX * pixel_count(view.size()) as f32
+        cameras: &[Camera],
+    ) -> Result<Costs> {
+        let is_busy = |camera: &Camera| {
+            let least = CALIBRATION_TRIANGLES_PER_PX * pixel_count(camera.view.size()) as f32;
+            !camera.is_empty && resident.triangle_bound() as f32 > least
         };
-        let costs = match raster {
-            Raster::Compute => return Ok([Costs::ALWAYS; 2]),
-            Raster::Hardware => return Ok([Costs::NEVER; 2]),
-            Raster::Rule => Costs::RULE,
-            Raster::Auto => self.measure(
-                recorder,
-                context,
-                resident.builtin_material(),
-                views.iter().any(is_busy),
-            )?,
-        };
-        // The software rasteriser gives all samples of a pixel one colour. Shadow maps have one.
-        Ok([if context.options.sample_count > 1 { Costs::NEVER } else { costs }, costs])
+        match raster {
+            Raster::Compute => Ok(Costs::ALWAYS),
+            Raster::Hardware => Ok(Costs::NEVER),
+            Raster::Rule => Ok(Costs::RULE),
+            Raster::Auto => {
+                let is_worth_it = cameras.iter().any(is_busy);
+                self.measure(recorder, context, resident.builtin_material(), is_worth_it)
+            }
+        }
     }
 
     fn measure(

@@ -97,7 +97,7 @@ pub(crate) fn fit_cascades(
     spheres.into_iter().map(cascade).collect()
 }
 
-/// In view space. Distances are along the near plane's normal, from the eye.
+/// In view space. Distances are from the eye, along the way that it looks.
 struct Frustum {
     /// For each edge: its point at distance 0, and its change over a distance of 1.
     edges: [(DVec3, DVec3); 4],
@@ -108,17 +108,24 @@ struct Frustum {
 
 impl Frustum {
     fn new(clip_from_view: DMat4, depth_mode: DepthMode) -> Self {
-        let (z, w) = (clip_from_view.row(2), clip_from_view.row(3));
-        let (near, far) = if depth_mode == DepthMode::Standard { (z, w - z) } else { (w - z, z) };
-        let forward = near.truncate().normalize();
-        let distance = |plane: DVec4| -plane.w / plane.truncate().dot(forward);
-        let view_from_clip = clip_from_view.inverse();
-        let edges = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| {
-            let [a, b] = [0.25, 0.75].map(|z| view_from_clip.project_point3(DVec3::new(x, y, z)));
-            let step = (b - a) / (b - a).dot(forward);
-            (a - step * a.dot(forward), step)
+        let ([near, far], forward) = depth_mode.planes_and_forward(clip_from_view);
+        let [x, y, w] = [0, 1, 3].map(|row| clip_from_view.row(row));
+        let edges = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(right, up)| {
+            let (side, top) = (x - w * right, y - w * up);
+            let solve =
+                DMat3::from_cols(side.truncate(), top.truncate(), forward).transpose().inverse();
+            (solve * DVec3::new(-side.w, -top.w, 0.0), solve.z_axis)
         });
-        let (near, far) = (distance(near), distance(far));
+        // Where each edge enters the near plane or leaves the far one. An oblique one may miss both.
+        let crossings = |plane: DVec4, sign: f64| {
+            edges.map(|(start, step)| match plane.truncate().dot(step) {
+                slope if slope * sign > 0.0 => -plane.dot(start.extend(1.0)) / slope,
+                _ => f64::INFINITY,
+            })
+        };
+        let near = crossings(near, 1.0).into_iter().fold(f64::INFINITY, f64::min);
+        let near = if near.is_finite() { near } else { 0.0 };
+        let far = crossings(far, -1.0).into_iter().fold(f64::NEG_INFINITY, f64::max);
         Self {
             edges,
             near,

@@ -7,7 +7,7 @@ use throng_gpu::internal::{Binding, Bindings, Recorder, Resource, Resources};
 use super::cameras::Camera;
 use super::cascades::light_axes;
 use super::jitter::{jitter_matrix, unjittered};
-use super::shadow_maps::create_maps;
+use super::shadow_maps::{ShadowMaps, create_maps};
 use crate::abi::{self, MAX_VIEWS, ThrongPrivateLighting};
 use crate::api::{Lighting, Show, ToneMapping, encodes_srgb};
 use crate::context::Context;
@@ -50,36 +50,36 @@ impl LightBindings {
         &mut self,
         recorder: &mut Recorder<'_>,
         context: &Context,
-        (lighting, show): (&Lighting, Show),
+        show: Show,
         cameras: &[Camera],
-        shadow_maps: &wgpu::TextureView,
+        shadow_maps: &ShadowMaps,
     ) {
-        let shared = shared_record(lighting, show, context.options.color_format);
         let mut bytes = vec![0_u8; STRIDE_BYTES * cameras.len()];
-        let mut first_cascade = 0;
         for (camera, bytes) in cameras.iter().zip(bytes.chunks_mut(STRIDE_BYTES)) {
             let previous = self.previous.iter().find(|(id, _)| *id == camera.view.id());
             let record = camera_record(
-                ThrongPrivateLighting { first_cascade, ..shared },
+                light_record(&camera.lighting, show, camera.target.color_format),
                 camera,
                 previous.map(|(_, matrix)| *matrix),
             );
             bytes[..size_of_val(&record)].copy_from_slice(bytemuck::bytes_of(&record));
-            first_cascade += record.cascade_count;
         }
         recorder.upload(&self.uniforms, 0, &bytes);
         self.previous.clear();
-        self.previous.extend(cameras.iter().map(|Camera { view, .. }| {
-            let projection = unjittered(view, view.clip_from_view().as_dmat4());
-            (view.id(), projection * view.view_from_world().as_dmat4())
-        }));
+        self.previous.extend(cameras.iter().filter(|camera| !camera.is_empty).map(
+            |Camera { view, .. }| {
+                let projection = unjittered(view, view.clip_from_view().as_dmat4());
+                (view.id(), projection * view.view_from_world().as_dmat4())
+            },
+        ));
 
         self.bindings
             .resize_with(cameras.len(), || std::array::from_fn(|_| context.light_bindings.clone()));
         for (index, pair) in self.bindings.iter_mut().enumerate() {
             let uniform =
                 Resource::Range(&self.uniforms, (index * STRIDE_BYTES) as u64, STRIDE_BYTES as u64);
-            for (bindings, maps) in pair.iter_mut().zip([shadow_maps, &self.no_maps]) {
+            let maps = shadow_maps.array(index).unwrap_or(&self.no_maps);
+            for (bindings, maps) in pair.iter_mut().zip([maps, &self.no_maps]) {
                 let resources = Resources::default()
                     .with(Binding::Lighting, uniform)
                     .with(Binding::ShadowMaps, maps)
@@ -98,14 +98,14 @@ impl LightBindings {
     }
 }
 
-fn shared_record(
+fn light_record(
     lighting: &Lighting,
     show: Show,
-    format: wgpu::TextureFormat,
+    format: Option<wgpu::TextureFormat>,
 ) -> ThrongPrivateLighting {
     let mut record = ThrongPrivateLighting {
         flags: abi::flags([
-            (abi::THRONG_PRIVATE_ENCODES_SRGB, encodes_srgb(format)),
+            (abi::THRONG_PRIVATE_ENCODES_SRGB, format.is_some_and(encodes_srgb)),
             (abi::THRONG_PRIVATE_MAPS_TONES, lighting.tone_mapping == ToneMapping::Soft),
         ]),
         to_sun: lighting.to_sun.into(),
@@ -147,7 +147,7 @@ fn camera_record(
         (jitter_matrix(&camera.view) * clip_from_world * DMat4::from_translation(eye.as_dvec3()))
             .as_mat4()
     });
-    let forward = geometry.planes[5].truncate();
+    let forward = geometry.forward;
     let world_from_view = camera.view.view_from_world().as_dmat4().inverse();
     let place: Vec4 = if camera.view.clip_from_view().row(3).truncate() == Vec3::ZERO {
         (-forward).extend(0.0)

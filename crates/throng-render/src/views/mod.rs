@@ -12,18 +12,18 @@ mod raster_targets;
 mod shadow_maps;
 
 use throng_gpu::internal::{Recorder, pixel_count};
-use throng_gpu::{DepthMode, View, ViewId};
+use throng_gpu::{DepthMode, ViewId};
 
 use crate::abi::{self, NONE};
-use crate::api::{GpuMemory, Lighting, RenderError, Result, Show, Target};
+use crate::api::{GpuMemory, Raster, RenderError, Result, Show, Target};
 use crate::context::Context;
 use crate::resident::Resident;
-use cameras::{Camera, check_views};
+pub(crate) use cameras::{Camera, Lightings, check_views};
 pub(crate) use costs::Costs;
 pub(crate) use drawing::Drawing;
 use light_bindings::LightBindings;
 pub(crate) use lists::{ViewLists, counter_words};
-pub(crate) use occluders::{HostDepth, Occluders};
+pub(crate) use occluders::HostDepth;
 pub(crate) use raster_targets::RasterTargets;
 pub use shadow_maps::ShadowCascade;
 use shadow_maps::ShadowMaps;
@@ -31,19 +31,15 @@ use shadow_maps::ShadowMaps;
 /// A pixel's 32-bit id holds a job and a triangle.
 const JOB_LIMIT: u32 = 1 << (32 - abi::JOB_TRIANGLE_BITS);
 
-pub(crate) struct FrameSettings<'a> {
-    pub lighting: Lighting,
+pub(crate) struct FrameSettings {
     pub show: Show,
-    /// For cameras, and for shadow cascades.
-    pub costs: [Costs; 2],
-    pub host_depths: &'a [HostDepth],
+    pub raster: Raster,
+    pub costs: Costs,
 }
 
 pub(crate) struct Views {
     /// Those that can be drawn.
     pub cameras: Vec<Camera>,
-    /// By camera.
-    pub occluders: Vec<Occluders>,
     /// The cameras', and then their cascades'.
     pub records: Vec<abi::View>,
     pub lists: ViewLists,
@@ -63,12 +59,11 @@ impl Views {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             cameras: Vec::new(),
-            occluders: Vec::new(),
             records: Vec::new(),
             lists: ViewLists::new(device),
             occluder_lists: None,
             targets: RasterTargets::new(device),
-            shadow_maps: ShadowMaps::new(device),
+            shadow_maps: ShadowMaps::default(),
             shadow_load: wgpu::LoadOp::Load,
             job_limit: JOB_LIMIT,
             lights: LightBindings::new(device),
@@ -91,50 +86,44 @@ impl Views {
         self.cameras.clear();
     }
 
-    pub fn open_shadows(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        context: &Context,
-        lighting: &Lighting,
-        views: &[View],
-    ) -> Result<Vec<ShadowCascade>> {
-        let limits = recorder.device.limits();
-        let cameras = check_views(&limits, context.options.depth_mode, lighting, views)?;
-        Ok(self.shadow_maps.open(recorder, &cameras))
-    }
-
-    /// Checks the views, makes room for them, and uploads their uniforms.
+    /// Makes room for the cameras, and uploads their uniforms.
     pub fn begin(
         &mut self,
         recorder: &mut Recorder<'_>,
         context: &Context,
         resident: &mut Resident,
-        views: &[View],
-        settings: &FrameSettings<'_>,
+        cameras: Vec<Camera>,
+        settings: &FrameSettings,
     ) -> Result<()> {
-        let (device, options) = (recorder.device, &context.options);
-        let cameras = check_views(&device.limits(), options.depth_mode, &settings.lighting, views)?;
-        self.shadow_load = self.shadow_maps.begin(device, &cameras)?;
-        let occluders =
-            |view: &View| Occluders::of(view, options.sample_count, settings.host_depths);
-        self.occluders = views.iter().map(occluders).collect::<Result<_>>()?;
-        self.records = self.view_records(context, resident, &cameras, &settings.costs)?;
-
-        let frame = resident.begin_frame(recorder, options.motion_vectors)?;
+        self.shadow_load = self.shadow_maps.begin(recorder.device, &cameras);
+        self.records = self.view_records(context, resident, &cameras, settings)?;
+        let frame = resident.begin_frame(recorder, context.options.motion_vectors)?;
         let frame = abi::Frame { job_limit: self.job_limit, ..frame };
         self.lists.begin(recorder, frame, &self.records)?;
         self.lists.bind_views(context, resident);
-        self.begin_occluders(recorder, context, resident)?;
-        let look = (&settings.lighting, settings.show);
-        self.lights.update(recorder, context, look, &cameras, &self.shadow_maps.array);
-        self.targets.begin(device, &self.records, cameras.len())?;
-        let ids = self.records.iter().map(|record| views[record.parent as usize].id());
+        self.begin_occluders(recorder, context, resident, &cameras)?;
+        self.lights.update(recorder, context, settings.show, &cameras, &self.shadow_maps);
+        self.targets.begin(recorder, &self.records, cameras.len())?;
+        let ids = self.records.iter().map(|record| cameras[record.parent()].view.id());
         (self.remembered, self.cameras) = ((resident.crowd_epoch, ids.collect()), cameras);
         Ok(())
     }
 
-    pub fn has_unit_occluders(&self) -> bool {
-        self.occluders.iter().any(|occluders| occluders.unit_size_px.is_some())
+    /// Each view that has a triangle budget, with that.
+    pub fn budgets(&self) -> impl Iterator<Item = (usize, u32)> {
+        let budgets = self.records.iter().map(|it| self.cameras[it.parent()].triangle_budget());
+        budgets.enumerate().filter_map(|(index, budget)| Some((index, budget?)))
+    }
+
+    /// See [`ViewLists::copy_lod_limits`].
+    pub fn copy_lod_limits(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: usize,
+        source: (&wgpu::Buffer, u64),
+    ) {
+        let occluders = self.occluder_lists.iter().filter(|_| view < self.cameras.len());
+        occluders.chain([&self.lists]).for_each(|it| it.copy_lod_limits(encoder, view, source));
     }
 
     pub fn cascades(&self) -> &[abi::View] {
@@ -157,12 +146,15 @@ impl Views {
         resident: &'a Resident,
         index: usize,
     ) -> Drawing<'a> {
-        let parent = self.records[index].parent as usize;
-        let (lighting, depth_mode) = match self.cameras.get(index) {
-            Some(camera) => (self.lights.bind_group(parent), camera.depth_mode),
-            None => (self.lights.bind_group_without_maps(parent), DepthMode::Standard),
+        let parent = self.records[index].parent();
+        let (lighting, target) = match self.cameras.get(index) {
+            Some(camera) => (self.lights.bind_group(parent), camera.target.own_depth_of_view()),
+            None => (
+                self.lights.bind_group_without_maps(parent),
+                Target::own_depth(DepthMode::Standard),
+            ),
         };
-        let (view, target) = (self.lists.view(index), Target::own_depth(depth_mode));
+        let view = self.lists.view(index);
         Drawing { context, resident, view, lighting, target, only: None }
     }
 
@@ -171,11 +163,11 @@ impl Views {
         context: &Context,
         resident: &Resident,
         cameras: &[Camera],
-        costs: &[Costs; 2],
+        settings: &FrameSettings,
     ) -> Result<Vec<abi::View>> {
         let mut records: Vec<abi::View> =
             cameras.iter().enumerate().map(|(index, camera)| camera.record(index)).collect();
-        let occluded = records.iter_mut().zip(&self.occluders).filter(|(_, it)| it.any());
+        let occluded = records.iter_mut().zip(cameras).filter(|(_, it)| it.occluders.any());
         for (layer, (record, _)) in occluded.enumerate() {
             record.pyramid_layer = layer as u32;
         }
@@ -183,21 +175,23 @@ impl Views {
             records.extend(camera.cascade_records(index)?);
         }
 
-        // Each view's states follow the last one's, so all but the first move when the crowd grows.
-        let states_stayed = self.lists.frame.slot_capacity == resident.tables.frame.slot_capacity;
         let (remembered_epoch, remembered_ids) = &self.remembered;
+        let limits = context.device().limits();
         for (index, record) in records.iter_mut().enumerate() {
-            let (parent, is_cascade) =
-                (&cameras[record.parent as usize].view, index >= cameras.len());
-            let (costs, pixels) = (&costs[usize::from(is_cascade)], pixel_count(record.size_px));
+            let (camera, is_cascade) = (&cameras[record.parent()], index >= cameras.len());
+            let (parent, pixels) = (&camera.view, pixel_count(record.size_px));
+            // The software rasteriser gives all samples of a pixel one colour.
+            let is_multisampled = !is_cascade && camera.target.sample_count > 1;
+            let is_ruled_out = is_multisampled && settings.raster != Raster::Compute;
+            let costs = if is_ruled_out { Costs::NEVER } else { settings.costs };
             let computes = context.has_software_raster()
                 && costs.could_pay(resident.triangle_bound(), pixels)
                 && pixels <= RasterTargets::max_pixels(context.device())
                 && (is_cascade || parent.settings().culling_camera.is_none());
             let remembered = *remembered_epoch == resident.crowd_epoch
                 && remembered_ids.get(index) == Some(&parent.id())
-                && (index == 0 || states_stayed);
-            (record.index, record.saving_ns) = (index as u32, costs.packed_savings());
+                && self.lists.keeps_states(&limits, &resident.tables.frame, index);
+            record.saving_ns = costs.packed_savings();
             record.flags |=
                 abi::flags([(abi::VIEW_HAS_HISTORY, remembered), (abi::VIEW_COMPUTES, computes)]);
             record.compute_overhead =
@@ -212,21 +206,25 @@ impl Views {
         recorder: &mut Recorder<'_>,
         context: &Context,
         resident: &Resident,
+        cameras: &[Camera],
     ) -> Result<()> {
-        if !self.has_unit_occluders() {
+        if cameras.iter().all(|camera| camera.occluders.unit_size_px.is_none()) {
+            self.occluder_lists = None;
             return Ok(());
         }
         let lists = self.occluder_lists.get_or_insert_with(|| ViewLists::new(recorder.device));
-        let record = |(view, occluders): (&abi::View, &Occluders)| abi::View {
+        let record = |(view, Camera { occluders, .. }): (&abi::View, &Camera)| abi::View {
             layers: occluders.unit_size_px.map_or(0, |_| view.layers),
             min_size_px: occluders.unit_size_px.unwrap_or(0.0),
             pyramid_layer: NONE,
             // Nothing is shaded or composited.
             compute_overhead: 0,
+            // They are drawn into a viewport of the renderer's own.
+            depth_range: [0.0, 1.0],
             ..*view
         };
-        let records = Vec::from_iter(std::iter::zip(&self.records, &self.occluders).map(record));
-        lists.begin(recorder, self.lists.frame, &records)?;
+        let records = Vec::from_iter(std::iter::zip(&self.records, cameras).map(record));
+        lists.begin(recorder, *self.lists.frame(), &records)?;
         // With the same history, an occluder gets the LOD that it is about to be drawn at.
         lists.copy_states(recorder.encoder, &self.lists);
         lists.bind_views(context, resident);

@@ -45,10 +45,12 @@ impl Occluders {
     pub fn of(view: &View, sample_count: u32, host_depths: &[HostDepth]) -> Result<Self> {
         let own = view.settings();
         // Depth at a pixel's middle says nothing of its other samples.
-        if !own.culling || own.culling_camera.is_some() || sample_count > 1 {
+        if !own.culling || own.culling_camera.is_some() || own.clamps_depth || sample_count > 1 {
             return Ok(Self::default());
         }
-        let host = host_depths.iter().rfind(|depth| depth.view == view.id());
+        // A viewport of one depth keeps nothing of the host's.
+        let has_range = own.depth_range[0] < own.depth_range[1];
+        let host = host_depths.iter().rfind(|depth| has_range && depth.view == view.id());
         if host.is_some_and(|host| !host.covers(view.size())) {
             let cause = "its occluding depth does not cover it";
             return Err(RenderError::InvalidView { view: view.id(), cause });

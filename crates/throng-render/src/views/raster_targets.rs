@@ -1,7 +1,7 @@
 //! What the software rasteriser draws into: the visibility buffer, and each camera's shaded pixels.
 
 use throng_gpu::internal::{
-    Binding, GrowingBuffer, Resources, create_target, max_binding_bytes, pixel_count,
+    Binding, GrowingBuffer, Recorder, Resources, create_target, max_binding_bytes, pixel_count,
     size_of_target,
 };
 
@@ -39,13 +39,14 @@ impl RasterTargets {
     /// Makes room for the views that compute. The cameras come first among them.
     pub fn begin(
         &mut self,
-        device: &wgpu::Device,
+        recorder: &mut Recorder<'_>,
         views: &[abi::View],
         camera_count: usize,
     ) -> Result<()> {
+        let device = recorder.device;
         let size_of = |view: &abi::View| view.computes().then_some(view.size_px);
         let most_pixels = views.iter().filter_map(size_of).map(pixel_count).max().unwrap_or(0);
-        self.visibility.reserve(device, VISIBILITY_BYTES_PER_PX * most_pixels)?;
+        self.visibility.fit(recorder, VISIBILITY_BYTES_PER_PX * most_pixels)?;
         self.shaded.resize_with(camera_count, || None);
         let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
         for (shaded, size_px) in self.shaded.iter_mut().zip(views.iter().map(size_of)) {

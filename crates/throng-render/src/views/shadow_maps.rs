@@ -1,4 +1,4 @@
-//! The texture that holds every view's shadow maps.
+//! The textures that hold each camera's shadow maps.
 
 use glam::Mat4;
 use throng_gpu::ViewId;
@@ -64,20 +64,54 @@ pub(crate) fn create_maps(device: &wgpu::Device, side: u32, layers: u32) -> wgpu
     })
 }
 
+/// One camera's.
+struct Maps {
+    array: wgpu::TextureView,
+    layers: Vec<wgpu::TextureView>,
+}
+
+impl Maps {
+    fn new(device: &wgpu::Device, (side, count): (u32, usize)) -> Self {
+        let array = create_maps(device, side, count as u32);
+        let layer = |layer: u32| {
+            array.texture().create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer: layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        };
+        Self { layers: (0..count as u32).map(layer).collect(), array }
+    }
+
+    fn shape(&self) -> (u32, usize) {
+        (self.array.texture().width(), self.layers.len())
+    }
+}
+
+/// A camera's side of a map, and its cascades.
+type Layout = (u32, Vec<Cascade>);
+
+#[derive(Default)]
 pub(crate) struct ShadowMaps {
-    pub array: wgpu::TextureView,
-    pub layers: Vec<wgpu::TextureView>,
-    /// The cascades that the host has drawn into since the last frame.
-    opened: Option<Vec<Cascade>>,
+    by_camera: Vec<Option<Maps>>,
+    /// What the host has drawn into since the last frame, for each camera that has shadows.
+    opened: Option<Vec<Layout>>,
 }
 
 impl ShadowMaps {
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self { array: create_maps(device, 1, 0), layers: Vec::new(), opened: None }
+    pub fn gpu_bytes(&self) -> u64 {
+        let shapes = self.by_camera.iter().flatten().map(Maps::shape);
+        shapes.map(|(side, count)| 4 * u64::from(side).pow(2) * count as u64).sum()
     }
 
-    pub fn gpu_bytes(&self) -> u64 {
-        4 * u64::from(self.array.texture().width()).pow(2) * self.layers.len() as u64
+    pub fn array(&self, camera: usize) -> Option<&wgpu::TextureView> {
+        self.by_camera[camera].as_ref().map(|maps| &maps.array)
+    }
+
+    /// Of every camera in turn.
+    pub fn layers(&self) -> impl Iterator<Item = &wgpu::TextureView> {
+        self.by_camera.iter().flatten().flat_map(|maps| &maps.layers)
     }
 
     pub fn forget(&mut self) {
@@ -87,64 +121,43 @@ impl ShadowMaps {
     /// Clears the maps, and hands them out.
     pub fn open(&mut self, recorder: &mut Recorder<'_>, cameras: &[Camera]) -> Vec<ShadowCascade> {
         self.reserve(recorder.device, cameras);
-        self.opened = Some(all_cascades(cameras).map(|(_, cascade)| cascade).collect());
-        let open = |((view, cascade), map): ((ViewId, Cascade), &wgpu::TextureView)| {
+        self.opened = Some(layouts(cameras));
+        let cascades =
+            cameras.iter().flat_map(|it| it.cascades.iter().map(|own| (it.view.id(), own)));
+        let open = |((view, cascade), map): ((ViewId, &Cascade), &wgpu::TextureView)| {
             recorder.render_pass("shadows", None, map, wgpu::LoadOp::Clear(1.0));
             let clip_from_world = cascade.clip_from_world().as_mat4();
             ShadowCascade { view, clip_from_world, map: map.clone() }
         };
-        all_cascades(cameras).zip(&self.layers).map(open).collect()
+        cascades.zip(self.layers()).map(open).collect()
+    }
+
+    /// Fails if the host has drawn into other maps than these cameras have.
+    pub fn check(&self, cameras: &[Camera]) -> Result<()> {
+        if self.opened.as_ref().is_some_and(|opened| *opened != layouts(cameras)) {
+            let cause = "the views or the lighting changed between `open_shadows` and `prepare`";
+            return Err(RenderError::InvalidLighting(cause));
+        }
+        Ok(())
     }
 
     /// Readies the maps for a frame, and says how its passes start.
-    pub fn begin(
-        &mut self,
-        device: &wgpu::Device,
-        cameras: &[Camera],
-    ) -> Result<wgpu::LoadOp<f32>> {
-        let replaced = self.reserve(device, cameras);
-        match self.opened.take() {
-            None => Ok(wgpu::LoadOp::Clear(1.0)),
-            Some(opened)
-                if !replaced
-                    && all_cascades(cameras)
-                        .map(|(_, cascade)| cascade)
-                        .eq(opened.iter().copied()) =>
-            {
-                Ok(wgpu::LoadOp::Load)
-            }
-            Some(_) => Err(RenderError::InvalidLighting(
-                "the views or the lighting changed between `open_shadows` and `prepare`",
-            )),
-        }
+    pub fn begin(&mut self, device: &wgpu::Device, cameras: &[Camera]) -> wgpu::LoadOp<f32> {
+        self.reserve(device, cameras);
+        self.opened.take().map_or(wgpu::LoadOp::Clear(1.0), |_| wgpu::LoadOp::Load)
     }
 
-    /// Says whether that took a new texture.
-    fn reserve(&mut self, device: &wgpu::Device, cameras: &[Camera]) -> bool {
-        let count = all_cascades(cameras).count();
-        let side = cameras
-            .iter()
-            .find_map(|camera| camera.shadows)
-            .map_or(1, |shadows| shadows.resolution);
-        if count == self.layers.len() && side == self.array.texture().width() {
-            return false;
-        }
-        self.array = create_maps(device, side, count as u32);
-        let layer = |layer: u32| {
-            self.array.texture().create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer: layer,
-                array_layer_count: Some(1),
-                ..Default::default()
-            })
-        };
-        self.layers = (0..count as u32).map(layer).collect();
-        true
+    /// Maps of the same shape are used again, in their order.
+    fn reserve(&mut self, device: &wgpu::Device, cameras: &[Camera]) {
+        let mut old: Vec<Maps> = self.by_camera.drain(..).flatten().collect();
+        self.by_camera.extend(cameras.iter().map(|camera| {
+            let shape = (camera.shadows?.resolution, camera.cascades.len());
+            let kept = old.iter().position(|maps| maps.shape() == shape);
+            Some(kept.map_or_else(|| Maps::new(device, shape), |index| old.remove(index)))
+        }));
     }
 }
 
-fn all_cascades(cameras: &[Camera]) -> impl Iterator<Item = (ViewId, Cascade)> {
-    cameras
-        .iter()
-        .flat_map(|camera| camera.cascades.iter().map(|&cascade| (camera.view.id(), cascade)))
+fn layouts(cameras: &[Camera]) -> Vec<Layout> {
+    cameras.iter().filter_map(|it| Some((it.shadows?.resolution, it.cascades.clone()))).collect()
 }

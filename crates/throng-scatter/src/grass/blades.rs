@@ -1,8 +1,7 @@
 //! Culls one field of grass for each view, and draws it with two indirect calls.
 
 use throng_gpu::ViewId;
-use throng_gpu::internal::{Binding, Bindings, Kernel, PrefixSum, Resources};
-use wgpu::util::DeviceExt;
+use throng_gpu::internal::{Binding, Bindings, Kernel, PrefixSum, Resources, create_filled};
 
 use crate::chunks::Grid;
 use crate::generate::Pool;
@@ -74,11 +73,12 @@ impl Blades {
             grass,
             grid,
             is_ordered: compaction == Compaction::PrefixSum,
-            indices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("Blades::indices"),
-                contents: bytemuck::cast_slice(&indices),
-                usage: wgpu::BufferUsages::INDEX,
-            }),
+            indices: create_filled(
+                device,
+                "Blades::indices",
+                bytemuck::cast_slice(&indices),
+                wgpu::BufferUsages::INDEX,
+            ),
             shown: array_buffer::<Shown>(device, "Blades::shown", grid.pool_chunks),
             views: Vec::new(),
         }
@@ -162,7 +162,7 @@ impl Blades {
         let Some(view) = self.views.iter().find(|view| view.id == camera.view.id()) else { return };
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         for (shape, offset) in DRAWS {
-            programs.set(pass, shape, camera.depth_mode, &view.bindings);
+            programs.set(pass, shape, camera, &view.bindings);
             pass.draw_indexed_indirect(&view.arguments, offset);
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use throng_crowd::Crowd;
+use throng_gpu::internal::Recorder;
 use throng_gpu::{View, lock};
 use throng_render::Renderer;
 use throng_render::internal::{ExternalPool, ExternalSlots, HostPass};
@@ -18,15 +19,22 @@ use crate::stats::Frame;
 use crate::{ChunkState, ChunkStats, heat};
 
 /// Lights' views are left out: grass casts no shadows, and models stay where cameras are.
-pub(super) fn check_views(renderer: &Renderer, views: &[View]) -> Result<Vec<Camera>> {
-    let usual_mode = HostPass::from(renderer.options()).depth_mode;
+pub(super) fn check_views(
+    device: &wgpu::Device,
+    renderer: &Renderer,
+    views: &[View],
+) -> Result<Vec<Camera>> {
     let cameras = views.iter().enumerate().filter(|(_, view)| !view.settings().depth_only);
-    let check = |(index, &view): (usize, &View)| {
+    let check = |(index, view): (usize, &View)| {
         let is_new = views[..index].iter().all(|other| other.id() != view.id());
-        let geometry = if is_new { view.geometry(usual_mode) } else { Err("its id is used twice") };
+        let (pass, is_empty, view) =
+            (HostPass::of(renderer.options(), view), view.is_empty(), view.or_blind());
+        let geometry =
+            if is_new { view.geometry(pass.depth_mode) } else { Err("its id is used twice") };
         let geometry =
             geometry.map_err(|cause| ScatterError::InvalidView { view: view.id(), cause })?;
-        Ok(Camera { view, geometry, depth_mode: view.settings().depth_mode.unwrap_or(usual_mode) })
+        pass.check(device)?;
+        Ok(Camera { view, is_empty, geometry, pass })
     };
     cameras.map(check).collect()
 }
@@ -42,21 +50,37 @@ impl State {
             .collect()
     }
 
+    /// Takes all that the next frames need of the crowd.
+    pub(super) fn upload(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        crowd: &Crowd,
+        slots: Vec<ExternalSlots>,
+    ) {
+        self.seconds = crowd.time();
+        let mut slots = slots.into_iter();
+        for field in self.fields.values_mut() {
+            if let Output::Units(units) = &mut field.output {
+                let slots = slots.next().expect("each field of models has slots");
+                units.upload(recorder, crowd, slots, field.layout.layers);
+            }
+        }
+    }
+
     pub(super) fn record(
         &mut self,
         frame: &mut Frame<'_>,
-        (renderer, crowd, slots): (&Renderer, &Crowd, &[ExternalSlots]),
+        renderer: &Renderer,
         cameras: Vec<Camera>,
     ) -> Result<()> {
-        let (device, finished_frame) = (frame.recorder.device, lock(&self.finished).frame);
+        let finished_frame = lock(&self.finished).frame;
         for field in self.fields.values_mut() {
-            field.generator.reserve(device, &field.grid, self.budget)?;
+            field.generator.reserve(&mut frame.recorder, &field.grid, self.budget)?;
         }
         self.maps.upload(&mut frame.recorder);
         let shown = self.stream(frame, &cameras, finished_frame);
         let heat = self.lay_heat_map(frame, &cameras, finished_frame)?;
 
-        let mut slots = slots.iter();
         let mut shapes = Vec::new();
         for ((&id, field), shown) in self.fields.iter_mut().zip(shown) {
             let cameras = Vec::from_iter(cameras.iter().filter(|camera| field.shows_in(camera)));
@@ -69,13 +93,10 @@ impl State {
                         Some(Shown { heat, ..grid.shown(*id, chunk.slot?) })
                     };
                     let shown: Vec<Shown> = shown.iter().filter_map(record).collect();
-                    blades.cull(frame, &self.programs, (pool, &shown), &cameras, crowd.time());
+                    blades.cull(frame, &self.programs, (pool, &shown), &cameras, self.seconds);
                     shapes.extend([Shape::CurvedBlade, Shape::FlatBlade]);
                 }
-                Output::Units(units) => {
-                    let slots = slots.next().expect("each field of models has slots");
-                    units.place(frame, (crowd, slots), (grid, pool, field.layout.layers), &shown);
-                }
+                Output::Units(units) => units.place(frame, (grid, pool), &shown),
             }
         }
         match &self.ground {
@@ -90,7 +111,7 @@ impl State {
         let drapes = [&self.ground_drape, &self.heat_drape];
         shapes.extend(drapes.iter().filter(|drape| !drape.is_empty()).map(|drape| drape.shape));
         self.programs.ready(renderer, &shapes, &cameras);
-        self.cameras = cameras;
+        (self.programs.options, self.cameras) = (Some(renderer.options()), cameras);
         Ok(())
     }
 

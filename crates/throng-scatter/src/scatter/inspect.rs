@@ -34,6 +34,7 @@ impl Scatter {
             passes: finished.passes,
             draws: blade_draws + state.ground_drape.draws() + state.heat_drape.draws(),
             gpu_bytes: state.maps.gpu_bytes() + drape_bytes + field_bytes,
+            compiled_pipelines: state.programs.compiler.compiled_count(),
             upload_bytes: self.upload_bytes,
         }
     }

@@ -8,9 +8,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use throng_crowd::Crowd;
-use throng_gpu::internal::{Compiler, Recorder, Timer, Uploader, ViewGeometry};
-use throng_gpu::{DepthMode, View, ViewId};
-use throng_render::Renderer;
+use throng_gpu::internal::{Compiler, HostGpu, Recorder, Recording, ViewGeometry};
+use throng_gpu::{View, ViewId};
+use throng_render::internal::HostPass;
+use throng_render::{RenderError, Renderer};
 
 use crate::drape::Drape;
 use crate::error::{Result, ScatterError};
@@ -25,8 +26,7 @@ use crate::{FieldId, Ground, Heat};
 /// It serves one [`Renderer`], whose light and targets it shares. Nothing here waits for the GPU.
 pub struct Scatter {
     device: wgpu::Device,
-    uploader: Uploader,
-    timer: Timer,
+    recording: Recording,
     frame: u64,
     upload_bytes: u64,
     state: State,
@@ -39,6 +39,8 @@ struct State {
     fields: BTreeMap<FieldId, Field>,
     added_fields: u64,
     budget: u32,
+    /// On the crowd's clock, at the last upload.
+    seconds: f64,
     ground: Option<Ground>,
     heat_map: Option<(FieldId, Heat)>,
     ground_drape: Drape,
@@ -50,9 +52,11 @@ struct State {
 
 /// A checked view.
 pub(crate) struct Camera {
+    /// For an empty view, one that sees nothing.
     pub view: View,
+    pub is_empty: bool,
     pub geometry: ViewGeometry,
-    pub depth_mode: DepthMode,
+    pub pass: HostPass,
 }
 
 impl std::fmt::Debug for Scatter {
@@ -64,12 +68,23 @@ impl std::fmt::Debug for Scatter {
 impl Scatter {
     /// A scatter with no maps and no fields.
     pub fn new(device: &wgpu::Device) -> Self {
+        Self::with_compiler(&Compiler::new(device, None))
+    }
+
+    /// As [`new`](Self::new), and its pipelines go through the host's cache.
+    pub fn with_pipeline_cache(device: &wgpu::Device, cache: &wgpu::PipelineCache) -> Self {
+        Self::with_compiler(&Compiler::new(device, Some(cache)))
+    }
+
+    fn with_compiler(compiler: &Compiler) -> Self {
+        let device = compiler.device();
         let state = State {
-            programs: Programs::new(Compiler::new(device, None)),
+            programs: compiler.faults().defer(|| Programs::new(compiler.clone())),
             maps: Maps::new(device),
             fields: BTreeMap::new(),
             added_fields: 0,
             budget: 64,
+            seconds: 0.0,
             ground: None,
             heat_map: None,
             ground_drape: Drape::new(device, Shape::Ground),
@@ -77,14 +92,24 @@ impl Scatter {
             cameras: Vec::new(),
             finished: Arc::default(),
         };
-        let (uploader, timer) = (Uploader::default(), Timer::new(device));
-        Self { device: device.clone(), uploader, timer, frame: 0, upload_bytes: 0, state }
+        let recording = Recording::new(compiler);
+        Self { device: device.clone(), recording, frame: 0, upload_bytes: 0, state }
+    }
+
+    /// Compiles now what views like these would otherwise stop a frame for. A field's own kernels
+    /// are compiled when it is added.
+    pub fn warm_up(&mut self, renderer: &Renderer, views: &[View]) -> Result<()> {
+        let cameras = frame::check_views(&self.device, renderer, views)?;
+        let shapes = [Shape::CurvedBlade, Shape::FlatBlade, Shape::Ground, Shape::Tile];
+        let compiler = self.state.programs.compiler.clone();
+        let compile = || self.state.programs.ready(renderer, &shapes, &cameras);
+        Ok(compiler.checked(compile).map_err(RenderError::Device)?)
     }
 
     /// Streams the fields round `views`, and records all that must run before they are drawn.
     ///
     /// Call it before the renderer's own `prepare`, with the same crowd and views. Submit
-    /// `encoder` before the next call, or else call [`resync`](Self::resync).
+    /// `encoder` before the next call, or drop it.
     pub fn prepare(
         &mut self,
         device: &wgpu::Device,
@@ -94,23 +119,72 @@ impl Scatter {
         crowd: &Crowd,
         views: &[View],
     ) -> Result<()> {
-        let cameras = frame::check_views(renderer, views)?;
+        let cameras = frame::check_views(device, renderer, views)?;
+        self.upload(device, queue, encoder, renderer, crowd)?;
+        self.prepare_cameras((device, queue, encoder), renderer, cameras)
+    }
+
+    /// The first half of [`prepare`](Self::prepare), and the only one that needs the crowd. Call
+    /// it beside the renderer's own `upload`.
+    pub fn upload(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        renderer: &mut Renderer,
+        crowd: &Crowd,
+    ) -> Result<()> {
         let slots =
             renderer.external_slots(device, queue, encoder, crowd, &self.state.external_pools())?;
+        self.record((device, queue, encoder), |state, recorder| {
+            state.upload(recorder, crowd, slots);
+            Ok(())
+        })
+    }
+
+    /// The second half of [`prepare`](Self::prepare). Call it before the renderer's own
+    /// `prepare_views`.
+    pub fn prepare_views(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        renderer: &Renderer,
+        views: &[View],
+    ) -> Result<()> {
+        let cameras = frame::check_views(device, renderer, views)?;
+        self.prepare_cameras((device, queue, encoder), renderer, cameras)
+    }
+
+    fn prepare_cameras(
+        &mut self,
+        gpu: HostGpu<'_>,
+        renderer: &Renderer,
+        cameras: Vec<Camera>,
+    ) -> Result<()> {
         self.frame += 1;
-        let recorder = Recorder {
-            device,
-            queue,
-            encoder,
-            uploader: &mut self.uploader,
-            timer: &mut self.timer,
-        };
-        let mut frame = Frame { recorder, number: self.frame, passes: Vec::new() };
         self.state.cameras.clear();
-        let result = self.state.record(&mut frame, (renderer, crowd, &slots), cameras);
-        Finished::follow(&self.state.finished, frame);
-        self.upload_bytes = self.uploader.end_frame();
+        let number = self.frame;
+        let result = self.record(gpu, |state, recorder| {
+            let mut frame = Frame { recorder: recorder.reborrow(), number, passes: Vec::new() };
+            let result = state.record(&mut frame, renderer, cameras);
+            Finished::follow(&state.finished, frame);
+            result
+        });
+        self.upload_bytes = self.recording.uploader.end_frame();
         result
+    }
+
+    fn record(
+        &mut self,
+        gpu: HostGpu<'_>,
+        work: impl FnOnce(&mut State, &mut Recorder<'_>) -> Result<()>,
+    ) -> Result<()> {
+        if self.recording.take_dropped() {
+            self.resync();
+        }
+        let result = self.recording.record(gpu, |recorder| work(&mut self.state, recorder));
+        result.map_err(RenderError::Device).inspect_err(|_| self.resync())?
     }
 
     /// Draws a view's grass, ground and heat map into a pass of the renderer's kind, once both
@@ -133,6 +207,9 @@ impl Scatter {
                 "the renderer's options have changed since the scatter's `prepare`",
             ));
         }
+        if cameras[index].is_empty {
+            return Ok(());
+        }
         pass.set_bind_group(1, renderer.lighting_bind_group(view)?, &[]);
         pass.push_debug_group("throng scatter");
         for field in self.state.fields.values() {
@@ -148,9 +225,10 @@ impl Scatter {
         Ok(())
     }
 
-    /// Has everything generated again, because an encoder that this scatter recorded into was
-    /// dropped instead of submitted. The renderer needs its own `resync`.
+    /// Has everything generated again. The scatter does this by itself once an encoder that it
+    /// recorded into has been dropped instead of submitted.
     pub fn resync(&mut self) {
+        self.recording.timer.discard();
         self.state.maps.forget();
         self.state.cameras.clear();
         for field in self.state.fields.values_mut() {

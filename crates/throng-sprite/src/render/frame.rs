@@ -34,7 +34,10 @@ pub(super) struct Frame {
 
 impl Frame {
     pub fn new(device: &wgpu::Device, id: ViewId, passes: &Passes) -> Self {
-        let storage = |label| GrowingBuffer::new(device, label, BufferUsages::empty());
+        let storage = |label| {
+            GrowingBuffer::new(device, label, BufferUsages::empty())
+                .holding("the number of sprites")
+        };
         Self {
             id,
             looks: Vec::new(),
@@ -88,11 +91,10 @@ impl Frame {
             base_slot: 0,
         }));
 
-        let device = recorder.device;
-        self.ranks.reserve(device, 4 * (count + 1))?;
-        self.visible_slots.reserve(device, 4 * count)?;
-        self.draws.reserve(device, u64::from(record.batch_count) * size_of::<Draw>() as u64)?;
-        self.runs.reserve(device, size_of_val(&*runs) as u64)?;
+        self.ranks.fit(recorder, 4 * (count + 1))?;
+        self.visible_slots.fit(recorder, 4 * count)?;
+        self.draws.fit(recorder, u64::from(record.batch_count) * size_of::<Draw>() as u64)?;
+        self.runs.fit(recorder, size_of_val(&*runs) as u64)?;
         self.candidate_count = count as usize;
         record.candidate_count = count as u32;
         recorder.upload(self.view.buffer(), 0, bytemuck::bytes_of(&record));

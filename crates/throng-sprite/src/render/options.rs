@@ -1,13 +1,13 @@
 //! What a host tells the sprite renderer.
 
-use throng_gpu::DepthMode;
+use throng_gpu::{DepthMode, View};
 
 /// The host's render pass, which the pipelines must match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SpriteOptions {
     pub(super) color_format: wgpu::TextureFormat,
     pub(super) depth_format: Option<wgpu::TextureFormat>,
-    pub(super) depth_mode: DepthMode,
+    pub(crate) depth_mode: DepthMode,
     pub(super) sample_count: u32,
 }
 
@@ -36,5 +36,16 @@ impl SpriteOptions {
     #[must_use]
     pub fn sample_count(self, sample_count: u32) -> Self {
         Self { sample_count, ..self }
+    }
+
+    /// The same, but for what a 3D view has of its own.
+    pub(crate) fn over(self, scene: &View) -> Self {
+        let own = scene.settings();
+        Self {
+            color_format: own.color_format.unwrap_or(self.color_format),
+            depth_format: self.depth_format.map(|usual| own.depth_format.unwrap_or(usual)),
+            depth_mode: own.depth_mode.unwrap_or(self.depth_mode),
+            sample_count: own.sample_count.unwrap_or(self.sample_count),
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! An atlas on the GPU: its pages as one array texture, and a table of its images.
 
 use bytemuck::Zeroable;
-use throng_gpu::internal::{Compiler, Recorder, Stream, TooLarge, runs_of};
-use wgpu::util::DeviceExt;
+use throng_gpu::internal::{Compiler, Recorder, Stream, TooLarge, create_filled, runs_of};
 
 use crate::identity::Watch;
 use crate::records::ImageRecord;
@@ -24,7 +23,7 @@ impl Pages {
         let device = compiler.device();
         Self {
             view: create_pages(device, 1, 1, 1),
-            images: Stream::new(compiler, "Sprites::images"),
+            images: Stream::new(compiler, "Sprites::images").holding("the number of images"),
             atlas: Watch::default(),
             revision: 0,
             row_count: 0,
@@ -89,7 +88,8 @@ impl Pages {
             pages => (atlas.options.page_size, atlas.options.mip_levels, pages),
         };
         let is_alike = (old.width(), old.mip_level_count()) == (side, levels);
-        if is_alike && old.depth_or_array_layers() >= layers {
+        let held = old.depth_or_array_layers();
+        if is_alike && (held == layers || (keep && held > layers)) {
             return Ok(());
         }
         TooLarge::check(
@@ -154,11 +154,8 @@ impl Staging<'_> {
         if self.copies.is_empty() {
             return;
         }
-        let buffer = &recorder.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("Sprites::staged_texels"),
-            contents: &self.bytes,
-            usage: wgpu::BufferUsages::COPY_SRC,
-        });
+        let usage = wgpu::BufferUsages::COPY_SRC;
+        let buffer = &create_filled(recorder.device, "Sprites::staged_texels", &self.bytes, usage);
         for (layout, to, size) in self.copies.drain(..) {
             recorder.encoder.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer, layout },

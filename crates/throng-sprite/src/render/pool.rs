@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use throng_gpu::internal::{Compiler, GrowingBuffer, Recorder, Stream, TooLarge, runs_of};
+use throng_gpu::internal::{Compiler, GrowingBuffer, Idle, Recorder, Stream, TooLarge, runs_of};
 use throng_gpu::lock;
 
 use crate::identity::{Identity, Watch};
@@ -36,12 +36,18 @@ pub(super) struct Pool {
     residents: FxHashMap<usize, Resident>,
     /// The end of each taken stretch, by its start.
     taken: BTreeMap<usize, usize>,
+    gaps: Idle,
 }
 
 impl Pool {
     pub fn new(compiler: &Compiler) -> Self {
-        let parts = Stream::new(compiler, "Sprites::quads");
-        Self { parts, residents: FxHashMap::default(), taken: BTreeMap::new() }
+        let parts = Stream::new(compiler, "Sprites::quads").holding("the number of sprites");
+        Self {
+            parts,
+            residents: FxHashMap::default(),
+            taken: BTreeMap::new(),
+            gaps: Idle::default(),
+        }
     }
 
     pub fn buffer(&self) -> &GrowingBuffer {
@@ -57,7 +63,15 @@ impl Pool {
         self.taken.clear();
     }
 
-    pub fn free_dropped(&mut self) {
+    /// Frees the room of what has been dropped, and gives it back once it has lain idle.
+    pub fn free_dropped(&mut self, recorder: &mut Recorder<'_>) {
+        let end = self.taken.last_key_value().map_or(0, |(_, &end)| end);
+        self.parts.trim(recorder, end);
+        // A little that lies far up would keep all below it.
+        let taken: usize = self.taken.iter().map(|(start, end)| end - start).sum();
+        if self.gaps.shrunk(2 * taken as u64, end as u64).is_some() {
+            self.forget();
+        }
         for (_, dropped) in self.residents.extract_if(|_, resident| !resident.owner.is_alive()) {
             self.taken.remove(&dropped.parts.start);
         }

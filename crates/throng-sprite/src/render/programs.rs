@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use throng_gpu::internal::{
-    Bindings, Compiler, Fault, Hooks, Kernel, PrefixSum, Program, RenderState,
+    Bindings, Compiler, Fault, Hooks, Kernel, PrefixSum, Program, RenderState, check_backend,
 };
 use throng_shaders::{SPRITE_COMPACT, SPRITE_DRAW, SPRITE_MARK};
 
@@ -35,9 +35,15 @@ pub(super) struct Programs {
     pub passes: Passes,
     pub sampler: wgpu::Sampler,
     layouts: Layouts,
-    plain: Look,
-    pipelines: Cache<wgpu::RenderPipeline>,
+    no_texture: wgpu::BindGroup,
+    by_options: FxHashMap<SpriteOptions, Pipelines>,
     textures: Cache<wgpu::BindGroup>,
+}
+
+/// For one kind of pass.
+struct Pipelines {
+    plain: wgpu::RenderPipeline,
+    by_shader: Cache<wgpu::RenderPipeline>,
 }
 
 type Cache<T> = FxHashMap<usize, (Watch, T)>;
@@ -51,15 +57,12 @@ struct Layouts {
 
 impl Programs {
     pub fn new(compiler: &Compiler, options: SpriteOptions) -> Result<Self> {
-        let features = compiler.device().features();
-        let formats = options.depth_format.into_iter().chain([options.color_format]);
-        if let Some(format) = formats.clone().find(|it| !features.contains(it.required_features()))
-        {
-            return Err(SpriteError::Unsupported(format!("this device lacks {format:?}")));
-        }
-        compiler.checked(|| Self::compile(compiler, options)).map_err(|cause| {
-            SpriteError::Unsupported(format!("cannot draw sprites with {options:?}: {cause}"))
-        })
+        let refuse =
+            |cause: String| SpriteError::Unsupported(format!("cannot use this device: {cause}"));
+        check_backend(compiler.device().adapter_info().backend).map_err(refuse)?;
+        let mut programs = compiler.checked(|| Self::compile(compiler, options)).map_err(refuse)?;
+        programs.look(options, None)?;
+        Ok(programs)
     }
 
     fn compile(compiler: &Compiler, options: SpriteOptions) -> Self {
@@ -72,11 +75,7 @@ impl Programs {
         };
         let layouts = Layouts::new(compiler, options, passes.draw.layout());
         let blank = super::pages::create_texture(device, "Sprites::no_texture", 1, 1, 1);
-        let plain = Look {
-            pipeline: layouts.pipeline(None, None),
-            texture: layouts.bind_texture(&blank.create_view(&Default::default())),
-            own: None,
-        };
+        let no_texture = layouts.bind_texture(&blank.create_view(&Default::default()));
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("Sprites::sampler"),
             mag_filter: wgpu::FilterMode::Linear,
@@ -84,27 +83,43 @@ impl Programs {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        let (pipelines, textures) = Default::default();
-        Self { passes, sampler, layouts, plain, pipelines, textures }
+        let (by_options, textures) = Default::default();
+        Self { passes, sampler, layouts, no_texture, by_options, textures }
     }
 
     pub fn options(&self) -> SpriteOptions {
         self.layouts.options
     }
 
+    pub fn compiled_count(&self) -> usize {
+        self.layouts.compiler.compiled_count()
+    }
+
     pub fn forget_dropped_materials(&mut self) {
-        self.pipelines.retain(|_, (shader, _)| shader.is_alive());
+        for pipelines in self.by_options.values_mut() {
+            pipelines.by_shader.retain(|_, (shader, _)| shader.is_alive());
+        }
         self.textures.retain(|_, (material, _)| material.is_alive());
     }
 
-    pub fn look(&mut self, material: Option<&SpriteMaterial>) -> Result<Look> {
-        let (mut look, layouts) = (self.plain.clone(), &self.layouts);
+    pub fn look(
+        &mut self,
+        options: SpriteOptions,
+        material: Option<&SpriteMaterial>,
+    ) -> Result<Look> {
+        let layouts = &self.layouts;
+        let pipelines = match self.by_options.entry(options) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(layouts.pipelines(options)?),
+        };
+        let texture = self.no_texture.clone();
+        let mut look = Look { pipeline: pipelines.plain.clone(), texture, own: None };
         let Some(material) = material else { return Ok(look) };
         let blame = |cause| SpriteError::InvalidMaterial { name: material.name().into(), cause };
         if let Some(shader) = &material.shader {
-            let compile = || layouts.material_pipeline(shader);
+            let compile = || layouts.material_pipeline(options, shader);
             look.pipeline =
-                cached(&mut self.pipelines, &shader.identity, compile).map_err(blame)?;
+                cached(&mut pipelines.by_shader, &shader.identity, compile).map_err(blame)?;
         }
         if let Some(texture) = &material.texture {
             let bind = || layouts.compiler.checked(|| layouts.bind_texture(texture));
@@ -142,21 +157,38 @@ impl Layouts {
         })
     }
 
-    fn material_pipeline(&self, shader: &Shader) -> Result<wgpu::RenderPipeline, String> {
+    fn pipelines(&self, options: SpriteOptions) -> Result<Pipelines> {
+        let features = self.compiler.device().features();
+        let mut formats = options.depth_format.into_iter().chain([options.color_format]);
+        if let Some(format) = formats.find(|it| !features.contains(it.required_features())) {
+            return Err(SpriteError::Unsupported(format!("this device lacks {format:?}")));
+        }
+        let plain =
+            self.compiler.checked(|| self.pipeline(options, None, None)).map_err(|cause| {
+                SpriteError::Unsupported(format!("cannot draw sprites with {options:?}: {cause}"))
+            })?;
+        Ok(Pipelines { plain, by_shader: Cache::default() })
+    }
+
+    fn material_pipeline(
+        &self,
+        options: SpriteOptions,
+        shader: &Shader,
+    ) -> Result<wgpu::RenderPipeline, String> {
         let hooks = read_shader(shader).map_err(|Fault { line, cause }| match line {
             Some(line) => format!("line {line}: {cause}"),
             None => cause,
         })?;
-        self.compiler.checked(|| self.pipeline(Some(&hooks), shader.layout.as_ref()))
+        self.compiler.checked(|| self.pipeline(options, Some(&hooks), shader.layout.as_ref()))
     }
 
     fn pipeline(
         &self,
+        options: SpriteOptions,
         hooks: Option<&Hooks>,
         own_layout: Option<&wgpu::BindGroupLayout>,
     ) -> wgpu::RenderPipeline {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
-        let options = self.options;
         let layouts = [Some(&self.view), Some(&self.texture), own_layout];
         let encodes =
             [Rgba8Unorm, Bgra8Unorm, Rgb10a2Unorm, Rgba16Unorm].contains(&options.color_format);

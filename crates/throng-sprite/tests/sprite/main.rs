@@ -10,3 +10,4 @@ mod pixels;
 mod text;
 mod tiny_font;
 mod uploads;
+mod views;

@@ -152,7 +152,6 @@ fn empty_clips_and_numbers_that_are_not_finite_spoil_nothing_else() {
 fn unusable_views_and_targets_are_errors() {
     let (mut host, atlas, list) = (Host::new(), Atlas::default(), DrawList::default());
     for (views, cause) in [
-        (vec![SpriteView::new(ViewId(0), [0, 9])], "no pixels"),
         (vec![view().scale_factor(0.0)], "scale factor"),
         (vec![view().camera(Camera2d::new([0.0, 0.0]).zoom(f32::NAN))], "camera"),
         (vec![view(), view()], "twice"),

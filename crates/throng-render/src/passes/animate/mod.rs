@@ -57,6 +57,11 @@ impl Animate {
         }
     }
 
+    /// Compiles what it otherwise would when first needed.
+    pub fn warm_up(&self) {
+        Kernel::new(&self.compiler, &throng_shaders::PLACE_ANCHORS);
+    }
+
     pub fn gpu_bytes(&self) -> u64 {
         self.choice.buffer().size()
     }
@@ -72,27 +77,27 @@ impl Animate {
         resident: &Resident,
         lists: &ViewLists,
     ) -> Result<()> {
-        let (device, blends) = (recorder.device, &resident.blends);
-        let room = resident.matrix_room(device);
-        if blends.count() > 0 {
-            let header = size_of::<Tally>() + 4 * DIGIT_VALUES as usize;
-            self.choice.reserve(device, (header + blends.count() * size_of::<Demand>()) as u64)?;
+        let (device, blends, frame) = (recorder.device, &resident.blends, lists.frame());
+        let (room, blend_count) = (resident.room.matrices, frame.blend_count as usize);
+        let header = size_of::<Tally>() + 4 * DIGIT_VALUES as usize;
+        self.choice.fit(recorder, (header + blend_count * size_of::<Demand>()) as u64)?;
+        if blend_count > 0 {
             let tally = Tally { room: room as u32, ..Default::default() };
             recorder.upload(self.choice.buffer(), 0, bytemuck::bytes_of(&tally));
         }
 
         let resources =
-            resident.resources().and(&lists.resources()).with(Binding::Choice, &self.choice);
+            resident.resources().and(&lists.resources(0)).with(Binding::Choice, &self.choice);
         let mut pass = recorder.compute_pass("animate");
         let mut run = |kernel: &mut Kernel, workgroups: usize| {
             kernel.run(device, &mut pass, &resources, workgroups);
         };
         let workgroups = |threads: usize| threads.div_ceil(GROUP_SIZE as usize);
         let (for_blends, for_links) =
-            (workgroups(blends.count()), workgroups(resident.instances.link_count));
+            (workgroups(blend_count), workgroups(resident.instances.link_count));
         let overflows = usize::from(room < blends.wanted_matrices());
 
-        run(&mut self.sample_clips, lists.frame.page_count as usize);
+        run(&mut self.sample_clips, frame.visit_count as usize);
         run(&mut self.mix_blends, for_blends);
         run(&mut self.mix_attachments, for_links);
         run(&mut self.size_attachments, for_links * for_blends.min(1));
@@ -101,7 +106,7 @@ impl Animate {
             run(&mut self.find_digit, overflows);
         }
         run(&mut self.grant_poses, for_blends);
-        run(&mut self.pose_units, blends.count().min((room / blends.fewest_matrices()) as usize));
+        run(&mut self.pose_units, blend_count.min((room / blends.fewest_matrices()) as usize));
         run(&mut self.place_attachments, for_links);
         if resident.anchors.count() > 0 {
             let compile = || Kernel::new(&self.compiler, &throng_shaders::PLACE_ANCHORS);

@@ -3,7 +3,7 @@
 use throng_gpu::internal::{Binding, Bindings, Resources};
 
 use crate::abi::COMPOSITE_ARGUMENTS;
-use crate::api::{Output, Target};
+use crate::api::{Output, Result, Target};
 use crate::context::Context;
 use crate::material::{EntryParts, Material, PassParts, Variant};
 use crate::resident::Needs;
@@ -35,37 +35,42 @@ impl Composite {
     }
 
     /// Draws a camera's shaded pixels, with one triangle for each material that may have some.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, camera: usize, drawing: &Drawing<'_>) {
-        let Some(shaded) = self.bindings[camera].bound() else { return };
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        camera: usize,
+        drawing: &Drawing<'_>,
+    ) -> Result<()> {
+        let Some(shaded) = self.bindings[camera].bound() else { return Ok(()) };
         let Drawing { context, resident, view, target, .. } = *drawing;
         pass.set_bind_group(2, shaded, &[]);
-        let mut draw = |material: &Material, index: Option<u32>| {
-            material.set(pass, &self.pipeline(context, material, index, target, resident.needs()));
+        let mut draw = |material: &Material| {
+            material.set(pass, &self.pipeline(context, material, target, resident.needs())?);
             pass.draw_indirect(view.arguments, view.offset(COMPOSITE_ARGUMENTS));
+            Ok(())
         };
         if target.output != Output::Color {
-            return draw(resident.builtin_material(), None);
+            return draw(resident.builtin_material());
         }
         let tables = &resident.tables;
-        for (index, material) in tables.materials.iter().enumerate() {
+        let is_drawn = |&(index, material): &(usize, &Material)| {
             let is_used = tables.runs.iter().any(|run| run.material == index);
-            if is_used && drawing.includes(material) && !material.needs_hardware() {
-                draw(material, Some(index as u32));
-            }
-        }
+            is_used && drawing.includes(material) && !material.needs_hardware()
+        };
+        tables.materials.iter().enumerate().filter(is_drawn).try_for_each(|(_, it)| draw(it))
     }
 
-    /// For the pixels of the material with this index, or else for all.
-    fn pipeline(
+    /// In a colour pass, for that material's pixels. In any other, for all.
+    pub fn pipeline(
         &self,
         context: &Context,
         material: &Material,
-        index: Option<u32>,
         target: Target,
         needs: Needs,
-    ) -> wgpu::RenderPipeline {
-        let case = ("composite", index.unwrap_or(u32::MAX));
-        let variant = Variant { case, target, wide_weights: needs.wide_weights };
+    ) -> Result<wgpu::RenderPipeline> {
+        let index = (target.output == Output::Color).then_some(material.id());
+        let target = Target { is_mirrored: false, clamps_depth: false, ..target };
+        let variant = Variant { case: ("composite", 0), target, wide_weights: needs.wide_weights };
         material.pipeline(context, variant, || {
             let skips = index
                 .map_or("!$has_material(shaded)".into(), |it| format!("shaded.material != {it}u"));
@@ -82,7 +87,7 @@ impl Composite {
                     // The built-in material's pixels have their colour already.
                     color: (index == Some(0)).then_some("shaded.color"),
                     end: String::new(),
-                    builtins: vec![("@builtin(frag_depth) depth: f32", "shaded.depth")],
+                    builtins: vec![("@builtin(frag_depth) depth: f32", "$shaded_depth(shaded)")],
                 },
             }
         })

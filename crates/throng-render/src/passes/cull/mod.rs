@@ -1,25 +1,40 @@
 //! From all instances to each view's lists of visible ones: cull, sum, plan and compact.
 
+mod budget;
+
 use throng_gpu::internal::{Binding, Compiler, Kernel, PrefixSum, Recorder};
 
 use crate::resident::Resident;
 use crate::views::ViewLists;
+pub(crate) use budget::Budgets;
 
-pub(crate) struct Cull {
+#[derive(Clone)]
+struct Kernels {
     cull: Kernel,
     sum: PrefixSum,
     plan: Kernel,
     compact: Kernel,
 }
 
+pub(crate) struct Cull {
+    unbound: Kernels,
+    by_batch: Vec<Kernels>,
+}
+
 impl Cull {
     pub fn new(compiler: &Compiler) -> Self {
-        Self {
+        let unbound = Kernels {
             cull: Kernel::new(compiler, &throng_shaders::CULL),
             sum: PrefixSum::new(compiler),
             plan: Kernel::new(compiler, &throng_shaders::PLAN),
             compact: Kernel::new(compiler, &throng_shaders::COMPACT),
-        }
+        };
+        Self { unbound, by_batch: Vec::new() }
+    }
+
+    /// Lets go of all that it has bound.
+    pub fn release(&mut self) {
+        self.by_batch.clear();
     }
 
     /// Fills each view's lists and indirect arguments.
@@ -31,15 +46,17 @@ impl Cull {
         lists: &ViewLists,
         depth_pyramids: &wgpu::TextureView,
     ) {
-        let resources = resident
-            .resources()
-            .and(&lists.resources())
-            .with(Binding::DepthPyramid, depth_pyramids);
-        let (device, frame) = (recorder.device, &lists.frame);
-        let mut pass = recorder.compute_pass(label);
-        self.cull.run(device, &mut pass, &resources, frame.page_count as usize);
-        self.sum.run(device, &mut pass, lists.counts.buffer(), frame.first_counter as usize);
-        self.plan.run(device, &mut pass, &resources, frame.view_count as usize);
-        self.compact.run(device, &mut pass, &resources, frame.page_count as usize);
+        self.by_batch.resize_with(lists.batches.len(), || self.unbound.clone());
+        let (device, mut pass) = (recorder.device, recorder.compute_pass(label));
+        for (index, (kernels, batch)) in self.by_batch.iter_mut().zip(&lists.batches).enumerate() {
+            let resources = (resident.resources())
+                .and(&lists.resources(index))
+                .with(Binding::DepthPyramid, depth_pyramids);
+            let (frame, visits) = (&batch.frame, batch.frame.visit_count as usize);
+            kernels.cull.run(device, &mut pass, &resources, visits);
+            kernels.sum.run(device, &mut pass, batch.counts.buffer(), frame.first_counter as usize);
+            kernels.plan.run(device, &mut pass, &resources, frame.views().len());
+            kernels.compact.run(device, &mut pass, &resources, visits);
+        }
     }
 }

@@ -3,14 +3,14 @@
 use throng_asset::data::Facing;
 
 use crate::abi::{DRAW_ARGUMENTS, DRAW_WORDS, VERTEX_LAYOUTS};
-use crate::api::{Output, Target};
+use crate::api::{Output, Result, Target};
 use crate::context::Context;
 use crate::material::{EntryParts, Material, PassParts, Variant};
 use crate::resident::Needs;
 use crate::views::Drawing;
 
 /// Draws the units that culling left to the hardware.
-pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) {
+pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) -> Result<()> {
     let Drawing { context, resident, view, target, .. } = *drawing;
     let (pools, tables) = (resident.models.pools(), &resident.tables);
     drawing.bind(pass);
@@ -22,15 +22,24 @@ pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) {
         if !drawing.includes(material) {
             continue;
         }
-        let matters = target.output == Output::Color || material.needs_hardware();
-        let material = if matters { material } else { resident.builtin_material() };
-        material.set(pass, &pipeline(context, material, target, run.facing, resident.needs()));
+        let material = stand_in(material, resident.builtin_material(), target);
+        material.set(pass, &pipeline(context, material, target, run.facing, resident.needs())?);
         pass.multi_draw_indexed_indirect(
             view.arguments,
             view.offset(DRAW_ARGUMENTS + DRAW_WORDS * run.draws.start),
             run.draws.len() as u32,
         );
     }
+    Ok(())
+}
+
+/// The material that draws another in a pass where it would make no difference.
+pub(crate) fn stand_in<'a>(
+    own: &'a Material,
+    builtin: &'a Material,
+    target: Target,
+) -> &'a Material {
+    if target.output == Output::Color || own.needs_hardware() { own } else { builtin }
 }
 
 /// Compiles it, unless that is done.
@@ -40,7 +49,7 @@ pub(crate) fn pipeline(
     target: Target,
     facing: Facing,
     needs: Needs,
-) -> wgpu::RenderPipeline {
+) -> Result<wgpu::RenderPipeline> {
     let is_thinned = needs.translucent || facing == Facing::Cutout;
     let case = ("hardware", 2 * facing as u32 + u32::from(is_thinned));
     let variant = Variant { case, target, wide_weights: needs.wide_weights };
@@ -51,13 +60,15 @@ pub(crate) fn pipeline(
         vertex_layouts: &VERTEX_LAYOUTS,
         primitive: wgpu::PrimitiveState {
             cull_mode: (facing == Facing::Front).then_some(wgpu::Face::Back),
+            front_face: if target.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
             ..Default::default()
         },
-        entry: entry_parts(is_thinned, facing == Facing::Cutout, target.sample_count),
+        entry: entry_parts(is_thinned, facing == Facing::Cutout, target),
     })
 }
 
-fn entry_parts(is_thinned: bool, is_cutout: bool, samples: u32) -> EntryParts {
+fn entry_parts(is_thinned: bool, is_cutout: bool, target: Target) -> EntryParts {
+    let samples = target.sample_count;
     let mut parts = EntryParts {
         arguments: "in: $Interpolated, @builtin(front_facing) front_facing: bool",
         fragment: "$drawn_fragment(in, front_facing)",
@@ -70,6 +81,11 @@ fn entry_parts(is_thinned: bool, is_cutout: bool, samples: u32) -> EntryParts {
         parts
             .builtins
             .extend((samples > 1).then_some(("@builtin(sample_mask) covered: u32", "covered")));
+    }
+    if target.clamps_depth {
+        parts.start =
+            "let depth = $unclamped_depth(in);\nif $is_past_far(depth) { discard; }\n".into();
+        parts.builtins.push(("@builtin(frag_depth) depth: f32", "$clamped_depth(depth)"));
     }
     parts
 }

@@ -1,7 +1,7 @@
 //! Depth pyramids of this frame, from the host's depth and from the nearer units.
 
 use throng_gpu::internal::{
-    Binding, Compiler, Kernel, Recorder, create_target, pixel_count, size_of_target,
+    Binding, Compiler, Idle, Kernel, Recorder, create_target, pixel_count, size_of_target,
 };
 
 use crate::abi;
@@ -54,6 +54,7 @@ pub(crate) struct Occlusion {
     pub pyramids: wgpu::TextureView,
     compiler: Compiler,
     layers: Vec<Layer>,
+    idle: Idle,
     no_depth: wgpu::TextureView,
 }
 
@@ -64,7 +65,15 @@ impl Occlusion {
             pyramids: create_pyramids(device, 0),
             compiler: compiler.clone(),
             layers: Vec::new(),
+            idle: Idle::default(),
             no_depth: create_target(device, "Occlusion::no_depth", [1; 2], FORMAT, usage),
+        }
+    }
+
+    /// Compiles what it otherwise would when first needed.
+    pub fn warm_up(&self) {
+        for shader in [&throng_shaders::GATHER_DEPTH, &throng_shaders::REDUCE_DEPTH] {
+            Kernel::new(&self.compiler, shader);
         }
     }
 
@@ -88,7 +97,7 @@ impl Occlusion {
 
     /// Builds a camera's pyramid, once any units that occlude have been drawn.
     pub fn build(&mut self, recorder: &mut Recorder<'_>, views: &Views, camera: usize) {
-        let (view, occluders) = (&views.records[camera], &views.occluders[camera]);
+        let (view, occluders) = (&views.records[camera], &views.cameras[camera].occluders);
         let (has_units, host) = (occluders.unit_size_px.is_some(), occluders.host.as_ref());
         let sources = Sources {
             host_origin_px: host.map_or([0; 2], |host| host.origin_px),
@@ -118,11 +127,14 @@ impl Occlusion {
 
     /// Makes room for the pyramids of the views that have occluders.
     pub fn begin(&mut self, views: &Views) {
-        let count = views.occluders.iter().filter(|occluders| occluders.any()).count() as u32;
+        let count = views.cameras.iter().filter(|camera| camera.occluders.any()).count() as u32;
         let device = self.compiler.device();
-        if count as usize <= self.layers.len() {
+        let held = self.layers.len() as u64;
+        let shrunk = self.idle.shrunk(count.into(), 2 * held);
+        let Some(count) = (u64::from(count) > held).then_some(count).or(shrunk.map(|it| it as u32))
+        else {
             return;
-        }
+        };
         self.pyramids = create_pyramids(device, count);
         let mip = |layer: u32, mip: u32| {
             let view = self.pyramids.texture().create_view(&wgpu::TextureViewDescriptor {

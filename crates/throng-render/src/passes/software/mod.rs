@@ -32,6 +32,9 @@ impl Software {
         self.shade_bindings.resize_with(targets.shaded.len(), || self.shade_layout.clone());
         let idle = self.shade_bindings.iter_mut().zip(&targets.shaded).filter(|it| it.1.is_none());
         idle.for_each(|(bindings, _)| bindings.release());
+        if targets.shaded.iter().all(Option::is_none) {
+            self.raster_bindings.release();
+        }
     }
 
     /// Rasterises a view's jobs into the visibility buffer, which the caller then empties.
@@ -68,6 +71,12 @@ impl Software {
         pass.set_bind_group(1, lighting, &[]);
         pass.set_bind_group(2, self.shade_bindings[camera].bind(context.device(), &resources), &[]);
         pass.dispatch_workgroups_indirect(view.arguments, view.offset(SHADE_ARGUMENTS));
+    }
+
+    /// Compiles what it otherwise would when first needed.
+    pub fn warm_up(&self, context: &Context, needs: Needs) {
+        self.raster_pipeline(context, needs);
+        self.shade_pipeline(context, needs);
     }
 
     fn raster_pipeline(&self, context: &Context, needs: Needs) -> wgpu::ComputePipeline {

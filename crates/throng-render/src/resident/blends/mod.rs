@@ -2,9 +2,13 @@
 
 mod skeleton;
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use throng_crowd::sync::{BlendAction, BlendStep, TurnGoal, Update};
-use throng_gpu::internal::{Binding, Compiler, Recorder, Resources, Stream, runs_of};
+use throng_gpu::internal::{
+    Binding, Compiler, Recorder, Resources, Stream, max_binding_bytes, runs_of,
+};
 
 use super::instances::{clip_record, formula_record};
 use crate::abi::{self, NONE, Word, split};
@@ -13,6 +17,8 @@ use skeleton::{Appended, Skeleton};
 
 /// A target this far away is as good as any farther one, and its square is still a float.
 const FARTHEST_TARGET: f32 = 1e12;
+/// Fewer unused steps are not worth the work of closing up.
+const MANY_HOLES: usize = 4096;
 
 pub(crate) struct Blends {
     blends: Stream<abi::Blend>,
@@ -27,9 +33,13 @@ struct Mirror {
     blends: Vec<abi::Blend>,
     steps: Vec<abi::Step>,
     unused_steps: Vec<u32>,
+    /// The blends whose steps the pool had no room for.
+    waiting: BTreeSet<usize>,
     /// By model index. A model gets one when a unit of it first blends.
     skeletons: Vec<Option<Skeleton>>,
     appended: Appended,
+    /// Of skeletons whose models have gone. Once they are half of all, the rest are sent afresh.
+    outdated_words: u32,
     wanted_matrices: u64,
 }
 
@@ -38,7 +48,8 @@ impl Blends {
         Self {
             blends: Stream::new(compiler, "Blends::blends"),
             steps: Stream::new(compiler, "Blends::steps"),
-            skeletons: Stream::new(compiler, "Blends::skeletons"),
+            skeletons: Stream::new(compiler, "Blends::skeletons")
+                .holding("the size of the blended models' clips"),
             mirror: Mirror::default(),
         }
     }
@@ -62,6 +73,11 @@ impl Blends {
         self.mirror.blends.len()
     }
 
+    /// Of the first `count` blends, those that lack their steps.
+    pub fn waiting_count(&self, count: usize) -> usize {
+        self.mirror.waiting.range(..count).count()
+    }
+
     /// The room that posing every blended unit would take.
     pub fn wanted_matrices(&self) -> u64 {
         self.mirror.wanted_matrices
@@ -75,28 +91,46 @@ impl Blends {
 
     pub fn update(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>) -> Result<()> {
         let (mirror, count) = (&mut self.mirror, update.blend_count());
-        let mut revisions = update.models().map(|model| model.map(|(_, revision)| revision));
-        let is_outdated = mirror.skeletons.iter().any(|held| {
-            let revision = revisions.next().flatten();
-            held.as_ref().is_some_and(|held| Some(held.revision) != revision)
-        });
         let mut changed = update.changed_blends();
-        if update.is_first() || is_outdated {
+        let outdated = mirror.drop_outdated_skeletons(update);
+        if update.is_first() || 2 * mirror.outdated_words > mirror.appended.first_address {
             *mirror = Mirror::default();
             changed = runs_of(0..count);
+        } else if !outdated.is_empty() {
+            let held = mirror.blends.iter().take(count).enumerate();
+            let stale = held.filter(|(_, blend)| outdated.contains(&blend.skeleton_address));
+            changed.extend(runs_of(stale.map(|(index, _)| index)));
         }
 
         (count..mirror.blends.len()).for_each(|index| mirror.release(index));
         mirror.blends.resize(count, abi::Blend { first_step: NONE, ..Default::default() });
+        // A pool that is mostly holes is laid anew, so that it can shrink.
+        if mirror.unused_steps.len() > MANY_HOLES.max(mirror.steps.len() / 4 * 3) {
+            (0..count).for_each(|index| mirror.release(index));
+            (mirror.steps, mirror.unused_steps) = Default::default();
+            mirror.blends.shrink_to_fit();
+            changed = runs_of(0..count);
+        }
+        let most_steps =
+            max_binding_bytes(&recorder.device.limits()) as usize / size_of::<abi::Step>();
+        let retried = mirror.waiting.iter().copied().take(mirror.unused_steps.len() / 2);
+        changed.extend(runs_of(retried));
         let (mut written, mut list) = (Vec::new(), Vec::new());
         for index in changed.iter().cloned().flatten() {
             mirror.release(index);
             mirror.read(update, index, &mut list);
-            mirror.link(index, &mut list, &mut written);
+            if list.len() + mirror.steps.len() <= most_steps + mirror.unused_steps.len() {
+                mirror.link(index, &mut list, &mut written);
+            } else {
+                mirror.waiting.insert(index);
+                list.clear();
+            }
         }
         written.sort_unstable();
         written.dedup();
 
+        self.blends.trim(recorder, count);
+        self.steps.trim(recorder, mirror.steps.len());
         self.blends.update(recorder, count, &changed, |index| mirror.blends[index])?;
         self.steps
             .update(recorder, mirror.steps.len(), &runs_of(written), |at| mirror.steps[at])?;
@@ -104,12 +138,26 @@ impl Blends {
         let first = mirror.appended.first_address as usize;
         let new = first..first + words.len();
         mirror.appended.first_address = new.end as u32;
+        self.skeletons.trim(recorder, new.end);
         Ok(self.skeletons.update(recorder, new.end, &[new], |address| words[address - first])?)
     }
 }
 
 impl Mirror {
+    /// Gives their addresses.
+    fn drop_outdated_skeletons(&mut self, update: &Update<'_>) -> Vec<u32> {
+        let mut revisions = update.models().map(|model| model.map(|(_, revision)| revision));
+        let drop_outdated = |held: &mut Option<Skeleton>| {
+            let revision = revisions.next().flatten();
+            let outdated = held.take_if(|held| Some(held.revision) != revision)?;
+            self.outdated_words += outdated.word_count;
+            Some(outdated.address)
+        };
+        self.skeletons.iter_mut().filter_map(drop_outdated).collect()
+    }
+
     fn release(&mut self, index: usize) {
+        self.waiting.remove(&index);
         let blend = &mut self.blends[index];
         self.wanted_matrices -= u64::from(std::mem::take(&mut blend.matrix_count));
         while blend.first_step != NONE {

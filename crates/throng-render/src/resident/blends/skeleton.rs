@@ -31,6 +31,8 @@ impl Appended {
 pub(super) struct Skeleton {
     pub revision: u64,
     pub address: u32,
+    /// Without its masks.
+    pub word_count: u32,
     /// The room that posing a unit takes: its bones, and the nodes of all batches but the last.
     pub matrix_count: u32,
     /// For each of the model's nodes, its place; [`NONE`] if it moves no bone.
@@ -42,7 +44,7 @@ pub(super) struct Skeleton {
 
 impl Skeleton {
     pub fn new(data: &ModelData, revision: u64, out: &mut Appended) -> Self {
-        let meta = &data.meta;
+        let (meta, words_before) = (&data.meta, out.words.len());
         let parent_of = |node: usize| meta.nodes[node].parent.map(|up| up as usize);
         let mut bones_of_node = vec![Vec::new(); meta.nodes.len()];
         for (index, bone) in meta.bones.iter().enumerate() {
@@ -81,7 +83,16 @@ impl Skeleton {
         };
         let early_nodes = header.node_count.saturating_sub(1) / BATCH_NODES * BATCH_NODES;
         let (address, matrix_count) = (out.push([header]), header.bone_count + early_nodes);
-        Self { revision, address, matrix_count, places, nodes, mask_addresses: Vec::new() }
+        let word_count = (out.words.len() - words_before) as u32;
+        Self {
+            revision,
+            address,
+            word_count,
+            matrix_count,
+            places,
+            nodes,
+            mask_addresses: Vec::new(),
+        }
     }
 
     /// Where a mask is, given the weights of all the model's masks.

@@ -1,0 +1,80 @@
+//! Compiling ahead of time what a game will draw with.
+
+use throng_asset::data::Facing;
+use throng_crowd::Crowd;
+use throng_gpu::{DepthMode, View};
+
+use super::{Renderer, State};
+use crate::api::{Output, Pass, RenderError, Result, Target};
+use crate::passes::cull::Budgets;
+use crate::passes::hardware;
+use crate::readback::Picker;
+use crate::resident::Needs;
+use crate::views::{Camera, check_views};
+
+impl Renderer {
+    /// Compiles now, as on a loading screen, what a frame would otherwise stop to compile.
+    ///
+    /// That is all that views like these need for their colour pass and for `passes`: with every
+    /// material created so far, either rasteriser, translucent units, alpha masks, shadows and
+    /// occlusion. [`Pass::unit_ids`] covers picks too. Of the crowd it reads only whether a model
+    /// has more than four weights a vertex.
+    pub fn warm_up(&self, crowd: &Crowd, views: &[View], passes: &[Pass]) -> Result<()> {
+        let (state, context) = (&self.state, &self.state.context);
+        let cameras = check_views(context, &state.lightings, &[], views)?;
+        let models = crowd.models().filter_map(|model| crowd.model(model).ok());
+        let mut levels = models.flat_map(|model| &model.data().meta.levels);
+        let all_needs = Needs::all(levels.any(|level| level.weights > 4));
+        let compile = || {
+            state.scene.animate.warm_up();
+            state.scene.occlusion.warm_up();
+            Budgets::new(&context.compiler);
+            Picker::new(&context.compiler);
+            all_needs.iter().try_for_each(|&needs| state.warm_up(&cameras, passes, needs))
+        };
+        context.compiler.checked(compile).map_err(RenderError::Device)?
+    }
+}
+
+impl State {
+    fn warm_up(&self, cameras: &[Camera], passes: &[Pass], needs: Needs) -> Result<()> {
+        let Self { context, scene, .. } = self;
+        if context.has_software_raster() {
+            scene.software.warm_up(context, needs);
+            scene.shadow.pipeline(context);
+        }
+        self.warm_up_target(Target::own_depth(DepthMode::Standard), needs, false)?;
+        // Calibration draws so.
+        self.warm_up_target(Target { sample_count: 1, ..context.options.target() }, needs, true)?;
+        let picks = passes.iter().any(Pass::is_unit_ids).then(Picker::pass);
+        for camera in cameras {
+            if !camera.view.settings().depth_only {
+                self.warm_up_target(camera.target, needs, true)?;
+            }
+            if camera.occluders.any() {
+                self.warm_up_target(camera.target.own_depth_of_view(), needs, false)?;
+            }
+            for kind in passes.iter().chain(&picks) {
+                let target = kind.target(context.device(), &context.options, camera.target)?;
+                self.warm_up_target(target, needs, true)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn warm_up_target(&self, target: Target, needs: Needs, composites: bool) -> Result<()> {
+        let (context, builtin) = (&self.context, self.scene.resident.builtin_material());
+        for material in builtin.with_others() {
+            let material = hardware::stand_in(&material, builtin, target);
+            for facing in Facing::ALL {
+                hardware::pipeline(context, material, target, facing, needs)?;
+            }
+            let has_pixels = material == builtin
+                || (target.output == Output::Color && !material.needs_hardware());
+            if composites && has_pixels && context.has_software_raster() {
+                self.scene.composite.pipeline(context, material, target, needs)?;
+            }
+        }
+        Ok(())
+    }
+}
