@@ -81,14 +81,20 @@ pub enum Kind {
     Texture,
     /// An array of those.
     TextureArray,
+    /// A 2D texture of floats, with several samples a texel.
+    MultisampledTexture,
     /// A 2D texture of unsigned integers.
     UintTexture,
+    /// An array of those.
+    UintArray,
     /// An array of 2D depth textures.
     DepthArray,
     /// A 2D storage texture that is written.
     StoreR32Float,
-    /// The same, in another format.
-    StoreRgba32Uint,
+    /// An array of those, in another format.
+    StoreRgba32UintArray,
+    /// A sampler that does not filter. WGSL cannot say so, so its name ends in `point_sampler`.
+    PointSampler,
     /// A filtering sampler.
     Sampler,
     /// A sampler that compares depths.

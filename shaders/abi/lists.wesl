@@ -28,11 +28,14 @@ struct LodList {
 // Words from the start of a view's arguments.
 const RASTER_ARGUMENTS = 0u;
 const SHADE_ARGUMENTS = 4u;
-const COMPOSITE_ARGUMENTS = 8u;
+// Of a cascade: which map holds its shadows, and the draw that clears its depth map.
+const SHADOW_SOURCE = 7u;
+const CLEAR_ARGUMENTS = 8u;
 const BOUNDS_ARGUMENTS = 12u;
 const DRAW_ARGUMENTS = 16u;
 const DRAW_WORDS = 5u;
 
-const SHADE_TILE_PX = 8u;
+// The side of a tile that is shaded, and composited if anything covers it.
+const TILE_PX = 16u;
 // Of the circles that show bounds.
 const CIRCLE_SEGMENTS = 24u;

@@ -12,6 +12,13 @@ const VIEW_DEPTH_ONLY = 16u;
 const VIEW_MIRRORED = 32u;
 const VIEW_CLAMPS_DEPTH = 64u;
 const VIEW_HAS_BUDGET = 128u;
+const VIEW_IS_CASCADE = 256u;
+// The view before it is the next finer cascade of the same camera.
+const VIEW_FOLLOWS_CASCADE = 512u;
+// The host has cleared this cascade's depth map, and drawn into it.
+const VIEW_HAS_HOST_CASTERS = 1024u;
+// Three bits: the logarithm of the software rasteriser's samples a pixel.
+const VIEW_SAMPLES_SHIFT = 16u;
 // From here up: the camera that a cascade serves, or else the view itself.
 const VIEW_PARENT_SHIFT = 24u;
 

@@ -88,20 +88,27 @@ pub const SHADERS: &[Shader] = &[
     kernel("POSE_UNITS", "passes::animate::pose", "pose_units").with(ANIMATES),
     kernel("PLACE_ATTACHMENTS", "passes::animate::attach", "place_attachments").with(ANIMATES),
     kernel("PLACE_ANCHORS", "passes::animate::anchors", "place_anchors"),
-    kernel("GATHER_DEPTH", "passes::occlusion::pyramid", "gather"),
+    kernel("GATHER_DEPTH", "passes::occlusion::pyramid", "gather").with(&["depth_only"]),
+    kernel("GATHER_SAMPLES", "passes::occlusion::pyramid", "gather")
+        .with(&["depth_only", "multisampled"]),
     kernel("REDUCE_DEPTH", "passes::occlusion::pyramid", "reduce"),
     kernel("COUNT_TRIANGLES", "passes::cull::budget", "count_triangles"),
     kernel("CHOOSE_STEP", "passes::cull::budget", "choose_step"),
     kernel("CULL", "passes::cull::cull", "cull"),
     kernel("PLAN", "passes::cull::plan", "plan").with(CULLS),
     kernel("COMPACT", "passes::cull::compact", "compact").with(CULLS),
-    whole("SHADOW_COMPOSITE", "passes::shadow::composite").and(&["views::fullscreen"]),
+    kernel("SHADOW_CLEAR", "passes::shadow::clear", "clear_map"),
+    kernel("SHADOW_RESOLVE", "passes::shadow::resolve", "resolve_map")
+        .with(&["depth_only", "clears"]),
     whole("DRAW", "passes::hardware::draw").hooked(&MATERIAL).and(&["material::surface"]),
-    kernel("RASTER", "passes::software::raster", "raster").with(&["rasterizes"]),
+    kernel("RASTER_64", "passes::software::raster", "raster").with(&["rasterizes", "atomics_64"]),
+    kernel("RASTER_32", "passes::software::raster", "raster").with(&["rasterizes"]),
+    kernel("RASTER_DEPTH", "passes::software::raster", "raster")
+        .with(&["rasterizes", "depth_only"]),
     kernel("SHADE", "passes::software::shade", "shade").with(&["clears"]),
     whole("COMPOSITE", "passes::composite::composite")
         .hooked(&MATERIAL)
-        .and(&["material::surface", "views::fullscreen"]),
+        .and(&["material::surface"]),
     whole("BOUNDS", "passes::bounds::circles"),
     kernel("PICK", "readback::pick", "read_pick"),
     kernel("CAPTURE", "readback::capture", "capture"),

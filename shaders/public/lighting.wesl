@@ -45,6 +45,11 @@ struct ThrongVertex {
 const THRONG_PRIVATE_ENCODES_SRGB = 1u;
 const THRONG_PRIVATE_MAPS_TONES = 2u;
 
+// Where a cascade's shadows are: nowhere, in its depth map, or in the software rasteriser's.
+const THRONG_PRIVATE_NO_MAP = 0u;
+const THRONG_PRIVATE_DEPTH_MAP = 1u;
+const THRONG_PRIVATE_RASTER_MAP = 2u;
+
 struct ThrongPrivateLighting {
     // Last frame's projection, of this frame's relative space.
     previous_clip_from_relative: mat4x4<f32>,
@@ -52,6 +57,7 @@ struct ThrongPrivateLighting {
     light_axes: mat3x3<f32>,
     // Where the eye lies in each map (U, V and depth), and the change in U over one world unit.
     cascades: array<vec4<f32>, 4>,
+    shadow_sources: vec4<u32>,
     // In relative space: a point, or with a W of 0 the direction to an orthographic camera.
     camera: vec4<f32>,
     eye: vec3<f32>,
@@ -78,6 +84,8 @@ struct ThrongPrivateLighting {
 @group(1) @binding(0) var<uniform> throng_private_lighting: ThrongPrivateLighting;
 @group(1) @binding(1) var throng_private_shadow_maps: texture_depth_2d_array;
 @group(1) @binding(2) var throng_private_shadow_sampler: sampler_comparison;
+@group(1) @binding(3) var throng_private_raster_maps: texture_2d_array<f32>;
+@group(1) @binding(4) var throng_private_point_sampler: sampler;
 
 // A matt surface that receives shadows.
 fn throng_surface(position: vec3<f32>, normal: vec3<f32>, base_color: vec3<f32>) -> ThrongSurface {
@@ -111,11 +119,29 @@ fn throng_to_camera(surface: ThrongSurface) -> vec3<f32> {
     return normalize(camera.xyz - surface.from_eye * camera.w);
 }
 
-// A tent four texels wide, from four filtered comparisons.
+// Of the four texels round a corner, by weights along X and Y.
+fn throng_private_gather_light(corner: vec2<f32>, layer: u32, depth: f32, x: vec2<f32>, y: vec2<f32>) -> f32 {
+    let depths = textureGather(0, throng_private_raster_maps, throng_private_point_sampler, corner, layer);
+    return dot(step(vec4(depth), depths), x.xyyx * y.yyxx);
+}
+
+// A tent four texels wide, from four filtered comparisons or four gathers.
 fn throng_private_filter_shadow(at: vec3<f32>, layer: u32, side: f32) -> f32 {
+    let source = throng_private_lighting.shadow_sources[layer];
+    if source == THRONG_PRIVATE_NO_MAP {
+        return 1.0;
+    }
     let place = at.xy * side + 0.5;
     let corner = floor(place);
     let past = place - corner;
+    if source == THRONG_PRIVATE_RASTER_MAP {
+        let corners = (corner.xyxy + vec2(-1.0, 1.0).xxyy) / side;
+        let x = vec4(1.0, 2.0, 1.0, 0.0) + vec4(-1.0, -1.0, 1.0, 1.0) * past.x;
+        let y = vec4(1.0, 2.0, 1.0, 0.0) + vec4(-1.0, -1.0, 1.0, 1.0) * past.y;
+        let upper = throng_private_gather_light(corners.xy, layer, at.z, x.xy, y.xy) + throng_private_gather_light(corners.zy, layer, at.z, x.zw, y.xy);
+        let lower = throng_private_gather_light(corners.xw, layer, at.z, x.xy, y.zw) + throng_private_gather_light(corners.zw, layer, at.z, x.zw, y.zw);
+        return (upper + lower) / 16.0;
+    }
     let weights = vec4(3.0 - 2.0 * past, 1.0 + 2.0 * past);
     let taps = (corner.xyxy + vec4(2.0 - past, past) / weights + vec2(-1.5, 0.5).xxyy) / side;
     let lit = vec4(

@@ -6,7 +6,7 @@ import package::abi::model::{Cluster, Lod};
 import package::abi::view::VIEW_MIRRORED;
 import package::resident::tables::{load_lod, load_model_page, tables};
 import package::resident::textures::Uv;
-import package::views::lists::{lists, lod_list_index};
+import package::views::lists::{lists, lod_list_index, slice_count};
 import package::views::view::view;
 
 // The hardware's grid has eight bits below a pixel.
@@ -20,6 +20,8 @@ struct Job {
     // Index into `lists` of the first unit's slot.
     first_instance: u32,
     instance_count: u32,
+    slice: u32,
+    slice_count: u32,
 }
 
 fn job_count() -> u32 {
@@ -37,9 +39,11 @@ fn load_job(job: u32) -> Job {
     let model_address = load_model_page(lod_id / MAX_LODS).model_address;
     let lod = load_lod(model_address, lod_id % MAX_LODS);
 
+    let slices = slice_count(lod_id, lod, list.compute_count);
+    let index = (job - list.first_job) / slices;
     // Neighbouring jobs share their units, and so their bones in the cache.
-    let instance_group = (job - list.first_job) / lod.cluster_count;
-    let address = lod.clusters_address + 2u * (job - list.first_job - instance_group * lod.cluster_count);
+    let instance_group = index / lod.cluster_count;
+    let address = lod.clusters_address + 2u * (index - instance_group * lod.cluster_count);
     let a = tables[address];
     let b = tables[address + 1u];
     let instances_left = list.compute_count - instance_group * lod.instances_per_job;
@@ -50,6 +54,8 @@ fn load_job(job: u32) -> Job {
         Cluster(a.x, a.y, a.z, a.w, b.x, b.y, b.z),
         list.first_visible + list.instance_count - instances_left,
         min(instances_left, lod.instances_per_job),
+        job - list.first_job - index * slices,
+        slices,
     );
 }
 
@@ -63,7 +69,7 @@ fn is_front(is_anticlockwise: bool) -> bool {
     return is_anticlockwise == ((view.flags & VIEW_MIRRORED) == 0u);
 }
 
-// Perspective-correct weights of a triangle's corners at a pixel and its two next neighbours.
+// Perspective-correct weights of a triangle's corners at a point, and a pixel to its right and below it.
 struct Barycentrics {
     at: vec3<f32>,
     right: vec3<f32>,
@@ -71,15 +77,14 @@ struct Barycentrics {
     front_facing: bool,
 }
 
-fn barycentrics(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, inverse_w: vec3<f32>, pixel: vec2<i32>) -> Barycentrics {
-    let center = pixel * SUBPIXELS + SUBPIXELS / 2;
-    let x = vec3<f32>(vec3(a.x, b.x, c.x) - center.x);
-    let y = vec3<f32>(vec3(a.y, b.y, c.y) - center.y);
+fn barycentrics(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, inverse_w: vec3<f32>, point: vec2<i32>) -> Barycentrics {
+    let x = vec3<f32>(vec3(a.x, b.x, c.x) - point.x);
+    let y = vec3<f32>(vec3(a.y, b.y, c.y) - point.y);
     let areas = x.zxy * y.yzx - x.yzx * y.zxy;
     let is_anticlockwise = areas.x + areas.y + areas.z >= 0.0;
     let side = select(-1.0, 1.0, is_anticlockwise);
 
-    // Rounding can leave a pixel just outside the sliver that covered it.
+    // Rounding can leave a point just outside the sliver that covered it.
     let inside = max(areas * side, vec3(1e-3));
     let at = inside * inverse_w;
     let right = (inside + (y.zxy - y.yzx) * (side * f32(SUBPIXELS))) * inverse_w;

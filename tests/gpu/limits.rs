@@ -5,7 +5,7 @@ use throng::{Crowd, Lighting, Pass, RenderError, Shadows, Transform, UnitId, Vie
 
 use crate::cameras::Camera;
 use crate::models::{SOLDIER, SWORD, post, strewn};
-use crate::support::{Gpu, Host, noise};
+use crate::support::{Gpu, Host};
 
 const SIZE: [u32; 2] = [64, 64];
 
@@ -21,6 +21,11 @@ fn fade(crowd: &mut Crowd, unit: UnitId, seconds: f32) {
 #[test]
 fn one_and_a_half_million_units_fade_at_once_on_default_limits() {
     let (mut crowd, units) = strewn(&[post()], 1_500_000, 1500.0);
+    // Some from every part of the crowd stand in view.
+    for (index, &unit) in units.iter().step_by(15_000).enumerate() {
+        let place = Transform::from_xyz((index % 10) as f32 - 4.5, 0.0, -((index / 10) as f32));
+        crowd.set_transform(unit, place).unwrap();
+    }
     let mut host = Host::new(Gpu::baseline(), SIZE);
     host.prepare(&crowd, &[view()]);
     let visible = host.renderer.stats().units.visible;
@@ -113,9 +118,9 @@ fn scattered_survivors_are_drawn_as_before_from_few_workgroups() {
     let mut host = Host::new(Gpu::baseline(), SIZE);
     let view = view().fixed_level(1);
     host.prepare(&crowd, &[view]);
-    for (round, share) in [0.02, 0.01].into_iter().enumerate() {
+    for (round, per_thousand) in [20, 10].into_iter().enumerate() {
         for (index, &unit) in units.iter().enumerate() {
-            if noise(index, 9) > share && crowd.despawn(unit).is_ok() {
+            if index * 389 % 1009 >= per_thousand && crowd.despawn(unit).is_ok() {
                 hidden.set_view_layers(unit, 0).unwrap();
             }
         }

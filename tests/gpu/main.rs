@@ -1,6 +1,7 @@
 //! Tests that run on a GPU, or on Mesa's software driver where there is none.
 
 mod anchors;
+mod antialiasing;
 mod baked_light;
 mod cameras;
 mod culling;

@@ -1,7 +1,7 @@
 //! The compute rasteriser against the hardware's.
 
 use throng::glam::Vec3;
-use throng::{DepthMode, Model, Raster, Transform};
+use throng::{DepthMode, Model, Raster, Transform, wgpu};
 use throng_asset::data::Facing;
 
 use crate::cameras::{Camera, pixel_of, project};
@@ -153,13 +153,44 @@ fn calibration_ends_and_never_shows() {
 }
 
 #[test]
-fn under_msaa_auto_keeps_to_the_hardware_and_compute_fills_every_sample() {
-    let crowd = army(1500, 40.0);
-    let mut host = Host::with(Gpu::full(), SIZE, COLOR_FORMAT, DepthMode::Reversed, 4);
-    let view = Camera::new([0.0, 30.0, 60.0], Vec3::ZERO, SIZE).perspective().fixed_level(0);
-    let [hardware, compute] = host.on_both_paths(|host| host.render(&crowd, &[view]));
-    let is_partial = |pixel: &[u8; 4]| pixel[3] != 0 && pixel[3] != 255;
-    assert!(hardware.pixels.iter().any(is_partial) && !compute.pixels.iter().any(is_partial));
+fn webgpus_defaults_give_the_picture_that_64_bit_atomics_give() {
+    let crowd = army(1500, 60.0);
+    assert!(Gpu::full().device.features().contains(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX));
+    for (depth_mode, samples) in [(DepthMode::Standard, 1), (DepthMode::Reversed, 4)] {
+        let camera = Camera { depth_mode, ..Camera::new([0.0, 3.0, 34.0], Vec3::ZERO, SIZE) };
+        let [one_pass, two_passes] = [Gpu::full(), Gpu::baseline()].map(|gpu| {
+            let mut host = Host::with(gpu, SIZE, COLOR_FORMAT, depth_mode, samples);
+            host.renderer.set_raster(Raster::Compute);
+            let picture = host.render(&crowd, &[camera.perspective()]);
+            assert!(host.renderer.stats().views[0].compute_units > 500);
+            picture
+        });
+        assert!(one_pass.drawn() > 3000 && one_pass == two_passes);
+    }
+}
+
+#[test]
+fn a_view_too_large_for_the_device_is_drawn_in_bands_with_no_seam() {
+    let crowd = army(800, 40.0);
+    let view = Camera::new([0.0, 9.0, 30.0], Vec3::ZERO, SIZE).perspective().supersample(16);
+    let [whole, banded] = [Gpu::baseline(), Gpu::cramped()].map(|gpu| {
+        let mut host = Host::new(gpu, SIZE);
+        host.renderer.set_raster(Raster::Compute);
+        (host.render(&crowd, &[view]), host.renderer.stats().memory.target_bytes)
+    });
+    assert_eq!(whole.0.differing(&banded.0, 0), 0.0);
+    assert!(whole.0.drawn() > 10_000, "{}", whole.0.drawn());
+    assert!(banded.1 < whole.1 / 2);
+}
+
+#[test]
+fn without_timestamps_auto_takes_dense_crowds_and_leaves_sparse_ones() {
+    let mut host = Host::new(Gpu::baseline(), [64, 48]);
     host.renderer.set_raster(Raster::Auto);
-    assert!(host.render(&crowd, &[view]) == hardware);
+    let view = Camera::new([0.0, 40.0, 60.0], Vec3::ZERO, [64, 48]).perspective().fixed_level(0);
+    for (count, computes) in [(1, false), (500, true)] {
+        host.render(&army(count, 40.0), &[view]);
+        assert_eq!(host.renderer.stats().views[0].compute_units > 0, computes);
+        assert!(!host.renderer.is_calibrating());
+    }
 }

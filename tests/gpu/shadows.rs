@@ -69,7 +69,8 @@ fn a_pose_casts_its_shadow_where_the_sun_puts_it() {
         let [hardware, compute] = full.on_both_paths(|host| host.render(crowd, &[view]));
         let stats = full.renderer.stats();
         assert!(stats.views[0].shadow_compute_units > 0 && stats.units.visible == crowd.len());
-        [hardware, compute, baseline.render(crowd, &[view])]
+        let on_defaults = baseline.on_both_paths(|host| host.render(crowd, &[view]));
+        [hardware, compute].into_iter().chain(on_defaults)
     };
     for picture in pictures(&crowd) {
         let shaded = |x, z| is_shaded(&picture, &view, x, z);

@@ -68,7 +68,7 @@ impl Gpu {
         sample_count: u32,
     ) -> wgpu::TextureView {
         use wgpu::TextureUsages as Usage;
-        let read = Usage::COPY_SRC | Usage::TEXTURE_BINDING;
+        let copied = if sample_count == 1 { Usage::COPY_SRC } else { Usage::empty() };
         let descriptor = wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -76,7 +76,7 @@ impl Gpu {
             sample_count,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: Usage::RENDER_ATTACHMENT | if sample_count == 1 { read } else { Usage::empty() },
+            usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | copied,
             view_formats: &[],
         };
         self.device.create_texture(&descriptor).create_view(&Default::default())
@@ -253,7 +253,6 @@ impl Host {
 
     /// The same frame by hardware, then by compute.
     pub fn on_both_paths<T>(&mut self, mut frame: impl FnMut(&mut Self) -> T) -> [T; 2] {
-        assert!(self.renderer.has_compute_raster(), "this test needs 64-bit atomics");
         [Raster::Hardware, Raster::Compute].map(|raster| {
             self.renderer.set_raster(raster);
             let result = frame(self);

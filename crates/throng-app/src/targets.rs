@@ -30,7 +30,7 @@ impl Targets {
 
     /// Targets that are cleared to an opaque grey, and have a [plain view](Self::plain_color).
     pub fn for_window(device: &wgpu::Device, size: [u32; 2], msaa: u32) -> Result<Self> {
-        Self::create(device, size, msaa, msaa == 1, true)
+        Self::create(device, size, msaa, true, true)
     }
 
     fn create(

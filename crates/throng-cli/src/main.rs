@@ -56,6 +56,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Bench {
+    /// Time a fixed set of scenes, scaled to this device, and print a table
+    All(commands::bench_all::Args),
     /// Time whole frames of a crowd, until the GPU has finished them
     Crowd(Box<commands::bench_crowd::Args>),
     /// Time whole frames of the demo's battle, simulation included, with no window
@@ -84,6 +86,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Demo(args)) => commands::bench_demo::run(&args),
         Command::Atlas(args) => commands::atlas::run(&args),
         Command::Adapter => commands::adapter::run(),
+        Command::Bench(Bench::All(args)) => commands::bench_all::run(&args),
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),
         Command::Bench(Bench::Sim(args)) => commands::bench_sim::run(&args),
         Command::Bench(Bench::Sprites(args)) => commands::bench_sprites::run(&args),

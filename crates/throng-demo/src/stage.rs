@@ -26,7 +26,7 @@ impl Quality {
             wgpu::DeviceType::Cpu => (2_000, 1024, 90.0),
             _ => (15_000, 1024, 120.0),
         };
-        Self { count, msaa: 1, shadow_texels, grass_distance }
+        Self { count, msaa: 4, shadow_texels, grass_distance }
     }
 }
 

@@ -53,11 +53,7 @@ impl Switches {
     pub fn show(&mut self, ui: &mut Ui, crowd: &mut Crowd, renderer: &mut Renderer) {
         ui.add(Slider::new(&mut self.level_bias, -4.0..=4.0).step_by(0.25).text("Level bias"))
             .on_hover_text("Each step chooses levels as if units were half as large");
-        ui.add_enabled_ui(renderer.has_compute_raster(), |ui| {
-            renderer.set_raster(choose(ui, "Raster path", renderer.raster(), &RASTERS));
-        })
-        .response
-        .on_disabled_hover_text("Without 64-bit atomics, the hardware draws everything");
+        renderer.set_raster(choose(ui, "Raster path", renderer.raster(), &RASTERS));
         renderer.set_show(choose(ui, "Debug view", renderer.show(), &SHOWS));
 
         ui.horizontal(|ui| {

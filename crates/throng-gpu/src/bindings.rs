@@ -89,10 +89,9 @@ fn binding_type(kind: Kind, filterable: bool) -> wgpu::BindingType {
                    view_dimension: wgpu::TextureViewDimension| {
         wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
     };
-    let store = |format: wgpu::TextureFormat| wgpu::BindingType::StorageTexture {
-        access: wgpu::StorageTextureAccess::WriteOnly,
-        format,
-        view_dimension: D2,
+    let store = |format: wgpu::TextureFormat, view_dimension: wgpu::TextureViewDimension| {
+        let access = wgpu::StorageTextureAccess::WriteOnly;
+        wgpu::BindingType::StorageTexture { access, format, view_dimension }
     };
     match kind {
         Kind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
@@ -100,10 +99,17 @@ fn binding_type(kind: Kind, filterable: bool) -> wgpu::BindingType {
         Kind::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
         Kind::Texture => texture(Float { filterable }, D2),
         Kind::TextureArray => texture(Float { filterable }, D2Array),
+        Kind::MultisampledTexture => wgpu::BindingType::Texture {
+            sample_type: Float { filterable: false },
+            view_dimension: D2,
+            multisampled: true,
+        },
         Kind::UintTexture => texture(Uint, D2),
+        Kind::UintArray => texture(Uint, D2Array),
         Kind::DepthArray => texture(Depth, D2Array),
-        Kind::StoreR32Float => store(wgpu::TextureFormat::R32Float),
-        Kind::StoreRgba32Uint => store(wgpu::TextureFormat::Rgba32Uint),
+        Kind::StoreR32Float => store(wgpu::TextureFormat::R32Float, D2),
+        Kind::StoreRgba32UintArray => store(wgpu::TextureFormat::Rgba32Uint, D2Array),
+        Kind::PointSampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
         Kind::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         Kind::ComparisonSampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
     }

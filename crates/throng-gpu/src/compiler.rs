@@ -59,6 +59,7 @@ pub struct Compiler {
     device: wgpu::Device,
     cache: Option<wgpu::PipelineCache>,
     compute_pipelines: Arc<Mutex<HashMap<ComputeKey, wgpu::ComputePipeline>>>,
+    render_pipelines: Arc<Mutex<HashMap<&'static str, wgpu::RenderPipeline>>>,
     compiled_count: Arc<AtomicUsize>,
     faults: Faults,
 }
@@ -70,6 +71,7 @@ impl Compiler {
             device: device.clone(),
             cache: cache.cloned(),
             compute_pipelines: Arc::default(),
+            render_pipelines: Arc::default(),
             compiled_count: Arc::default(),
             faults: Faults::new(device),
         }
@@ -111,6 +113,17 @@ impl Compiler {
             },
             cache: self.cache.as_ref(),
         })
+    }
+
+    /// The pipeline of a shader that is always drawn with the same state. It is compiled once.
+    pub fn shared_render_pipeline(
+        &self,
+        program: Program<'_>,
+        state: RenderState<'_>,
+    ) -> wgpu::RenderPipeline {
+        let name = program.shader.name;
+        let compile = || self.render_pipeline(name, program, state);
+        lock(&self.render_pipelines).entry(name).or_insert_with(compile).clone()
     }
 
     /// A new render pipeline.

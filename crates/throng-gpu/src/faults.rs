@@ -12,12 +12,14 @@ trait Answer: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend {}
 
 impl<T: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend> Answer for T {}
 
+type Awaited = Pin<Box<dyn Answer>>;
+
 /// Catches one device's complaints. Clones share those that are still awaited.
 #[derive(Clone)]
 pub struct Faults {
     device: wgpu::Device,
     /// A browser answers some time later.
-    awaited: Arc<Mutex<Vec<Pin<Box<dyn Answer>>>>>,
+    awaited: Arc<Mutex<Vec<Awaited>>>,
     late: Arc<Mutex<Option<String>>>,
 }
 

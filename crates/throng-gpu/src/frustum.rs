@@ -58,6 +58,7 @@ impl View {
         let checks = [
             (settings.draw_distance >= 0.0, "its draw distance is negative or NaN"),
             (settings.max_error_px >= 0.0, "its error is negative or NaN"),
+            ([1, 4, 16].contains(&settings.supersamples), "it supersamples, but not by 4 or 16"),
             (settings.jitter_px.is_finite(), "its jitter is not finite"),
             (settings.level_bias.abs() <= 32.0, "its level bias is not from -32 to 32"),
             (

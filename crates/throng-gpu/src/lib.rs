@@ -2,6 +2,10 @@
 //!
 //! Nothing here waits for the GPU. Only [`View`] and its companions are promised to last; the
 //! rest serves Throng's own crates.
+#![cfg_attr(
+    target_family = "wasm",
+    allow(clippy::arc_with_non_send_sync, reason = "wgpu's types are both on every other target")
+)]
 
 mod anchor;
 mod frustum;
@@ -45,7 +49,7 @@ pub mod internal {
     pub use crate::recording::{HostGpu, Recording};
     pub use crate::resources::{Resource, Resources};
     pub use crate::stream::{Stream, runs_of};
-    pub use crate::texture::{create_target, pixel_count, size_of_target};
+    pub use crate::texture::{TargetShape, create_target, layer_of, pixel_count, size_of_target};
     pub use crate::timer::{Timer, Times};
     pub use crate::upload::Uploader;
     pub use crate::view::ViewSettings;

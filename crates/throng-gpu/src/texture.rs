@@ -1,24 +1,54 @@
 //! Textures that passes draw into.
 
-/// A texture of one layer and mip level.
+/// The shape of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TargetShape {
+    /// In pixels.
+    pub size: [u32; 2],
+    /// None for a texture that is no array.
+    pub layers: Option<u32>,
+    /// Of MSAA.
+    pub sample_count: u32,
+}
+
+impl From<[u32; 2]> for TargetShape {
+    fn from(size: [u32; 2]) -> Self {
+        Self { size, layers: None, sample_count: 1 }
+    }
+}
+
+/// A texture of one mip level.
 pub fn create_target(
     device: &wgpu::Device,
     label: &str,
-    [width, height]: [u32; 2],
+    shape: impl Into<TargetShape>,
     format: wgpu::TextureFormat,
     usage: wgpu::TextureUsages,
 ) -> wgpu::TextureView {
+    let TargetShape { size: [width, height], layers, sample_count } = shape.into();
     let descriptor = wgpu::TextureDescriptor {
         label: Some(label),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: layers.unwrap_or(1) },
         mip_level_count: 1,
-        sample_count: 1,
+        sample_count,
         dimension: wgpu::TextureDimension::D2,
         format,
         usage,
         view_formats: &[],
     };
-    device.create_texture(&descriptor).create_view(&Default::default())
+    let dimension = layers.map(|_| wgpu::TextureViewDimension::D2Array);
+    let view = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
+    device.create_texture(&descriptor).create_view(&view)
+}
+
+/// One layer of an array.
+pub fn layer_of(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
+    array.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
 }
 
 /// In pixels.

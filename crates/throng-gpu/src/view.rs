@@ -63,6 +63,7 @@ pub struct ViewSettings {
     pub depth_format: Option<wgpu::TextureFormat>,
     pub sample_count: Option<u32>,
     pub triangle_budget: Option<u32>,
+    pub supersamples: u32,
 }
 
 impl View {
@@ -92,6 +93,7 @@ impl View {
             depth_format: None,
             sample_count: None,
             triangle_budget: None,
+            supersamples: 1,
         };
         Self { id, view_from_world, clip_from_view, settings }
     }
@@ -202,6 +204,16 @@ impl View {
     #[must_use]
     pub fn sample_count(mut self, sample_count: u32) -> Self {
         self.settings.sample_count = Some(sample_count);
+        self
+    }
+
+    /// Has the compute rasteriser draw units with 4 or 16 samples a pixel, and blend them over what
+    /// the host has drawn, by their coverage. The default is 1, which turns that off.
+    ///
+    /// It needs no MSAA, but the host must draw all that lies behind the crowd first, the sky too.
+    #[must_use]
+    pub fn supersample(mut self, samples: u32) -> Self {
+        self.settings.supersamples = samples;
         self
     }
 

@@ -2,7 +2,7 @@
 
 use throng_gpu::internal::{Bindings, Compiler};
 
-use crate::api::{COMPUTE_RASTER_FEATURES, RendererOptions};
+use crate::api::{ATOMICS_64, RendererOptions};
 
 pub(crate) struct Context {
     pub compiler: Compiler,
@@ -29,7 +29,7 @@ impl Context {
         self.compiler.device()
     }
 
-    pub fn has_software_raster(&self) -> bool {
-        self.device().features().contains(COMPUTE_RASTER_FEATURES)
+    pub fn has_atomics_64(&self) -> bool {
+        self.device().features().contains(ATOMICS_64)
     }
 }

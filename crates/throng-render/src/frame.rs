@@ -13,7 +13,7 @@ use crate::passes::composite::Composite;
 use crate::passes::cull::{Budgets, Cull};
 use crate::passes::hardware;
 use crate::passes::occlusion::Occlusion;
-use crate::passes::shadow::ShadowComposite;
+use crate::passes::shadow::Shadow;
 use crate::passes::software::Software;
 use crate::resident::Resident;
 use crate::views::{Camera, Drawing, FrameSettings, Views};
@@ -28,7 +28,7 @@ pub(crate) struct Scene {
     cull_occluders: Cull,
     pub occlusion: Occlusion,
     cull: Cull,
-    pub shadow: ShadowComposite,
+    pub shadow: Shadow,
     pub software: Software,
     pub composite: Composite,
     bounds: Option<BoundsLines>,
@@ -44,7 +44,7 @@ impl Scene {
             cull_occluders: Cull::new(&context.compiler),
             occlusion: Occlusion::new(&context.compiler),
             cull: Cull::new(&context.compiler),
-            shadow: ShadowComposite::new(context),
+            shadow: Shadow::new(context),
             software: Software::new(context),
             composite: Composite::new(context),
             bounds: None,
@@ -63,7 +63,7 @@ impl Scene {
         recorder: &mut Recorder<'_>,
         context: &Context,
         cameras: Vec<Camera>,
-        settings: &FrameSettings,
+        settings: &FrameSettings<'_>,
     ) -> Result<()> {
         self.views.begin(recorder, context, &mut self.resident, cameras, settings)?;
         self.animate.run(recorder, &self.resident, &self.views.lists)?;
@@ -104,7 +104,7 @@ impl Scene {
             Drawing { target, only, ..self.views.drawing(context, &self.resident, index) };
         pass.push_debug_group("throng");
         let drawn = hardware::draw(pass, &drawing)
-            .and_then(|()| self.composite.draw(pass, index, &drawing));
+            .and_then(|()| self.composite.draw(pass, index, &drawing, &self.views.targets));
         if let (Some(bounds), Output::Color, None) = (&self.bounds, target.output, only) {
             bounds.draw(pass, &drawing);
         }
@@ -147,52 +147,54 @@ impl Scene {
                 let view = lists.view(index);
                 let drawing = Drawing { view, ..views.drawing(context, resident, index) };
                 let clear = wgpu::LoadOp::Clear(drawing.target.depth_mode.clear_value());
-                let depth = occlusion.unit_depth(record);
+                let depth = occlusion.unit_depth(record, drawing.target.sample_count);
                 hardware::draw(
                     &mut recorder.render_pass("occluders", None, depth, clear),
                     &drawing,
                 )?;
                 if record.computes() {
-                    self.software.rasterize(recorder, "occluders", &drawing, &views.targets);
+                    self.software.draw_depth(recorder, "occluders", &drawing, &views.targets);
                 }
             }
             occlusion.build(recorder, views, index);
             if lists.is_some() && record.computes() {
-                views.targets.clear(recorder.encoder, record.size_px);
+                views.targets.clear_depth(recorder.encoder, record);
             }
         }
         Ok(())
     }
 
     fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
-        let Self { resident, views, .. } = self;
-        if !views.cascades().iter().any(|cascade| cascade.computes()) {
-            self.shadow.release();
-        }
-        for (index, map) in (views.cameras.len()..).zip(views.shadow_maps.layers()) {
-            let (cascade, drawing) =
-                (&views.records[index], views.drawing(context, resident, index));
-            if cascade.computes() {
-                self.software.rasterize(recorder, "shadow raster", &drawing, &views.targets);
-            }
-            let mut pass = recorder.render_pass("shadows", None, map, views.shadow_load);
-            hardware::draw(&mut pass, &drawing)?;
-            if cascade.computes() {
-                self.shadow.draw(&mut pass, &drawing, &views.targets);
-                drop(pass);
-                views.targets.clear(recorder.encoder, cascade.size_px);
+        let Self { resident, views, shadow, .. } = self;
+        shadow.begin(views.shadow_maps.layers().map(|(_, raster_map)| raster_map.is_some()));
+        for (cascade, (depth_map, raster_map)) in views.shadow_maps.layers().enumerate() {
+            let drawing = views.drawing(context, resident, views.cameras.len() + cascade);
+            hardware::draw(&mut shadow.begin_pass(recorder, &drawing, depth_map), &drawing)?;
+            if let Some(raster_map) = raster_map {
+                self.software.draw_depth(recorder, "shadow raster", &drawing, &views.targets);
+                shadow.resolve(
+                    recorder,
+                    cascade,
+                    (&drawing, &views.targets),
+                    [depth_map, raster_map],
+                );
             }
         }
+        views.publish_shadows(recorder.encoder);
         Ok(())
     }
 
     fn rasterize_cameras(&mut self, recorder: &mut Recorder<'_>, context: &Context) {
         let Self { resident, views, software, .. } = self;
-        software.begin(&views.targets);
-        for index in (0..views.cameras.len()).filter(|&index| views.records[index].computes()) {
-            let drawing = views.drawing(context, resident, index);
-            software.rasterize(recorder, "raster", &drawing, &views.targets);
-            software.shade(recorder, index, &drawing, &views.targets);
+        let has_raster_maps = views.shadow_maps.layers().any(|(_, map)| map.is_some());
+        software.begin(&views.targets, has_raster_maps || views.occluder_lists.is_some());
+        for index in 0..views.cameras.len() {
+            software.draw(
+                recorder,
+                index,
+                &views.drawing(context, resident, index),
+                &views.targets,
+            );
         }
         self.composite.begin(recorder.device, &views.targets);
     }

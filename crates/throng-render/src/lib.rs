@@ -27,8 +27,8 @@ mod tuning;
 mod renderer;
 
 pub use api::{
-    Fog, GpuMemory, Lighting, ModelMemory, Pass, Raster, RenderError, RenderStats, RendererOptions, Shadows,
-    Show, Sighting, ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor,
+    Fog, GpuMemory, Lighting, ModelMemory, Pass, Raster, RenderError, RenderStats, RendererOptions,
+    Shadows, Show, Sighting, ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor,
     lighting_wgsl,
 };
 pub use material::{Material, MaterialDescriptor};

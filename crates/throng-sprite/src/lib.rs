@@ -23,6 +23,10 @@
 //! # Ok(())
 //! # }
 //! ```
+#![cfg_attr(
+    target_family = "wasm",
+    allow(clippy::arc_with_non_send_sync, reason = "wgpu's types are both on every other target")
+)]
 
 mod atlas;
 mod canvas;

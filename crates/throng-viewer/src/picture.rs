@@ -3,7 +3,7 @@
 use anyhow::Result;
 use throng::panels::Panels;
 use throng::{Lighting, PassTimer, Renderer, RendererOptions, Shadows, ToneMapping, View, wgpu};
-use throng_app::scene::{Backdrop, SceneSettings, configure};
+use throng_app::scene::{Backdrop, SceneSettings, configure, draw_crowd};
 use throng_app::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Gpu, Targets};
 
 use crate::stage::Stage;
@@ -46,7 +46,7 @@ impl Picture {
         self.backdrop.place(&gpu.device, settings, &cameras, stage.line_spacing());
         self.fit_shadows(views.camera().distance)?;
 
-        let occludes = settings.wall.is_some() && !settings.no_occlusion && settings.msaa == 1;
+        let occludes = settings.wall.is_some() && !settings.no_occlusion;
         if occludes {
             let mut pass = targets.begin_depth_pass(encoder);
             for (index, viewport) in viewports.iter().enumerate() {
@@ -67,9 +67,8 @@ impl Picture {
         let mut pass = targets.begin_pass(encoder, writes, occludes);
         for (index, viewport) in viewports.iter().enumerate() {
             viewport.enter(&mut pass);
-            self.renderer.draw(&mut pass, viewport.view.id())?;
-            let lighting = self.renderer.lighting_bind_group(viewport.view.id())?;
-            self.backdrop.draw(&mut pass, index, lighting);
+            let (backdrop, blends) = (Some(&self.backdrop), settings.supersamples > 1);
+            draw_crowd(&mut pass, &self.renderer, (index, &viewport.view), backdrop, blends)?;
         }
         Ok(())
     }

@@ -51,9 +51,9 @@ pub use throng_egui as panels;
 pub use throng_gpu::{Anchor, DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]
 pub use throng_render::{
-    Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, ModelMemory, Pass, Pick, Raster,
-    RenderError, RenderStats, Renderer, RendererOptions, ShadowCascade, Shadows, Show, Sighting,
-    TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor,
+    Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, ModelMemory, Pass, Pick,
+    Raster, RenderError, RenderStats, Renderer, RendererOptions, ShadowCascade, Shadows, Show,
+    Sighting, TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor,
     lighting_wgsl,
 };
 #[cfg(feature = "scatter")]

@@ -84,7 +84,7 @@ fn is_occluded(v: u32, center: vec3<f32>, radius: f32) -> bool {
 }
 
 // A state without its rank.
-fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u32) -> u32 {
+fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u32, offset: u32) -> u32 {
     let seen = sight(v, page, settings, bounds);
     let diagonal_px = bounds.diagonal * seen.pixels_per_unit;
     if seen.status != VISIBLE || diagonal_px < views[v].min_size_px {
@@ -100,7 +100,8 @@ fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u
         let saving = saving_ns(v, load_lod(page.model_address, lod), diagonal_px);
         if saving > 0.0 && bounds.radius * seen.pixels_per_unit <= COMPUTE_MAX_RADIUS_PX {
             bucket++;
-            atomicAdd(&tallies[COUNT_SAVING], u32(min(saving / f32(SAVING_UNIT_NS) + 0.5, 1e6)));
+            // Dithered, since most units of a far crowd save less than one step.
+            atomicAdd(&tallies[COUNT_SAVING], u32(min(saving / f32(SAVING_UNIT_NS) + fract(0.618 * f32(offset) + 0.5), 1e6)));
         }
     }
     return (VISIBLE << STATUS_SHIFT) | (bucket << 8u);
@@ -169,7 +170,7 @@ fn cull(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups
         let state_index = (v - frame.first_view) * frame.slot_capacity + slot;
         var state = CULLED << STATUS_SHIFT;
         if (layers & views[v].layers) != 0u {
-            state = classify(v, page, settings, bounds, states[state_index]);
+            state = classify(v, page, settings, bounds, states[state_index], offset);
         }
         let status = state >> STATUS_SHIFT;
         let bucket = (state >> 8u) % BUCKETS;

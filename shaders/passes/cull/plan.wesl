@@ -3,14 +3,15 @@
 
 import package::abi::frame::{MAX_LODS, frame};
 import package::abi::lists::{
-    BOUNDS_ARGUMENTS, CIRCLE_SEGMENTS, COMPOSITE_ARGUMENTS, COUNTERS, COUNT_OVERFLOW, COUNT_SAVING, DRAW_ARGUMENTS,
-    DRAW_WORDS, LodList, RASTER_ARGUMENTS, SHADE_ARGUMENTS, SHADE_TILE_PX,
+    BOUNDS_ARGUMENTS, CIRCLE_SEGMENTS, CLEAR_ARGUMENTS, COUNTERS, COUNT_OVERFLOW, COUNT_SAVING, DRAW_ARGUMENTS,
+    DRAW_WORDS, LodList, RASTER_ARGUMENTS, SHADE_ARGUMENTS, SHADOW_SOURCE, TILE_PX,
 };
 import package::abi::model::{COPIES_SHIFT, COPY_SHIFT};
 import package::lib::grid::group_grid;
 import package::passes::cull::counts::count_index;
+import package::public::lighting::{THRONG_PRIVATE_DEPTH_MAP, THRONG_PRIVATE_NO_MAP, THRONG_PRIVATE_RASTER_MAP};
 import package::resident::tables::{load_lod, load_model_page, tables};
-import package::views::lists::{lists, lod_list_index};
+import package::views::lists::{has_hardware_casters, lists, lod_list_index, slice_count};
 import package::views::view::views;
 
 @group(0) @binding(21) var<storage, read_write> counts: array<u32>;
@@ -21,6 +22,7 @@ const GROUP_SIZE = 256u;
 var<workgroup> jobs_of_thread: array<u32, GROUP_SIZE>;
 var<workgroup> job_total: atomic<u32>;
 var<workgroup> overflow_instances: atomic<u32>;
+var<workgroup> compute_instances: atomic<u32>;
 
 // A LOD's list as if all of its jobs fit, with their number in place of `first_job`.
 fn wanted_list(v: u32, lod_id: u32) -> LodList {
@@ -39,7 +41,7 @@ fn wanted_list(v: u32, lod_id: u32) -> LodList {
     let record = load_lod(page.model_address, lod);
     let instance_groups = (end - first_computed + record.instances_per_job - 1u) / record.instances_per_job;
     let jobs = min(instance_groups, frame.job_limit / record.cluster_count + 1u) * record.cluster_count;
-    return LodList(frame.first_visible + first, end - first, end - first_computed, jobs);
+    return LodList(frame.first_visible + first, end - first, end - first_computed, jobs * slice_count(lod_id, record, end - first_computed));
 }
 
 fn add_jobs(a: u32, b: u32) -> u32 {
@@ -66,6 +68,7 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if thread == 0u {
         atomicStore(&job_total, 0u);
         atomicStore(&overflow_instances, 0u);
+        atomicStore(&compute_instances, 0u);
     }
     workgroupBarrier();
 
@@ -78,6 +81,7 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let end_job = add_jobs(first_job, list.first_job);
         if end_job <= frame.job_limit {
             atomicMax(&job_total, end_job);
+            atomicAdd(&compute_instances, list.compute_count);
         } else {
             // The hardware's units lie just before these, so its draw simply grows over them.
             atomicAdd(&overflow_instances, list.compute_count);
@@ -109,11 +113,16 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let first = counts[v * frame.counts_per_view];
         let all_instances = lod_list_index(v, frame.lod_id_count);
         lists[all_instances] = frame.first_visible + first;
+        lists[all_instances + 1u] = counts[(v + 1u) * frame.counts_per_view] - first;
+        lists[all_instances + 2u] = atomicLoad(&compute_instances);
         lists[all_instances + 3u] = total;
-        write_arguments(view_arguments + BOUNDS_ARGUMENTS, vec4(6u * CIRCLE_SEGMENTS, counts[(v + 1u) * frame.counts_per_view] - first, 0u, 0u));
+        write_arguments(view_arguments + BOUNDS_ARGUMENTS, vec4(6u * CIRCLE_SEGMENTS, lists[all_instances + 1u], 0u, 0u));
         counts[frame.first_counter + v * COUNTERS + COUNT_OVERFLOW] = atomicLoad(&overflow_instances);
         write_arguments(view_arguments + RASTER_ARGUMENTS, vec4(group_grid(total), 1u, 0u));
-        write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[frame.first_view + v].size_px + SHADE_TILE_PX - 1u) / SHADE_TILE_PX, any_jobs, 0u));
-        write_arguments(view_arguments + COMPOSITE_ARGUMENTS, vec4(3u, any_jobs, 0u, 0u));
+        write_arguments(view_arguments + SHADE_ARGUMENTS, vec4((views[frame.first_view + v].size_px + TILE_PX - 1u) / TILE_PX, any_jobs, 0u));
+        let has_depth = has_hardware_casters(v, views[frame.first_view + v].flags);
+        write_arguments(view_arguments + CLEAR_ARGUMENTS, vec4(3u, u32(has_depth), 0u, 0u));
+        let unrasterized = select(THRONG_PRIVATE_NO_MAP, THRONG_PRIVATE_DEPTH_MAP, has_depth);
+        arguments[view_arguments + SHADOW_SOURCE] = select(unrasterized, THRONG_PRIVATE_RASTER_MAP, total > 0u);
     }
 }

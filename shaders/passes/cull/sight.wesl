@@ -2,7 +2,7 @@
 
 import package::abi::lists::{CULLED, TOO_FAR, VISIBLE};
 import package::abi::model::{CASTS_SHADOWS, ModelInfo, Page, Settings};
-import package::abi::view::{VIEW_CULLS, VIEW_DEPTH_ONLY, VIEW_PARENT_SHIFT};
+import package::abi::view::{VIEW_CULLS, VIEW_DEPTH_ONLY, VIEW_FOLLOWS_CASCADE, VIEW_IS_CASCADE, VIEW_PARENT_SHIFT};
 import package::resident::instances::transforms;
 import package::resident::poses::{bounding_radius, load_pose, place_pose};
 import package::resident::tables::load_lod;
@@ -42,6 +42,24 @@ fn is_too_coarse_to_cast(v: u32, page: Page, settings: Settings, diagonal: f32, 
     return diagonal * views[camera].pixels_per_unit <= w * lod_limit_px(camera, page, settings.coarsest_casting_lod + 1u);
 }
 
+// Whether a caster's shadow falls only outside the camera's frustum, or only where lighting reads a
+// finer cascade. The margin holds the filter, and the lift of the point that it is given.
+fn is_needless_caster(v: u32, center: vec4<f32>, radius: f32) -> bool {
+    let reach = radius + 16.0 / views[v].pixels_per_unit;
+    let camera = views[v].flags >> VIEW_PARENT_SHIFT;
+    var is_unseen = false;
+    var inside_finer = 3e38;
+    for (var i = 0; i < 4; i++) {
+        let side = views[camera].planes[i];
+        is_unseen |= dot(side, center) < -reach && dot(side.xyz, views[v].planes[5].xyz) <= 0.0;
+        inside_finer = min(inside_finer, dot(views[v - 1u].planes[i], center));
+    }
+    // A map fades into the next over a twenty-fifth of its side.
+    let fade = 0.04 * f32(views[v - 1u].size_px.x) / views[v - 1u].pixels_per_unit;
+    let is_covered = (views[v].flags & VIEW_FOLLOWS_CASCADE) != 0u && inside_finer > reach + fade;
+    return is_covered || (is_unseen && (views[camera].flags & VIEW_CULLS) != 0u);
+}
+
 struct Sight {
     status: u32,
     // In relative space.
@@ -73,6 +91,9 @@ fn sight(v: u32, page: Page, settings: Settings, bounds: Bounds) -> Sight {
         if (settings.flags & CASTS_SHADOWS) == 0u || is_too_coarse_to_cast(v, page, settings, bounds.diagonal, distance) {
             return seen;
         }
+    }
+    if (views[v].flags & VIEW_IS_CASCADE) != 0u && is_needless_caster(v, center, bounds.radius) {
+        return seen;
     }
     let w_row = views[v].w_row;
     let nearest_w = dot(w_row, center) - bounds.radius * length(w_row.xyz);

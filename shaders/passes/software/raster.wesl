@@ -1,6 +1,7 @@
 // The software rasteriser. A workgroup skins one job's vertices into its own memory, then gives
 // each thread a triangle.
 
+import package::abi::frame::NONE;
 import package::abi::material::USES_TEXTURE;
 import package::abi::model::{
     Cluster, FACING_CUTOUT, FACING_FRONT, JOB_INSTANCES, JOB_TRIANGLE_BITS, JOB_VERTICES, Rig, Vertex,
@@ -10,31 +11,37 @@ import package::abi::view::{VIEW_CLAMPS_DEPTH, VIEW_REVERSED_DEPTH};
 import package::lib::grid::group_index;
 import package::lib::placement::place_offset;
 import package::material::dither::dither;
+import package::passes::software::edges::{edge_function, twice_area};
 import package::resident::instances::{instance_opacity, is_part_hidden, looks};
+import package::resident::poses::bounding_radius;
 import package::resident::skin::{bind_position, load_instance, skin};
-import package::resident::tables::{load_rig, load_vertex, tables};
+import package::resident::tables::{load_model_info, load_rig, load_vertex, tables};
 import package::resident::textures::{load_material, material_address, material_opacity, material_uv, sample_map};
 import package::views::jobs::{Job, SUBPIXELS, barycentrics, interpolate_uv, is_front, job_count, load_job, snap_to_grid};
 import package::views::lists::lists;
+import package::views::samples::{SAMPLES, sample_in_row, sample_position};
 import package::views::view::view;
-import package::views::visibility::write_visibility;
+import package::views::visibility::{band_rows, write_visibility};
 
 // Some model has an alpha mask, and some unit is not opaque. Leaving a test out frees registers.
 override CUTOUTS: bool = false;
 override TRANSLUCENT: bool = false;
 
 const GROUP_SIZE = 128u;
-// A triangle whose box has more pixels than this would hold up its workgroup, so it is queued, and
+// A triangle whose box has more samples than this would hold up its workgroup, so it is queued, and
 // then walked by a team of threads, a tile at a time.
-const LARGE_PX = 64;
+const LARGE_SAMPLES = 96;
 const TEAM_TILE = vec2(8u, 4u);
 const TEAM_SIZE = TEAM_TILE.x * TEAM_TILE.y;
-const QUEUE_LENGTH = 512u;
+const QUEUE_WORDS = (1u << JOB_TRIANGLE_BITS) / 32u;
+// A slice skins the whole cluster again, which pays once it has about this many samples to walk.
+const SLICE_SAMPLES = 4096.0;
 
 struct JobInstance {
     clip_from_pose: mat4x4<f32>,
     pose: Pose,
     parts_and_transparency: u32,
+    // NONE if it lies outside the band.
     slot: u32,
 }
 
@@ -46,14 +53,24 @@ struct GridVertex {
 
 var<workgroup> instances: array<JobInstance, JOB_INSTANCES>;
 var<workgroup> corners: array<GridVertex, JOB_VERTICES>;
-var<workgroup> queue: array<u32, QUEUE_LENGTH>;
-var<workgroup> queued: atomic<u32>;
+// A bit for each triangle, and a bit for each of those words that has any.
+var<workgroup> queue: array<atomic<u32>, QUEUE_WORDS>;
+var<workgroup> queued_words: atomic<u32>;
+var<workgroup> used_slices: u32;
 
 fn cluster_vertex(cluster: Cluster, index: u32) -> Vertex {
     return load_vertex(cluster.vertices_address + 2u * index);
 }
 
-fn set_up_instance(slot: u32, rig: Rig) -> JobInstance {
+fn misses_band(center: vec3<f32>, radius: f32) -> bool {
+    let rows = transpose(view.clip_from_relative);
+    let heights = 1.0 - 2.0 * vec2<f32>(band_rows()) / f32(view.size_px.y);
+    let above = rows[1] - heights.x * rows[3];
+    let below = heights.y * rows[3] - rows[1];
+    return dot(above, vec4(center, 1.0)) > radius * length(above.xyz) || dot(below, vec4(center, 1.0)) > radius * length(below.xyz);
+}
+
+fn set_up_instance(slot: u32, model_address: u32, rig: Rig) -> JobInstance {
     let instance = load_instance(slot, rig, view.eye);
     let placement = instance.relative_from_pose;
     let relative_from_pose = mat4x4(
@@ -62,34 +79,39 @@ fn set_up_instance(slot: u32, rig: Rig) -> JobInstance {
         vec4(place_offset(placement, vec3(0.0, 0.0, 1.0)), 0.0),
         vec4(placement.position, 1.0),
     );
-    return JobInstance(view.clip_from_relative * relative_from_pose, instance.pose, looks[slot].parts_and_transparency, slot);
+    var is_outside = false;
+    if band_rows().y - band_rows().x < view.size_px.y {
+        let radius = bounding_radius(instance.pose, load_model_info(model_address));
+        is_outside = misses_band(placement.position, radius * placement.scale / rig.pose_scale);
+    }
+    return JobInstance(view.clip_from_relative * relative_from_pose, instance.pose, looks[slot].parts_and_transparency, select(slot, NONE, is_outside));
+}
+
+fn wanted_slices(job: Job, instance: JobInstance, rig: Rig) -> u32 {
+    if job.slice_count == 1u {
+        return 1u;
+    }
+    let rows = transpose(instance.clip_from_pose);
+    let radius = bounding_radius(instance.pose, load_model_info(job.model_address)) / rig.pose_scale;
+    let radius_px = radius * length(rows[1].xyz) / rows[3].w * 0.5 * f32(view.size_px.y);
+    let samples = radius_px * radius_px * f32(SAMPLES) / f32(job.lod.cluster_count);
+    return u32(clamp(samples / SLICE_SAMPLES, 1.0, f32(job.slice_count)));
 }
 
 fn project(instance: u32, rig: Rig, vertex: Vertex) -> GridVertex {
     // All three corners of a hidden triangle meet off the screen.
-    if is_part_hidden(instances[instance].parts_and_transparency, vertex) {
+    if instances[instance].slot == NONE || is_part_hidden(instances[instance].parts_and_transparency, vertex) {
         return GridVertex(vec2(-SUBPIXELS), 0.0, 0.0);
     }
     let clip = instances[instance].clip_from_pose * vec4(bind_position(vertex) * skin(rig, instances[instance].pose, vertex), 1.0);
     return GridVertex(snap_to_grid(clip), clip.z / clip.w, 1.0 / clip.w);
 }
 
-// Twice the area of (start, end, point), positive where that is anticlockwise on the screen.
-fn twice_area(start: vec2<i32>, end: vec2<i32>, point: vec2<i32>) -> i64 {
-    return i64(point.x - start.x) * i64(end.y - start.y) - i64(point.y - start.y) * i64(end.x - start.x);
-}
-
-// An edge function in steps of whole pixels: not negative where the top-left rule covers `point`.
-fn edge_function(start: vec2<i32>, end: vec2<i32>, point: vec2<i32>) -> i32 {
-    let is_top_or_left = end.y > start.y || (end.y == start.y && end.x < start.x);
-    return i32((twice_area(start, end, point) - i64(!is_top_or_left)) >> 8u);
-}
-
-fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, pixel: vec2<i32>) -> f32 {
+fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, point: vec2<i32>) -> f32 {
     let a = corners[first_corner + indices.x];
     let b = corners[first_corner + indices.y];
     let c = corners[first_corner + indices.z];
-    let weights = barycentrics(a.position, b.position, c.position, vec3(a.inverse_w, b.inverse_w, c.inverse_w), pixel);
+    let weights = barycentrics(a.position, b.position, c.position, vec3(a.inverse_w, b.inverse_w, c.inverse_w), point);
     var uvs: array<vec2<f32>, 3>;
     var alpha = 0.0;
     var address: u32;
@@ -106,12 +128,15 @@ fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, pixel: vec2<i
     return material_opacity(address, alpha, weights.front_facing);
 }
 
-fn is_opaque_at(job: Job, instance: u32, indices: vec3<u32>, pixel: vec2<i32>) -> bool {
+// A surface covers the same run of a pixel's samples as it does on the hardware.
+fn is_opaque_at(job: Job, instance: u32, indices: vec3<u32>, pixel: vec2<u32>, sample: u32) -> bool {
     var opacity = instance_opacity(instances[instance].parts_and_transparency);
     if CUTOUTS && job.cluster.facing == FACING_CUTOUT {
-        opacity *= cutout_opacity(job, instance * job.cluster.vertex_count, indices, pixel);
+        let point = vec2<i32>(pixel * 16u + sample_position(sample)) * (SUBPIXELS / 16);
+        opacity *= cutout_opacity(job, instance * job.cluster.vertex_count, indices, point);
     }
-    return opacity > dither(vec2<u32>(pixel), instances[instance].slot);
+    let slot = instances[instance].slot;
+    return opacity * f32(SAMPLES) - dither(pixel, slot) > f32((sample - slot) % SAMPLES);
 }
 
 // Just inside the near plane, in a view that clamps.
@@ -122,7 +147,14 @@ fn clamp_to_near(depth: f32) -> f32 {
     return select(max(depth, 1e-30), min(depth, 0.99999994), (view.flags & VIEW_REVERSED_DEPTH) != 0u);
 }
 
-// Takes every `stride`th pixel of a triangle's box, from `offset` on.
+// The edge functions at a sample. `place` is a column of pixels, and a row of samples.
+fn edges_at(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, place: vec2<i32>) -> vec3<i32> {
+    let within = vec2<i32>(sample_position(sample_in_row(u32(place.y) % SAMPLES)));
+    let point = (vec2(place.x, i32(u32(place.y) / SAMPLES)) * 16 + within) * (SUBPIXELS / 16);
+    return vec3(edge_function(b, c, point), edge_function(c, a, point), edge_function(a, b, point));
+}
+
+// Takes every `stride`th sample of a triangle's box, from `offset` on.
 fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride: vec2<i32>) {
     let instance = (triangle * job.cluster.per_triangle) >> 20u;
     let packed = tables[job.cluster.triangles_address + triangle - instance * job.cluster.triangle_count].w;
@@ -131,54 +163,64 @@ fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride:
     let a = corners[first_corner + indices.x];
     var b = corners[first_corner + indices.y];
     var c = corners[first_corner + indices.z];
-    let first = max((min(a.position, min(b.position, c.position)) + SUBPIXELS / 2 - 1) >> vec2(8u), vec2(0)) + offset;
-    let last = min((max(a.position, max(b.position, c.position)) - SUBPIXELS / 2) >> vec2(8u), vec2<i32>(view.size_px) - 1);
+
+    // From a column's or a row's start to its samples. Those of a column lie all over it.
+    let row_start = i32(sample_position(sample_in_row(0u)).y) * (SUBPIXELS / 16);
+    let nearest = vec2(select(0, SUBPIXELS / 2, SAMPLES == 1u), row_start);
+    let farthest = vec2(select(SUBPIXELS - 16, SUBPIXELS / 2, SAMPLES == 1u), row_start);
+    let shifts = vec2(8u, 8u - firstTrailingBit(SAMPLES));
+    let rows = vec2<i32>(band_rows() * SAMPLES);
+    let first = max(((min(a.position, min(b.position, c.position)) - farthest - 1) >> shifts) + 1, vec2(0, rows.x)) + offset;
+    let last = min((max(a.position, max(b.position, c.position)) - nearest) >> shifts, vec2(i32(view.size_px.x), rows.y) - 1);
     if any(first > last) {
         return;
     }
     let area = twice_area(a.position, b.position, c.position);
-    if area == 0 || (job.cluster.facing == FACING_FRONT && !is_front(area > 0)) {
+    if all(area == vec2(0)) || (job.cluster.facing == FACING_FRONT && !is_front(area.x >= 0)) {
         return;
     }
-    if area < 0 {
+    if area.x < 0 {
         let swapped = b;
         b = c;
         c = swapped;
     }
-    if stride.x == 1 && (last.x - first.x + 1) * (last.y - first.y + 1) > LARGE_PX {
-        let place = atomicAdd(&queued, 1u);
-        if place < QUEUE_LENGTH {
-            queue[place] = triangle;
-            return;
-        }
+    if stride.x == 1 && (last.x - first.x + 1) * (last.y - first.y + 1) > LARGE_SAMPLES {
+        atomicOr(&queue[triangle / 32u], 1u << (triangle % 32u));
+        atomicOr(&queued_words, 1u << (triangle / 32u));
+        return;
     }
 
-    let center = first * SUBPIXELS + SUBPIXELS / 2;
     let x = vec3(a.position.x, b.position.x, c.position.x);
     let y = vec3(a.position.y, b.position.y, c.position.y);
     let step_x = (y.zxy - y.yzx) * stride.x;
     let step_y = (x.yzx - x.zxy) * stride.y;
-    var row = vec3(edge_function(b.position, c.position, center), edge_function(c.position, a.position, center), edge_function(a.position, b.position, center));
-    let depth_per_edge = vec2(b.depth - a.depth, c.depth - a.depth) * (f32(SUBPIXELS) / abs(f32(area)));
+    let depth_per_edge = vec2(b.depth - a.depth, c.depth - a.depth) / abs(f32(area.x) + f32(area.y) / f32(SUBPIXELS));
 
     // One loop, not two: threads with boxes of different shapes then stay in step.
+    var row = edges_at(a.position, b.position, c.position, first);
     var edges = row;
-    var pixel = first;
+    var place = first;
     loop {
         if (edges.x | edges.y | edges.z) >= 0 {
             let depth = clamp_to_near(a.depth + dot(vec2<f32>(edges.yz), depth_per_edge));
-            if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || TRANSLUCENT) || is_opaque_at(job, instance, indices, pixel)) {
-                write_visibility(vec2<u32>(pixel), depth, (job_index << JOB_TRIANGLE_BITS) | triangle);
+            let pixel = vec2(u32(place.x), u32(place.y) / SAMPLES);
+            let sample = sample_in_row(u32(place.y) % SAMPLES);
+            if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || TRANSLUCENT) || is_opaque_at(job, instance, indices, pixel, sample)) {
+                write_visibility(pixel, sample, depth, (job_index << JOB_TRIANGLE_BITS) | triangle);
             }
         }
-        pixel.x += stride.x;
+        place.x += stride.x;
         edges += step_x;
-        if pixel.x > last.x {
-            pixel = vec2(first.x, pixel.y + stride.y);
-            if pixel.y > last.y {
+        if place.x > last.x {
+            place = vec2(first.x, place.y + stride.y);
+            if place.y > last.y {
                 break;
             }
-            row += step_y;
+            if SAMPLES == 1u {
+                row += step_y;
+            } else {
+                row = edges_at(a.position, b.position, c.position, place);
+            }
             edges = row;
         }
     }
@@ -194,26 +236,44 @@ fn raster(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grou
     let cluster = job.cluster;
     let rig = load_rig(job.model_address);
     if thread < job.instance_count {
-        instances[thread] = set_up_instance(lists[job.first_instance + thread], rig);
+        instances[thread] = set_up_instance(lists[job.first_instance + thread], job.model_address, rig);
+    }
+    if thread < QUEUE_WORDS {
+        atomicStore(&queue[thread], 0u);
     }
     if thread == 0u {
-        atomicStore(&queued, 0u);
+        atomicStore(&queued_words, 0u);
+        used_slices = wanted_slices(job, instances[0], rig);
     }
     workgroupBarrier();
 
-    for (var i = thread; i < job.instance_count * cluster.vertex_count; i += GROUP_SIZE) {
+    let instance_count = select(0u, job.instance_count, job.slice < used_slices);
+    for (var i = thread; i < instance_count * cluster.vertex_count; i += GROUP_SIZE) {
         let instance = (i * cluster.per_vertex) >> 20u;
         corners[i] = project(instance, rig, cluster_vertex(cluster, i - instance * cluster.vertex_count));
     }
     workgroupBarrier();
 
-    for (var i = thread; i < job.instance_count * cluster.triangle_count; i += GROUP_SIZE) {
+    let triangles = instance_count * cluster.triangle_count * (job.slice + vec2(0u, 1u)) / used_slices;
+    for (var i = triangles.x + thread; i < triangles.y; i += GROUP_SIZE) {
         rasterize(job, job_index, i, vec2(0), vec2(1));
     }
     workgroupBarrier();
 
     let offset = vec2<i32>(vec2(thread, thread / TEAM_TILE.x) % TEAM_TILE);
-    for (var i = thread / TEAM_SIZE; i < min(atomicLoad(&queued), QUEUE_LENGTH); i += GROUP_SIZE / TEAM_SIZE) {
-        rasterize(job, job_index, queue[i], offset, vec2<i32>(TEAM_TILE));
+    // Each of the four teams takes every fourth triangle.
+    let own_bits = 0x11111111u << (thread / TEAM_SIZE);
+    var words = atomicLoad(&queued_words);
+    var first = 0u;
+    var bits = 0u;
+    while (words | bits) != 0u {
+        if bits == 0u {
+            first = 32u * firstTrailingBit(words);
+            bits = atomicLoad(&queue[first / 32u]) & own_bits;
+            words &= words - 1u;
+        } else {
+            rasterize(job, job_index, first + firstTrailingBit(bits), offset, vec2<i32>(TEAM_TILE));
+            bits &= bits - 1u;
+        }
     }
 }

@@ -51,6 +51,8 @@ fn sixty_four_chunks_equal_the_cpu_in_whatever_order_they_load() {
             }
         }
 
+        // Times are sent for in the frame after their own.
+        stage.step(&[from_above(eye, 50.0)]);
         let passes = stage.scatter.stats().passes;
         for name in ["scatter count", "scatter sum", "scatter compact"] {
             let pass = passes.iter().find(|pass| pass.name == name).unwrap();

@@ -43,6 +43,7 @@ pub fn chosen_camera(settings: &SceneSettings) -> Option<(Vec3, Vec3)> {
 pub fn configure(view: View, settings: &SceneSettings) -> View {
     view.max_error(settings.lod_error)
         .fixed_level(settings.lod)
+        .supersample(settings.supersamples)
         .triangle_budget(settings.triangle_budget)
         .culling(!settings.no_cull)
         .draw_distance(settings.draw_distance.unwrap_or(f32::INFINITY))

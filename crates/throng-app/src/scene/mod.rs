@@ -5,6 +5,7 @@ mod cameras;
 mod grid;
 mod health_bars;
 mod settings;
+mod suite;
 
 use anyhow::Result;
 use throng::sprite::SpriteRenderer;
@@ -17,6 +18,7 @@ pub use cameras::{chosen_camera, configure};
 pub use grid::{Cast, Grid, Layout};
 use health_bars::HealthBars;
 pub use settings::{CameraPreset, SceneSettings};
+pub use suite::{SLOW_FRAME_MS, SUITE_COUNTS, SuiteScene, suite};
 
 pub struct Scene {
     pub gpu: Gpu,
@@ -28,6 +30,7 @@ pub struct Scene {
     health_bars: Option<HealthBars>,
     /// The backdrop's depth is drawn first, and culls the units behind it.
     backdrop_occludes: bool,
+    blends: bool,
 }
 
 impl Scene {
@@ -44,8 +47,7 @@ impl Scene {
             renderer.set_pose_budget(u64::from(mebibytes) << 20);
         }
         renderer.set_show(settings.show);
-        let backdrop_occludes =
-            settings.wall.is_some() && !settings.no_occlusion && settings.msaa == 1;
+        let backdrop_occludes = settings.wall.is_some() && !settings.no_occlusion;
         let grid = Grid::new(settings, cast, renderer.max_units())?;
         let bars = || HealthBars::new(&gpu, settings, &grid.crowd, &mut renderer);
         Ok(Self {
@@ -54,6 +56,7 @@ impl Scene {
             targets: Targets::new(&gpu.device, settings.size, settings.msaa, backdrop_occludes)?,
             backdrop: Backdrop::new(&gpu.device, &renderer, settings, &columns),
             backdrop_occludes,
+            blends: settings.supersamples > 1,
             columns,
             renderer,
             gpu,
@@ -96,14 +99,13 @@ impl Scene {
         );
         for (index, column) in self.columns.iter().enumerate() {
             column.set_viewport(&mut pass);
-            self.renderer.draw(&mut pass, column.view.id())?;
-            if let Some(backdrop) = &self.backdrop {
-                backdrop.draw(
-                    &mut pass,
-                    index,
-                    self.renderer.lighting_bind_group(column.view.id())?,
-                );
-            }
+            draw_crowd(
+                &mut pass,
+                &self.renderer,
+                (index, &column.view),
+                self.backdrop.as_ref(),
+                self.blends,
+            )?;
             if let Some(bars) = &self.health_bars {
                 bars.renderer.draw(&mut pass, column.view.id())?;
             }
@@ -115,4 +117,20 @@ impl Scene {
     pub fn health_bar_renderer(&self) -> Option<&SpriteRenderer> {
         self.health_bars.as_ref().map(|bars| &bars.renderer)
     }
+}
+
+/// Draws a column's crowd and its backdrop. The crowd comes first, to hide the backdrop's pixels
+/// early, unless it `blends` over them.
+pub fn draw_crowd(
+    pass: &mut wgpu::RenderPass<'_>,
+    renderer: &Renderer,
+    (column, view): (usize, &throng::View),
+    backdrop: Option<&Backdrop>,
+    blends: bool,
+) -> Result<()> {
+    let lighting = renderer.lighting_bind_group(view.id())?;
+    backdrop.iter().filter(|_| blends).for_each(|it| it.draw(pass, column, lighting));
+    renderer.draw(pass, view.id())?;
+    backdrop.iter().filter(|_| !blends).for_each(|it| it.draw(pass, column, lighting));
+    Ok(())
 }

@@ -59,6 +59,7 @@ fn battle_seconds(text: &str) -> Result<f32, &'static str> {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("msaa", |msaa| msaa.default_value("4")))]
 pub struct Args {
     #[command(flatten)]
     battle: BattleArgs,

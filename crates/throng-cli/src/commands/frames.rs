@@ -31,15 +31,22 @@ pub trait Frames {
     fn next_frame(&mut self) -> Result<wgpu::SubmissionIndex>;
 }
 
-pub fn measure<F: Frames>(scene: &mut F, args: &FrameArgs) -> Result<Report> {
+pub fn step(scene: &mut impl Frames, pacer: &mut Pacer) -> Result<()> {
+    let (started, submitted) = (Instant::now(), scene.next_frame()?);
+    pacer.follow(scene.parts().0, started, submitted)
+}
+
+/// Draws until the renderer has measured the device.
+pub fn settle(scene: &mut impl Frames) -> Result<Pacer> {
     let mut pacer = Pacer::new(scene.next_frame()?);
-    let step = |scene: &mut F, pacer: &mut Pacer| {
-        let (started, submitted) = (Instant::now(), scene.next_frame()?);
-        pacer.follow(scene.parts().0, started, submitted)
-    };
     while scene.parts().1.is_calibrating() {
         step(scene, &mut pacer)?;
     }
+    Ok(pacer)
+}
+
+pub fn measure(scene: &mut impl Frames, args: &FrameArgs) -> Result<Report> {
+    let mut pacer = settle(scene)?;
     for _ in 0..WARM_UP_FRAMES {
         step(scene, &mut pacer)?;
     }

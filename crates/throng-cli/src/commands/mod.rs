@@ -3,6 +3,7 @@
 pub mod adapter;
 pub mod atlas;
 pub mod bake;
+pub mod bench_all;
 pub mod bench_crowd;
 pub mod bench_demo;
 pub mod bench_overlap;

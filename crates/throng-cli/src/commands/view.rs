@@ -20,6 +20,7 @@ Examples:
 #[command(
     after_help = EXAMPLES,
     mut_arg("size", |size| size.default_value("1440x900").help("The window's size")),
+    mut_arg("msaa", |msaa| msaa.default_value("4")),
     mut_arg("health_bars", |bars| bars.hide(true)),
     mut_arg("spacing", |spacing| spacing.default_value("auto").value_parser(spacing_or_auto)),
 )]

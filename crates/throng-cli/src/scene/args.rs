@@ -94,9 +94,12 @@ pub struct SceneArgs {
     /// Use WebGPU's default limits and no optional feature
     #[arg(long, help_heading = "Drawing")]
     pub baseline: bool,
-    /// Samples for each pixel
+    /// Samples for each pixel of the targets (MSAA)
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Drawing")]
     pub msaa: u32,
+    /// Rasterise units with this many samples a pixel, and blend them over the background
+    #[arg(long, value_name = "4|16", value_parser = supersamples, help_heading = "Drawing")]
+    pub supersample: Option<u32>,
     /// Have the sun cast shadows: four cascades of 2048 by 2048, reaching 200
     #[arg(long, help_heading = "Drawing")]
     pub shadows: bool,
@@ -213,6 +216,7 @@ impl SceneArgs {
             pose_budget: self.pose_budget,
             no_cull: self.no_cull,
             msaa: self.msaa,
+            supersamples: self.supersample.unwrap_or(1),
             shadows: self.shadows,
             show: self.show.map(Into::into).unwrap_or_default(),
             floor: self.floor,
@@ -264,4 +268,8 @@ fn attachment(text: &str) -> Parsed<(String, PathBuf)> {
         .split_once('=')
         .ok_or("expected a socket and a model, as in AP_hand_r=builtin:sword")?;
     Ok((socket.into(), model.into()))
+}
+
+fn supersamples(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|samples| [1, 4, 16].contains(samples)).ok_or("expected 4 or 16")
 }

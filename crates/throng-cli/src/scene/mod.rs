@@ -8,7 +8,6 @@ use throng::{Model, Raster};
 use throng_app::scene::{Cast, Scene};
 use throng_app::{check_level, find_clip};
 
-use crate::output::note;
 use crate::source::Source;
 pub use args::{SceneArgs, size as parse_size};
 pub use report::{report, with_health_bars};
@@ -16,11 +15,7 @@ pub use report::{report, with_health_bars};
 /// `auto` is what `--raster auto` stands for.
 pub fn open(args: &SceneArgs, auto: Raster) -> Result<Scene> {
     let cast = load_cast(args)?;
-    let scene = Scene::new(crate::gpu::open(args.baseline)?, &args.settings(auto), &cast)?;
-    if scene.renderer.raster() == Raster::Compute && !scene.renderer.has_compute_raster() {
-        note("warning: the device has no 64-bit atomics, so the hardware draws everything");
-    }
-    Ok(scene)
+    Scene::new(crate::gpu::open(args.baseline)?, &args.settings(auto), &cast)
 }
 
 fn load_cast(args: &SceneArgs) -> Result<Cast> {

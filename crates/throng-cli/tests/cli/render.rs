@@ -50,3 +50,22 @@ fn draws_and_uploads_do_not_grow_with_the_units() {
         assert!(many[key].is_number(), "{key}");
     }
 }
+
+#[test]
+fn bench_all_prints_a_row_for_each_scene() {
+    let report = Folder::new().json("bench all --size 32x18 --count 100 --seconds 0");
+    let scenes = report["scenes"].as_array().unwrap();
+    assert_eq!(scenes.len(), 13);
+    for scene in scenes {
+        assert!(
+            scene["frame_ms_median"].is_f64() && scene["triangles"].as_u64() > Some(0),
+            "{scene}"
+        );
+        let name = scene["name"].as_str().unwrap();
+        assert!(
+            !name.ends_with("compute") || scene["compute_units"] == scene["visible"],
+            "{scene}"
+        );
+        assert!(!name.ends_with("hardware") || scene["compute_units"] == 0, "{scene}");
+    }
+}

@@ -16,6 +16,7 @@ shader_records! {
         previous_clip_from_relative: [[f32; 4]; 4],
         light_axes: [[f32; 4]; 3],
         cascades: [[f32; 4]; 4],
+        shadow_sources: [u32; 4],
         camera: [f32; 4],
         eye: [f32; 3],
         flags: u32,

@@ -29,7 +29,6 @@ shader_constants! {
     IS_COMPRESSED = 2;
     REPEAT_U = 4;
     MIRROR_U = 16;
-    NO_MATERIAL = 0xffff;
 }
 
 shader_records! {

@@ -16,6 +16,10 @@ shader_constants! {
     VIEW_MIRRORED = 32;
     VIEW_CLAMPS_DEPTH = 64;
     VIEW_HAS_BUDGET = 128;
+    VIEW_IS_CASCADE = 256;
+    VIEW_FOLLOWS_CASCADE = 512;
+    VIEW_HAS_HOST_CASTERS = 1024;
+    VIEW_SAMPLES_SHIFT = 16;
     VIEW_PARENT_SHIFT = 24;
 
     STATUS_SHIFT = 13;
@@ -31,10 +35,12 @@ shader_constants! {
 
     RASTER_ARGUMENTS = 0;
     SHADE_ARGUMENTS = 4;
-    COMPOSITE_ARGUMENTS = 8;
+    SHADOW_SOURCE = 7;
+    CLEAR_ARGUMENTS = 8;
     BOUNDS_ARGUMENTS = 12;
     DRAW_ARGUMENTS = 16;
     DRAW_WORDS = 5;
+    TILE_PX = 16;
 }
 
 shader_records! {
@@ -103,6 +109,11 @@ impl View {
     /// The camera that a cascade serves, or else this view.
     pub fn parent(&self) -> usize {
         (self.flags >> VIEW_PARENT_SHIFT) as usize
+    }
+
+    /// The software rasteriser's, for each pixel.
+    pub fn samples(&self) -> u32 {
+        1 << (self.flags >> VIEW_SAMPLES_SHIFT & 7)
     }
 
     pub fn computes(&self) -> bool {

@@ -4,7 +4,7 @@ use throng_gpu::{DepthMode, View};
 
 use super::{Output, Result, Target};
 
-pub(crate) const COMPUTE_RASTER_FEATURES: wgpu::Features =
+pub(crate) const ATOMICS_64: wgpu::Features =
     wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
 const COMPRESSION_FEATURES: wgpu::Features =
     wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::TEXTURE_COMPRESSION_ETC2);
@@ -16,7 +16,7 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
     let most = adapter.limits();
     wgpu::DeviceDescriptor {
         required_features: adapter.features()
-            & (COMPUTE_RASTER_FEATURES | COMPRESSION_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
+            & (ATOMICS_64 | COMPRESSION_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
         required_limits: wgpu::Limits {
             max_buffer_size: most.max_buffer_size,
             max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
@@ -118,12 +118,13 @@ impl HostPass {
     }
 }
 
-/// Which rasteriser draws the units. Without 64-bit atomics it is always the hardware's.
+/// Which rasteriser draws the units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Raster {
     /// For each unit, the one that is faster on this device, as measured over the first frames
-    /// that could gain from it. Until then, and without timestamps, as [`Raster::Rule`].
+    /// that could gain from it. Until then, and without timestamps, by a rule that is bolder than
+    /// [`Raster::Rule`] on a graphics card, and more cautious on any other device.
     #[default]
     Auto,
     /// Compute for triangles of up to about five pixels a side, once a view has about one of them

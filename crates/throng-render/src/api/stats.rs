@@ -28,7 +28,7 @@ pub struct RenderStats {
     /// Pipelines that the renderer has compiled so far. A frame that adds one has a hitch.
     pub compiled_pipelines: usize,
     /// Indirect instanced draws over all views and cascades. They follow the models and their levels, never the
-    /// units. The compute rasteriser adds one triangle over each view that uses it.
+    /// units. The compute rasteriser adds one draw to each view that uses it.
     pub draws: usize,
     /// Bytes of units, tables and uniforms sent to the GPU. Models are not counted.
     pub upload_bytes: u64,

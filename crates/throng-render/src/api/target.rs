@@ -46,8 +46,8 @@ impl Target {
 
     /// A pass of the renderer's own, of depth alone, for the same view.
     pub fn own_depth_of_view(self) -> Self {
-        let Self { is_mirrored, clamps_depth, .. } = self;
-        Self { is_mirrored, clamps_depth, ..Self::own_depth(self.depth_mode) }
+        let Self { sample_count, is_mirrored, clamps_depth, .. } = self;
+        Self { sample_count, is_mirrored, clamps_depth, ..Self::own_depth(self.depth_mode) }
     }
 
     /// A pipeline's depth test and samples.
@@ -81,6 +81,29 @@ impl Target {
         let mut formats = self.color_format.into_iter().chain([self.depth_format]);
         formats.try_for_each(|format| check_format(device, format, self.sample_count))
     }
+}
+
+/// How the software rasteriser samples a view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sampling {
+    /// For each pixel.
+    pub samples: u32,
+    /// They become one colour and a coverage. Otherwise they are the target's own.
+    pub resolves: bool,
+}
+
+impl Sampling {
+    pub const SINGLE: Self = Self { samples: 1, resolves: false };
+
+    /// Those that reach the composite.
+    pub fn kept_samples(self) -> u32 {
+        if self.resolves { 1 } else { self.samples }
+    }
+}
+
+pub(crate) fn is_blendable(device: &wgpu::Device, format: wgpu::TextureFormat) -> bool {
+    let flags = format.guaranteed_format_features(device.features()).flags;
+    flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE)
 }
 
 pub(crate) fn is_signed(format: wgpu::TextureFormat) -> bool {

@@ -16,6 +16,8 @@ pub(crate) struct EntryParts {
     pub fragment: &'static str,
     /// Stands in for the material's colour.
     pub color: Option<&'static str>,
+    /// The share of the pixel that its colour is blended over, where the material gives one colour.
+    pub coverage: Option<&'static str>,
     /// Comes last, and may read `fragment` and `surface`.
     pub end: String,
     /// Built-in outputs: each one's declaration and value.
@@ -33,12 +35,10 @@ pub(super) fn fragment_entry(
     let color = [Returned::whole("vec4<f32>")];
     let id = [Returned::whole("u32")];
     let shaded = hooks.returned.as_deref().unwrap_or(&color);
-    let is_one_color =
-        matches!(shaded, [only] if only.access.is_empty() && only.wgsl_type == "vec4<f32>");
     let given_color = parts.color.filter(|_| target.output == Output::Color);
     let (returned, value): (&[Returned], &str) = match (target.output, given_color) {
         (_, Some(given)) => (&color, given),
-        (Output::Color, _) if is_one_color && !has_own_targets => {
+        (Output::Color, _) if hooks.gives_one_color() && !has_own_targets => {
             (&color, "$shown_color(throng_shade(surface), fragment, surface)")
         }
         (Output::Color, _) => (shaded, "throng_shade(surface)"),
@@ -63,7 +63,10 @@ pub(super) fn fragment_entry(
     if hooks.discards && target.output != Output::Color {
         body += "_ = throng_shade(surface);\n";
     }
-    body += &format!("let value = {value};\n{end}");
+    body += &match parts.coverage {
+        Some(share) => format!("let value = vec4({value}.rgb, 1.0) * {share};\n{end}"),
+        None => format!("let value = {value};\n{end}"),
+    };
 
     let located = returned.iter().map(|Returned { location, wgsl_type, access }| {
         (format!("@location({location}) at_{location}: {wgsl_type}"), format!("value{access}"))

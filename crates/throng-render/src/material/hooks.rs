@@ -34,6 +34,11 @@ pub(super) struct MaterialHooks {
 }
 
 impl MaterialHooks {
+    pub fn gives_one_color(&self) -> bool {
+        let is_color = |only: &Returned| only.access.is_empty() && only.wgsl_type == "vec4<f32>";
+        self.returned.as_deref().is_none_or(|all| matches!(all, [only] if is_color(only)))
+    }
+
     pub fn read(wgsl: &str, has_bind_group: bool) -> Result<Self, Fault> {
         let hooks = Hooks::read(&throng_shaders::DRAW, wgsl, &[SHADE])?;
         hooks.check_bindings(
@@ -91,8 +96,8 @@ mod tests {
         let by_pointer =
             "fn blur(s: ptr<function, ThrongSurface>) -> vec2f { return (*s).motion; }";
         assert!(read("", "let moved = s.motion;").reads_motion);
-        assert!(read(&by_pointer, "var copy = s; if s.unlit { _ = blur(&copy); }").reads_motion);
-        assert!(!read(&by_pointer, "// no motion here").reads_motion);
+        assert!(read(by_pointer, "var copy = s; if s.unlit { _ = blur(&copy); }").reads_motion);
+        assert!(!read(by_pointer, "// no motion here").reads_motion);
         assert!(!read("struct Own { motion: f32 }", "let motion = Own().motion;").reads_motion);
     }
 

@@ -12,7 +12,6 @@ use std::sync::{Arc, Mutex, Weak};
 use throng_gpu::internal::Fault;
 use throng_gpu::lock;
 
-use crate::abi::NO_MATERIAL;
 use crate::api::{RenderError, Result};
 pub(crate) use assignment::Assignment;
 pub use descriptor::MaterialDescriptor;
@@ -91,9 +90,6 @@ impl Material {
         let mut others = lock(&builtin.0.others);
         let free = others.iter().position(|other| other.strong_count() == 0);
         let index = free.unwrap_or(others.len());
-        if index + 1 >= NO_MATERIAL as usize {
-            return Err(refuse(Fault::whole("a renderer holds at most 65,534 materials at once")));
-        }
         let material = Self::with_hooks(Some(builtin.clone()), index as u32 + 1, descriptor, hooks);
         let len = others.len().max(index + 1);
         others.resize_with(len, Weak::new);
@@ -146,6 +142,11 @@ impl Material {
 
     pub(crate) fn bounds_margin(&self) -> f32 {
         self.0.bounds_margin
+    }
+
+    /// Whether it gives the renderer's target a plain colour.
+    pub(crate) fn can_blend(&self) -> bool {
+        self.0.hooks.gives_one_color() && !self.has_own_targets()
     }
 
     pub(crate) fn has_own_targets(&self) -> bool {

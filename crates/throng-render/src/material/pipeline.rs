@@ -78,7 +78,10 @@ impl Material {
                 layout.as_ref(),
             ],
         };
-        let renderers_target = target.color_format.map(|format| Some(format.into()));
+        let blend = parts.entry.coverage.map(|_| wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let renderers_target = target
+            .color_format
+            .map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
         let own_targets = targets.as_deref().filter(|_| target.output == Output::Color);
         let state = RenderState {
             vertex_entry: parts.vertex_entry,

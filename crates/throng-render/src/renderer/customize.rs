@@ -9,7 +9,6 @@ use crate::api::{Lighting, Raster, RendererOptions, Result, Show};
 use crate::material::{Material, MaterialDescriptor};
 use crate::passes::hardware;
 use crate::resident::Needs;
-use crate::tuning::Tuning;
 
 impl Renderer {
     /// The kind of pass that it draws in.
@@ -69,14 +68,15 @@ impl Renderer {
         self.state.raster = raster;
     }
 
-    /// Whether the device has what the compute rasteriser needs.
+    /// Whether the device has what the compute rasteriser needs, which every device has. Without
+    /// 64-bit atomics it takes two passes instead of one.
     pub fn has_compute_raster(&self) -> bool {
-        self.state.context.has_software_raster()
+        true
     }
 
     /// Whether [`Raster::Auto`] is still measuring the device, which adds a little to each frame.
     pub fn is_calibrating(&self) -> bool {
-        self.state.raster == Raster::Auto && matches!(self.state.tuning, Tuning::Measuring(_))
+        self.state.raster == Raster::Auto && self.state.tuning.is_measuring()
     }
 
     /// Lowers the number of jobs that the compute rasteriser takes on for a view, so that tests

@@ -4,8 +4,8 @@ mod anchors;
 mod customize;
 mod external;
 mod inspect;
-mod streaming;
 mod prepare;
+mod streaming;
 mod warm_up;
 
 use throng_crowd::{Crowd, UnitId};
@@ -154,8 +154,8 @@ impl Renderer {
     /// Has the next [`prepare`](Self::prepare) cull a view's units against the host's own depth.
     ///
     /// `depth` must hold this frame's walls and terrain by then, with the view's top left corner
-    /// at `origin_px`. It is a view of the depth alone, of a texture with `TEXTURE_BINDING` usage
-    /// and one sample. A renderer with MSAA ignores it.
+    /// at `origin_px`. It is a view of the depth alone, of a texture with `TEXTURE_BINDING` usage.
+    /// It is ignored unless it has as many samples as the view.
     pub fn occlude_with(
         &mut self,
         view: ViewId,

@@ -5,9 +5,9 @@ use throng_gpu::View;
 use throng_gpu::internal::Recorder;
 
 use super::{Renderer, State};
-use crate::api::{RenderStats, Result};
+use crate::api::{Raster, RenderStats, Result};
 use crate::resident::check_size;
-use crate::views::{Camera, FrameSettings, check_views};
+use crate::views::{Camera, FrameSettings, Work, check_views};
 
 impl Renderer {
     /// Uploads the crowd's changes, and records all that must run before `views` are drawn.
@@ -83,8 +83,11 @@ impl State {
         known.frame += 1;
         recorder.timer.resolve(recorder.device, recorder.queue, recorder.encoder);
         recorder.timer.close(recorder.encoder);
-        let costs = self.tuning.costs(recorder, context, self.raster, &scene.resident, &cameras)?;
-        let settings = FrameSettings { show: self.show, raster: self.raster, costs };
+        if self.raster == Raster::Auto {
+            self.tuning.measure(recorder, context, &scene.resident, &cameras)?;
+        }
+        let costs = &|work: Option<Work>| self.tuning.costs(self.raster, work);
+        let settings = FrameSettings { show: self.show, costs };
         scene
             .prepare(recorder, context, cameras, &settings)
             .inspect_err(|_| scene.views.close())?;

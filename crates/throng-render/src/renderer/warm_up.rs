@@ -5,7 +5,7 @@ use throng_crowd::Crowd;
 use throng_gpu::{DepthMode, View};
 
 use super::{Renderer, State};
-use crate::api::{Output, Pass, RenderError, Result, Target};
+use crate::api::{Output, Pass, RenderError, Result, Sampling, Target};
 use crate::passes::cull::Budgets;
 use crate::passes::hardware;
 use crate::readback::Picker;
@@ -39,30 +39,43 @@ impl Renderer {
 impl State {
     fn warm_up(&self, cameras: &[Camera], passes: &[Pass], needs: Needs) -> Result<()> {
         let Self { context, scene, .. } = self;
-        if context.has_software_raster() {
-            scene.software.warm_up(context, needs);
-            scene.shadow.pipeline(context);
-        }
-        self.warm_up_target(Target::own_depth(DepthMode::Standard), needs, false)?;
+        scene.shadow.warm_up(context);
+        self.warm_up_target(Target::own_depth(DepthMode::Standard), needs, None)?;
         // Calibration draws so.
-        self.warm_up_target(Target { sample_count: 1, ..context.options.target() }, needs, true)?;
+        for samples in [1, 4]
+            .into_iter()
+            .filter(|&it| it == 1 || cameras.iter().any(|camera| camera.target.sample_count > 1))
+        {
+            let sampling = Sampling { samples, resolves: false };
+            scene.software.warm_up(context, needs, sampling);
+            let target = Target { sample_count: samples, ..context.options.target() };
+            self.warm_up_target(target, needs, Some(sampling))?;
+        }
         let picks = passes.iter().any(Pass::is_unit_ids).then(Picker::pass);
         for camera in cameras {
+            let sampling = Some(camera.sampling);
+            scene.software.warm_up(context, needs, camera.sampling);
             if !camera.view.settings().depth_only {
-                self.warm_up_target(camera.target, needs, true)?;
+                self.warm_up_target(camera.target, needs, sampling)?;
             }
             if camera.occluders.any() {
-                self.warm_up_target(camera.target.own_depth_of_view(), needs, false)?;
+                self.warm_up_target(camera.target.own_depth_of_view(), needs, None)?;
             }
             for kind in passes.iter().chain(&picks) {
                 let target = kind.target(context.device(), &context.options, camera.target)?;
-                self.warm_up_target(target, needs, true)?;
+                self.warm_up_target(target, needs, sampling)?;
             }
         }
         Ok(())
     }
 
-    fn warm_up_target(&self, target: Target, needs: Needs, composites: bool) -> Result<()> {
+    /// With a sampling, for the composite too.
+    fn warm_up_target(
+        &self,
+        target: Target,
+        needs: Needs,
+        sampling: Option<Sampling>,
+    ) -> Result<()> {
         let (context, builtin) = (&self.context, self.scene.resident.builtin_material());
         for material in builtin.with_others() {
             let material = hardware::stand_in(&material, builtin, target);
@@ -71,8 +84,8 @@ impl State {
             }
             let has_pixels = material == builtin
                 || (target.output == Output::Color && !material.needs_hardware());
-            if composites && has_pixels && context.has_software_raster() {
-                self.scene.composite.pipeline(context, material, target, needs)?;
+            if let Some(sampling) = sampling.filter(|_| has_pixels) {
+                self.scene.composite.pipeline(context, material, (target, sampling), needs)?;
             }
         }
         Ok(())

@@ -2,82 +2,92 @@
 
 mod calibration;
 mod probe_model;
+mod stage;
 
 use throng_gpu::internal::{Recorder, pixel_count};
 
 use crate::api::{Raster, Result};
 use crate::context::Context;
-use crate::material::Material;
 use crate::resident::Resident;
-use crate::views::{Camera, Costs};
+use crate::views::{Camera, Costs, Work};
 use calibration::Calibration;
 
 /// With fewer triangles than this for each pixel, no device gains enough to be worth measuring.
 const CALIBRATION_TRIANGLES_PER_PX: f32 = 1.0 / 64.0;
 
-/// How far [`Raster::Auto`] has got.
-pub(crate) enum Tuning {
-    NotStarted,
-    Measuring(Box<Calibration>),
-    Done(Costs),
+/// What [`Raster::Auto`] knows of the device.
+pub(crate) struct Tuning {
+    has_timestamps: bool,
+    is_graphics_card: bool,
+    /// None where the timestamps were of no use.
+    measured: Vec<(Work, Option<Costs>)>,
+    measuring: Option<Box<Calibration>>,
 }
 
 impl Tuning {
     pub fn new(context: &Context) -> Self {
-        let has_timestamps = context.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        if context.has_software_raster() && has_timestamps {
-            Self::NotStarted
-        } else {
-            Self::Done(Costs::RULE)
+        let device = context.device();
+        Self {
+            has_timestamps: device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
+            is_graphics_card: device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu,
+            measured: Vec::new(),
+            measuring: None,
         }
+    }
+
+    pub fn is_measuring(&self) -> bool {
+        self.measuring.is_some()
     }
 
     /// Has any measurement that is under way start again.
     pub fn interrupt(&mut self) {
-        if let Self::Measuring(_) = self {
-            *self = Self::NotStarted;
+        self.measuring = None;
+    }
+
+    /// Of a kind of view, or with none of a supersampled one.
+    pub fn costs(&self, raster: Raster, work: Option<Work>) -> Costs {
+        let measured =
+            |work: Work| self.measured.iter().find(|it| it.0 == work).and_then(|it| it.1);
+        match (raster, work) {
+            (Raster::Hardware, _) => Costs::NEVER,
+            (Raster::Compute, _) | (_, None) => Costs::ALWAYS,
+            (Raster::Rule, Some(work)) => Costs::rule(work),
+            (Raster::Auto, Some(work)) if self.is_graphics_card => {
+                measured(work).unwrap_or(Costs::bold_rule(work))
+            }
+            (Raster::Auto, Some(work)) => measured(work).unwrap_or(Costs::cautious_rule(work)),
         }
     }
 
-    /// This frame's costs, after any step of calibration.
-    pub fn costs(
+    /// Takes a step in measuring the kinds of view that could gain, one kind at a time.
+    pub fn measure(
         &mut self,
         recorder: &mut Recorder<'_>,
         context: &Context,
-        raster: Raster,
         resident: &Resident,
         cameras: &[Camera],
-    ) -> Result<Costs> {
-        let is_busy = |camera: &Camera| {
+    ) -> Result<()> {
+        if let Some(calibration) = &mut self.measuring {
+            calibration.step(recorder, context)?;
+        }
+        if let Some(done) = self.measuring.take_if(|it| it.is_done()) {
+            self.measured.push((done.work(), done.costs()));
+        }
+        if self.is_measuring() || !self.has_timestamps {
+            return Ok(());
+        }
+        let triangles = resident.triangle_bound() as f32;
+        let is_busy = |camera: &&Camera| {
             let least = CALIBRATION_TRIANGLES_PER_PX * pixel_count(camera.view.size()) as f32;
-            !camera.is_empty && resident.triangle_bound() as f32 > least
+            !camera.is_empty && triangles > least
         };
-        match raster {
-            Raster::Compute => Ok(Costs::ALWAYS),
-            Raster::Hardware => Ok(Costs::NEVER),
-            Raster::Rule => Ok(Costs::RULE),
-            Raster::Auto => {
-                let is_worth_it = cameras.iter().any(is_busy);
-                self.measure(recorder, context, resident.builtin_material(), is_worth_it)
-            }
-        }
-    }
-
-    fn measure(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        context: &Context,
-        builtin: &Material,
-        is_worth_it: bool,
-    ) -> Result<Costs> {
-        if matches!(self, Self::NotStarted) && is_worth_it {
-            *self = Self::Measuring(Box::new(Calibration::new(context, builtin)));
-        }
-        if let Self::Measuring(calibration) = self
-            && let Some(costs) = calibration.step(recorder, context)?
-        {
-            *self = Self::Done(costs);
-        }
-        Ok(if let Self::Done(costs) = *self { costs } else { Costs::RULE })
+        // A cascade has a fixed cost on either path, however little it holds.
+        let has_shadows = triangles > 0.0 && cameras.iter().any(|camera| camera.shadows.is_some());
+        let mut wanted = (cameras.iter().filter(is_busy).filter_map(Camera::work))
+            .chain(has_shadows.then_some(Work::Shadow));
+        let next = wanted.find(|&work| self.measured.iter().all(|it| it.0 != work));
+        self.measuring =
+            next.map(|work| Box::new(Calibration::new(context, resident.builtin_material(), work)));
+        Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The model that calibration draws: a tube that bends, with two weights a vertex.
+//! The model that calibration draws: a tube that bends, with two weights a vertex. Each ring of
+//! quads has vertices of its own, since seams give real models about one for each triangle.
 
 use glam::{Affine3A, Vec3};
 use throng_asset::Model;
@@ -16,8 +17,10 @@ pub(super) const EDGE: f32 = 2.0 / RINGS as f32;
 
 pub(super) fn probe_model() -> Model {
     let radius = EDGE / 2.0 / (std::f32::consts::PI / SIDES as f32).sin();
-    let vertices = (0..=RINGS).flat_map(|ring| (0..SIDES).map(move |side| (ring, side))).map(
-        |(ring, side)| {
+    let vertices = (1..=2 * RINGS)
+        .map(|edge| edge / 2)
+        .flat_map(|ring| (0..SIDES).map(move |side| (ring, side)))
+        .map(|(ring, side)| {
             let normal = Vec3::X.rotate_y(std::f32::consts::TAU * side as f32 / SIDES as f32);
             let mut vertex = Vertex { color: [255; 4], ..Vertex::default() };
             vertex.set_bind_position(normal * radius + Vec3::Y * (ring as f32 * EDGE - 1.0));
@@ -25,14 +28,14 @@ pub(super) fn probe_model() -> Model {
             vertex
                 .set_influences(&[(ring as u16 % BONES, 0.6), ((ring as u16 + 1) % BONES, 0.4)], 2);
             vertex
-        },
-    );
-    let indices = (0..SIDES * RINGS).flat_map(|here| {
+        });
+    let indices = (0..SIDES * RINGS).flat_map(|quad| {
+        let here = quad + quad / SIDES * SIDES;
         let beside = here - here % SIDES + (here + 1) % SIDES;
         [here, beside, here + SIDES, beside, beside + SIDES, here + SIDES]
     });
     let level = LevelData {
-        vertices: Span { first: 0, count: SIDES * (RINGS + 1) },
+        vertices: Span { first: 0, count: 2 * SIDES * RINGS },
         draws: vec![DrawRange {
             facing: Facing::Front,
             indices: Span { first: 0, count: 3 * TRIANGLES },

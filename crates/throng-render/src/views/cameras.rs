@@ -7,9 +7,11 @@ use throng_gpu::internal::{TooLarge, ViewGeometry};
 use throng_gpu::{DepthMode, View, ViewId};
 
 use super::cascades::{Cascade, fit_cascades};
+use super::costs::Work;
 use super::occluders::{HostDepth, Occluders};
+use super::raster_targets::holds_depth;
 use crate::abi::{self, MAX_VIEWS, NONE};
-use crate::api::{HostPass, Lighting, RenderError, Result, Shadows, Target};
+use crate::api::{HostPass, Lighting, RenderError, Result, Sampling, Shadows, Target};
 use crate::context::Context;
 
 /// A view with a budget allows at least this much error, since coarsening multiplies that.
@@ -36,6 +38,7 @@ pub(crate) struct Camera {
     pub geometry: ViewGeometry,
     /// Of its colour pass.
     pub target: Target,
+    pub sampling: Sampling,
     pub lighting: Lighting,
     /// None where it has no cascades.
     pub shadows: Option<Shadows>,
@@ -92,19 +95,31 @@ impl Camera {
             ..context.options.target()
         };
         target.check(context.device())?;
+        let resolves = settings.supersamples > 1 && !settings.depth_only;
+        let samples = if resolves { settings.supersamples } else { pass.sample_count };
         let shadows = lighting.shadows.filter(|_| settings.shadows && !settings.depth_only);
         let fit =
             |shadows: Shadows| fit_cascades(&view, pass.depth_mode, &shadows, lighting.to_sun);
+        let mut occluders = Occluders::of(&view, pass.sample_count, host_depths)?;
+        // Their depth is not drawn in bands.
+        occluders.unit_size_px.take_if(|_| !holds_depth(context.device(), view.size(), samples));
         Ok(Self {
             view,
             is_empty,
             geometry,
             target,
+            sampling: Sampling { samples, resolves },
             lighting,
             shadows,
             cascades: shadows.map(fit).unwrap_or_default(),
-            occluders: Occluders::of(&view, pass.sample_count, host_depths)?,
+            occluders,
         })
+    }
+
+    /// None if it is supersampled, and so has no choice to make.
+    pub fn work(&self) -> Option<Work> {
+        let work = if self.sampling.samples > 1 { Work::Multisampled } else { Work::Color };
+        (!self.sampling.resolves).then_some(work)
     }
 
     /// None if it has a fixed level.
@@ -114,14 +129,16 @@ impl Camera {
 
     /// All of its record that depends on it alone.
     pub fn record(&self, index: usize) -> abi::View {
-        record(&self.view, &self.geometry, self.target.depth_mode, index)
+        let record = record(&self.view, &self.geometry, self.target.depth_mode, index);
+        let flags = record.flags | self.sampling.samples.ilog2() << abi::VIEW_SAMPLES_SHIFT;
+        abi::View { flags, ..record }
     }
 
     /// The same for each cascade.
     pub fn cascade_records(&self, index: usize) -> Result<Vec<abi::View>> {
         let Some(shadows) = self.shadows else { return Ok(Vec::new()) };
         let (id, settings, eye) = (self.view.id(), self.view.settings(), self.geometry.eye);
-        let cascade_record = |cascade: &Cascade| {
+        let cascade_record = |(place, cascade): (usize, &Cascade)| {
             // Sharing the camera's relative space gives a cascade the camera's distances.
             let clip_from_relative =
                 cascade.clip_from_world() * DMat4::from_translation(eye.as_dvec3());
@@ -144,14 +161,13 @@ impl Camera {
                     cause: "its shadow cascades have no finite place",
                 })?;
             let pixels_per_unit = cascade.scale().x * shadows.resolution as f32;
-            Ok(record(
-                &view,
-                &ViewGeometry { eye, pixels_per_unit, ..geometry },
-                DepthMode::Standard,
-                index,
-            ))
+            let geometry = ViewGeometry { eye, pixels_per_unit, ..geometry };
+            let record = record(&view, &geometry, DepthMode::Standard, index);
+            let flags =
+                abi::flags([(abi::VIEW_IS_CASCADE, true), (abi::VIEW_FOLLOWS_CASCADE, place > 0)]);
+            Ok(abi::View { flags: record.flags | flags, ..record })
         };
-        self.cascades.iter().map(cascade_record).collect()
+        self.cascades.iter().enumerate().map(cascade_record).collect()
     }
 }
 

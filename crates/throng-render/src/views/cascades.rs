@@ -87,14 +87,20 @@ pub(crate) fn fit_cascades(
 
     let axes = light_axes(to_sun);
     let largest = spheres.iter().map(|(_, radius)| *radius).fold(0.0, f64::max);
-    let depth = 2.0 * largest + CASTER_REACH * f64::from(shadows.distance);
-    let cascade = |(center, radius): (DVec3, f64)| {
+    // They share one range of depth, so a point's place across the rays alone chooses its map.
+    let spread = spheres[0].0.distance(spheres[spheres.len() - 1].0);
+    let depth =
+        (2.5 + (spread / largest).round()) * largest + CASTER_REACH * f64::from(shadows.distance);
+    let placed = spheres.into_iter().map(|(center, radius)| {
         let texel = 2.0 * radius / f64::from(shadows.resolution);
-        let center = (axes.transpose() * center / texel).round() * texel;
+        ((axes.transpose() * center / texel).round() * texel, radius)
+    });
+    let far = placed.clone().map(|(center, radius)| center.z + radius).fold(f64::MIN, f64::max);
+    let cascade = |(center, radius): (DVec3, f64)| {
         let size = DVec3::new(2.0 * radius, 2.0 * radius, depth);
-        Cascade { axes, corner: center + radius - size, size }
+        Cascade { axes, corner: (center - radius).with_z(far - depth), size }
     };
-    spheres.into_iter().map(cascade).collect()
+    placed.map(cascade).collect()
 }
 
 /// In view space. Distances are from the eye, along the way that it looks.

@@ -2,6 +2,14 @@
 
 use half::f16;
 
+/// A kind of view that has costs of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Work {
+    Color,
+    Multisampled,
+    Shadow,
+}
+
 /// The cull pass sends a unit to compute if that saves time, and the plan pass sends them all
 /// back to the hardware if a view's savings do not cover its overhead.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,26 +18,45 @@ pub(crate) struct Costs {
     pub saving_ns: [f32; 4],
     /// For each view.
     pub overhead_ns: f32,
-    /// For each pixel of a view, which is shaded and composited whether or not it is covered.
+    /// For each pixel of a view, which is looked at whether or not it is covered.
     pub overhead_ns_per_px: f32,
 }
 
 impl Costs {
     pub const EDGES_PX: [f32; 4] = [1.0, 4.0, 16.0, 64.0];
 
-    /// The figures behind [`crate::Raster::Rule`].
-    pub const RULE: Self =
-        Self { saving_ns: [0.3, 0.2, -1.0, -1.0], overhead_ns: 0.0, overhead_ns_per_px: 0.1 };
     pub const ALWAYS: Self =
         Self { saving_ns: [1.0; 4], overhead_ns: 0.0, overhead_ns_per_px: 0.0 };
     pub const NEVER: Self = Self { saving_ns: [-1.0; 4], ..Self::ALWAYS };
+
+    /// The figures behind [`crate::Raster::Rule`].
+    pub fn rule(work: Work) -> Self {
+        let overhead_ns_per_px = match work {
+            Work::Color => 0.1,
+            Work::Multisampled => 0.2,
+            Work::Shadow => 0.02,
+        };
+        Self { saving_ns: [0.3, 0.2, -1.0, -1.0], overhead_ns: 0.0, overhead_ns_per_px }
+    }
+
+    /// For a graphics card that cannot be measured: triangles of up to about 32 pixels a side.
+    pub fn bold_rule(work: Work) -> Self {
+        Self { saving_ns: [0.5, 0.4, 0.2, -0.2], ..Self::rule(work) }
+    }
+
+    /// For a device that may be a phone's, and cannot be measured: triangles of up to about three
+    /// pixels a side, once a view has one for every pixel.
+    pub fn cautious_rule(work: Work) -> Self {
+        let overhead_ns_per_px = if work == Work::Multisampled { 0.6 } else { 0.3 };
+        Self { saving_ns: [0.3, -0.1, -1.0, -1.0], overhead_ns: 0.0, overhead_ns_per_px }
+    }
 
     pub fn packed_savings(&self) -> [f16; 4] {
         self.saving_ns.map(|ns| f16::from_f32(ns).clamp(f16::MIN, f16::MAX))
     }
 
     pub fn view_overhead_ns(&self, pixels: u64) -> f32 {
-        self.overhead_ns + self.overhead_ns_per_px * pixels as f32
+        (self.overhead_ns + self.overhead_ns_per_px * pixels as f32).max(0.0)
     }
 
     /// Whether a view could gain with this many triangles at most. If not, it needs no targets.

@@ -1,7 +1,8 @@
 //! What a pass that draws is given.
 
 use super::lists::CulledView;
-use crate::api::{Output, Target};
+use crate::abi;
+use crate::api::{Output, Sampling, Target};
 use crate::context::Context;
 use crate::material::Material;
 use crate::resident::Resident;
@@ -14,6 +15,8 @@ pub(crate) struct Drawing<'a> {
     pub view: CulledView<'a>,
     pub lighting: &'a wgpu::BindGroup,
     pub target: Target,
+    pub record: &'a abi::View,
+    pub sampling: Sampling,
     /// In a colour pass: this material alone, or else all that have no targets of their own.
     pub only: Option<&'a Material>,
 }

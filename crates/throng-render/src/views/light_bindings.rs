@@ -7,7 +7,7 @@ use throng_gpu::internal::{Binding, Bindings, Recorder, Resource, Resources};
 use super::cameras::Camera;
 use super::cascades::light_axes;
 use super::jitter::{jitter_matrix, unjittered};
-use super::shadow_maps::{ShadowMaps, create_maps};
+use super::shadow_maps::{MapArray, ShadowMaps};
 use crate::abi::{self, MAX_VIEWS, ThrongPrivateLighting};
 use crate::api::{Lighting, Show, ToneMapping, encodes_srgb};
 use crate::context::Context;
@@ -17,7 +17,9 @@ const STRIDE_BYTES: usize = size_of::<ThrongPrivateLighting>().next_multiple_of(
 pub(crate) struct LightBindings {
     uniforms: wgpu::Buffer,
     sampler: wgpu::Sampler,
-    no_maps: wgpu::TextureView,
+    point_sampler: wgpu::Sampler,
+    /// Of depth, and of the software rasteriser.
+    no_maps: [wgpu::TextureView; 2],
     /// For each camera: with the shadow maps, and without them for drawing into them.
     bindings: Vec<[Bindings; 2]>,
     /// The last frame's `clip_from_world` of each view, without its jitter.
@@ -40,7 +42,9 @@ impl LightBindings {
                 compare: Some(wgpu::CompareFunction::LessEqual),
                 ..Default::default()
             }),
-            no_maps: create_maps(device, 1, 0),
+            point_sampler: device.create_sampler(&Default::default()),
+            no_maps: [MapArray::of_depth, MapArray::of_raster]
+                .map(|create| create(device, (1, 1)).array),
             bindings: Vec::new(),
             previous: Vec::new(),
         }
@@ -78,15 +82,33 @@ impl LightBindings {
         for (index, pair) in self.bindings.iter_mut().enumerate() {
             let uniform =
                 Resource::Range(&self.uniforms, (index * STRIDE_BYTES) as u64, STRIDE_BYTES as u64);
-            let maps = shadow_maps.array(index).unwrap_or(&self.no_maps);
-            for (bindings, maps) in pair.iter_mut().zip([maps, &self.no_maps]) {
+            let ([no_depth, no_raster], own) = (&self.no_maps, shadow_maps.of_camera(index));
+            let depth = own.map_or(no_depth, |own| &own.depth.array);
+            let raster = own.and_then(|own| own.raster.as_ref()).map_or(no_raster, |it| &it.array);
+            for (bindings, [depth, raster]) in
+                pair.iter_mut().zip([[depth, raster], [no_depth, no_raster]])
+            {
                 let resources = Resources::default()
                     .with(Binding::Lighting, uniform)
-                    .with(Binding::ShadowMaps, maps)
+                    .with(Binding::ShadowMaps, depth)
+                    .with(Binding::RasterMaps, raster)
+                    .with(Binding::PointSampler, &self.point_sampler)
                     .with(Binding::ShadowSampler, &self.sampler);
                 bindings.bind(recorder.device, &resources);
             }
         }
+    }
+
+    /// Tells lighting which map holds a cascade's shadows, from a word of the GPU's.
+    pub fn copy_shadow_source(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        (camera, cascade): (usize, usize),
+        (source, offset): (&wgpu::Buffer, u64),
+    ) {
+        let field = std::mem::offset_of!(ThrongPrivateLighting, shadow_sources);
+        let place = camera * STRIDE_BYTES + field + 4 * cascade;
+        encoder.copy_buffer_to_buffer(source, offset, &self.uniforms, place as u64, 4);
     }
 
     pub fn bind_group(&self, camera: usize) -> &wgpu::BindGroup {

@@ -15,26 +15,27 @@ use throng_gpu::internal::{Recorder, pixel_count};
 use throng_gpu::{DepthMode, ViewId};
 
 use crate::abi::{self, NONE};
-use crate::api::{GpuMemory, Raster, RenderError, Result, Show, Target};
+use crate::api::{GpuMemory, RenderError, Result, Sampling, Show, Target};
 use crate::context::Context;
 use crate::resident::Resident;
 pub(crate) use cameras::{Camera, Lightings, check_views};
-pub(crate) use costs::Costs;
+pub(crate) use costs::{Costs, Work};
 pub(crate) use drawing::Drawing;
 use light_bindings::LightBindings;
 pub(crate) use lists::{ViewLists, counter_words};
 pub(crate) use occluders::HostDepth;
-pub(crate) use raster_targets::RasterTargets;
+use raster_targets::holds_depth;
+pub(crate) use raster_targets::{RasterTargets, bands};
 pub use shadow_maps::ShadowCascade;
 use shadow_maps::ShadowMaps;
 
 /// A pixel's 32-bit id holds a job and a triangle.
 const JOB_LIMIT: u32 = 1 << (32 - abi::JOB_TRIANGLE_BITS);
 
-pub(crate) struct FrameSettings {
+pub(crate) struct FrameSettings<'a> {
     pub show: Show,
-    pub raster: Raster,
-    pub costs: Costs,
+    /// Of a kind of view, or with none of a supersampled one.
+    pub costs: &'a dyn Fn(Option<Work>) -> Costs,
 }
 
 pub(crate) struct Views {
@@ -47,8 +48,6 @@ pub(crate) struct Views {
     pub occluder_lists: Option<ViewLists>,
     pub targets: RasterTargets,
     pub shadow_maps: ShadowMaps,
-    /// How the passes into the shadow maps start.
-    pub shadow_load: wgpu::LoadOp<f32>,
     pub job_limit: u32,
     lights: LightBindings,
     /// The crowd's epoch and the views of the last frame, which `lists` has the states of.
@@ -64,7 +63,6 @@ impl Views {
             occluder_lists: None,
             targets: RasterTargets::new(device),
             shadow_maps: ShadowMaps::default(),
-            shadow_load: wgpu::LoadOp::Load,
             job_limit: JOB_LIMIT,
             lights: LightBindings::new(device),
             remembered: Default::default(),
@@ -93,17 +91,17 @@ impl Views {
         context: &Context,
         resident: &mut Resident,
         cameras: Vec<Camera>,
-        settings: &FrameSettings,
+        settings: &FrameSettings<'_>,
     ) -> Result<()> {
-        self.shadow_load = self.shadow_maps.begin(recorder.device, &cameras);
         self.records = self.view_records(context, resident, &cameras, settings)?;
+        self.shadow_maps.begin(recorder.device, &cameras, &self.records[cameras.len()..]);
         let frame = resident.begin_frame(recorder, context.options.motion_vectors)?;
         let frame = abi::Frame { job_limit: self.job_limit, ..frame };
         self.lists.begin(recorder, frame, &self.records)?;
         self.lists.bind_views(context, resident);
         self.begin_occluders(recorder, context, resident, &cameras)?;
         self.lights.update(recorder, context, settings.show, &cameras, &self.shadow_maps);
-        self.targets.begin(recorder, &self.records, cameras.len())?;
+        self.targets.begin(recorder, &self.records, &cameras)?;
         let ids = self.records.iter().map(|record| cameras[record.parent()].view.id());
         (self.remembered, self.cameras) = ((resident.crowd_epoch, ids.collect()), cameras);
         Ok(())
@@ -126,8 +124,16 @@ impl Views {
         occluders.chain([&self.lists]).for_each(|it| it.copy_lod_limits(encoder, view, source));
     }
 
-    pub fn cascades(&self) -> &[abi::View] {
-        &self.records[self.cameras.len()..]
+    /// Tells each camera's lighting which maps hold its shadows, once those are drawn.
+    pub fn publish_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
+        let cameras = self.cameras.iter().enumerate();
+        let places =
+            cameras.flat_map(|(index, it)| (0..it.cascades.len()).map(move |own| (index, own)));
+        for (index, place) in (self.cameras.len()..).zip(places) {
+            let view = self.lists.view(index);
+            let source = (view.arguments, view.offset(abi::SHADOW_SOURCE));
+            self.lights.copy_shadow_source(encoder, place, source);
+        }
     }
 
     pub fn camera_index(&self, view: ViewId) -> Result<usize> {
@@ -154,8 +160,9 @@ impl Views {
                 Target::own_depth(DepthMode::Standard),
             ),
         };
-        let view = self.lists.view(index);
-        Drawing { context, resident, view, lighting, target, only: None }
+        let (view, record) = (self.lists.view(index), &self.records[index]);
+        let sampling = self.cameras.get(index).map_or(Sampling::SINGLE, |camera| camera.sampling);
+        Drawing { context, resident, view, lighting, target, record, sampling, only: None }
     }
 
     fn view_records(
@@ -163,7 +170,7 @@ impl Views {
         context: &Context,
         resident: &Resident,
         cameras: &[Camera],
-        settings: &FrameSettings,
+        settings: &FrameSettings<'_>,
     ) -> Result<Vec<abi::View>> {
         let mut records: Vec<abi::View> =
             cameras.iter().enumerate().map(|(index, camera)| camera.record(index)).collect();
@@ -180,20 +187,26 @@ impl Views {
         for (index, record) in records.iter_mut().enumerate() {
             let (camera, is_cascade) = (&cameras[record.parent()], index >= cameras.len());
             let (parent, pixels) = (&camera.view, pixel_count(record.size_px));
-            // The software rasteriser gives all samples of a pixel one colour.
-            let is_multisampled = !is_cascade && camera.target.sample_count > 1;
-            let is_ruled_out = is_multisampled && settings.raster != Raster::Compute;
-            let costs = if is_ruled_out { Costs::NEVER } else { settings.costs };
-            let computes = context.has_software_raster()
-                && costs.could_pay(resident.triangle_bound(), pixels)
-                && pixels <= RasterTargets::max_pixels(context.device())
-                && (is_cascade || parent.settings().culling_camera.is_none());
+            let costs =
+                (settings.costs)(if is_cascade { Some(Work::Shadow) } else { camera.work() });
+            let can_compute = if is_cascade {
+                holds_depth(context.device(), record.size_px, 1)
+            } else {
+                parent.settings().culling_camera.is_none()
+                    && !bands(context.device(), record).is_empty()
+            };
+            let computes = can_compute
+                && !camera.is_empty
+                && costs.could_pay(resident.triangle_bound(), pixels);
             let remembered = *remembered_epoch == resident.crowd_epoch
                 && remembered_ids.get(index) == Some(&parent.id())
                 && self.lists.keeps_states(&limits, &resident.tables.frame, index);
             record.saving_ns = costs.packed_savings();
-            record.flags |=
-                abi::flags([(abi::VIEW_HAS_HISTORY, remembered), (abi::VIEW_COMPUTES, computes)]);
+            record.flags |= abi::flags([
+                (abi::VIEW_HAS_HISTORY, remembered),
+                (abi::VIEW_COMPUTES, computes),
+                (abi::VIEW_HAS_HOST_CASTERS, is_cascade && self.shadow_maps.is_open()),
+            ]);
             record.compute_overhead =
                 (costs.view_overhead_ns(pixels) / abi::SAVING_UNIT_NS as f32) as u32;
         }

@@ -17,10 +17,9 @@ impl HostDepth {
     pub fn new(view: ViewId, depth: &wgpu::TextureView, origin_px: [u32; 2]) -> Result<Self> {
         let texture = depth.texture();
         if !texture.format().has_depth_aspect()
-            || texture.sample_count() != 1
             || !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)
         {
-            let cause = "its occluding depth must be a depth texture of one sample, with TEXTURE_BINDING usage";
+            let cause = "its occluding depth must be a depth texture with TEXTURE_BINDING usage";
             return Err(RenderError::InvalidView { view, cause });
         }
         Ok(Self { view, texture: depth.clone(), origin_px })
@@ -44,8 +43,7 @@ pub(crate) struct Occluders {
 impl Occluders {
     pub fn of(view: &View, sample_count: u32, host_depths: &[HostDepth]) -> Result<Self> {
         let own = view.settings();
-        // Depth at a pixel's middle says nothing of its other samples.
-        if !own.culling || own.culling_camera.is_some() || own.clamps_depth || sample_count > 1 {
+        if !own.culling || own.culling_camera.is_some() || own.clamps_depth {
             return Ok(Self::default());
         }
         // A viewport of one depth keeps nothing of the host's.
@@ -55,6 +53,8 @@ impl Occluders {
             let cause = "its occluding depth does not cover it";
             return Err(RenderError::InvalidView { view: view.id(), cause });
         }
+        // Depth at a pixel's middle says nothing of its other samples.
+        let host = host.filter(|host| host.texture.texture().sample_count() == sample_count);
         Ok(Self { host: host.cloned(), unit_size_px: own.occluder_size_px })
     }
 

@@ -2,10 +2,11 @@
 
 use glam::Mat4;
 use throng_gpu::ViewId;
-use throng_gpu::internal::Recorder;
+use throng_gpu::internal::{Recorder, TargetShape, create_target, layer_of};
 
 use super::cameras::Camera;
 use super::cascades::Cascade;
+use crate::abi;
 use crate::api::{RenderError, Result};
 
 /// One of a view's shadow maps, open for the host to draw its own casters into.
@@ -47,46 +48,49 @@ impl ShadowCascade {
     }
 }
 
-pub(crate) fn create_maps(device: &wgpu::Device, side: u32, layers: u32) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("ShadowMaps::array"),
-        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers.max(1) },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: ShadowCascade::FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    });
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(wgpu::TextureViewDimension::D2Array),
-        ..Default::default()
-    })
+/// One camera's maps of one kind.
+pub(crate) struct MapArray {
+    pub array: wgpu::TextureView,
+    pub layers: Vec<wgpu::TextureView>,
+}
+
+/// A map's side, and the number of them.
+type Shape = (u32, usize);
+
+impl MapArray {
+    /// For the hardware to draw into.
+    pub fn of_depth(device: &wgpu::Device, shape: Shape) -> Self {
+        Self::new(device, shape, ShadowCascade::FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT)
+    }
+
+    /// For the software rasteriser, since no compute shader can write a depth texture.
+    pub fn of_raster(device: &wgpu::Device, shape: Shape) -> Self {
+        let (format, usage) = (wgpu::TextureFormat::R32Float, wgpu::TextureUsages::STORAGE_BINDING);
+        Self::new(device, shape, format, usage)
+    }
+
+    fn new(
+        device: &wgpu::Device,
+        (side, count): Shape,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> Self {
+        let shape = TargetShape { layers: Some(count as u32), ..[side; 2].into() };
+        let usage = usage | wgpu::TextureUsages::TEXTURE_BINDING;
+        let array = create_target(device, "ShadowMaps::array", shape, format, usage);
+        Self { layers: (0..count as u32).map(|layer| layer_of(&array, layer)).collect(), array }
+    }
+
+    fn shape(&self) -> Shape {
+        (self.array.texture().width(), self.layers.len())
+    }
 }
 
 /// One camera's.
-struct Maps {
-    array: wgpu::TextureView,
-    layers: Vec<wgpu::TextureView>,
-}
-
-impl Maps {
-    fn new(device: &wgpu::Device, (side, count): (u32, usize)) -> Self {
-        let array = create_maps(device, side, count as u32);
-        let layer = |layer: u32| {
-            array.texture().create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer: layer,
-                array_layer_count: Some(1),
-                ..Default::default()
-            })
-        };
-        Self { layers: (0..count as u32).map(layer).collect(), array }
-    }
-
-    fn shape(&self) -> (u32, usize) {
-        (self.array.texture().width(), self.layers.len())
-    }
+pub(crate) struct Maps {
+    pub depth: MapArray,
+    /// While its cascades compute.
+    pub raster: Option<MapArray>,
 }
 
 /// A camera's side of a map, and its cascades.
@@ -101,17 +105,29 @@ pub(crate) struct ShadowMaps {
 
 impl ShadowMaps {
     pub fn gpu_bytes(&self) -> u64 {
-        let shapes = self.by_camera.iter().flatten().map(Maps::shape);
-        shapes.map(|(side, count)| 4 * u64::from(side).pow(2) * count as u64).sum()
+        let arrays =
+            self.by_camera.iter().flatten().flat_map(|it| it.raster.iter().chain([&it.depth]));
+        arrays
+            .map(MapArray::shape)
+            .map(|(side, count)| 4 * u64::from(side).pow(2) * count as u64)
+            .sum()
     }
 
-    pub fn array(&self, camera: usize) -> Option<&wgpu::TextureView> {
-        self.by_camera[camera].as_ref().map(|maps| &maps.array)
+    pub fn of_camera(&self, camera: usize) -> Option<&Maps> {
+        self.by_camera[camera].as_ref()
     }
 
-    /// Of every camera in turn.
-    pub fn layers(&self) -> impl Iterator<Item = &wgpu::TextureView> {
-        self.by_camera.iter().flatten().flat_map(|maps| &maps.layers)
+    /// The depth map of each cascade of every camera in turn, and any raster map.
+    pub fn layers(&self) -> impl Iterator<Item = (&wgpu::TextureView, Option<&wgpu::TextureView>)> {
+        self.by_camera.iter().flatten().flat_map(|Maps { depth, raster }| {
+            let layers = depth.layers.iter().enumerate();
+            layers.map(move |(index, layer)| (layer, raster.as_ref().map(|it| &it.layers[index])))
+        })
+    }
+
+    /// Whether the host has cleared the depth maps, and drawn into them.
+    pub fn is_open(&self) -> bool {
+        self.opened.is_some()
     }
 
     pub fn forget(&mut self) {
@@ -129,7 +145,7 @@ impl ShadowMaps {
             let clip_from_world = cascade.clip_from_world().as_mat4();
             ShadowCascade { view, clip_from_world, map: map.clone() }
         };
-        cascades.zip(self.layers()).map(open).collect()
+        cascades.zip(self.layers().map(|(depth, _)| depth)).map(open).collect()
     }
 
     /// Fails if the host has drawn into other maps than these cameras have.
@@ -141,10 +157,16 @@ impl ShadowMaps {
         Ok(())
     }
 
-    /// Readies the maps for a frame, and says how its passes start.
-    pub fn begin(&mut self, device: &wgpu::Device, cameras: &[Camera]) -> wgpu::LoadOp<f32> {
+    /// Readies the maps for a frame.
+    pub fn begin(&mut self, device: &wgpu::Device, cameras: &[Camera], cascades: &[abi::View]) {
         self.reserve(device, cameras);
-        self.opened.take().map_or(wgpu::LoadOp::Clear(1.0), |_| wgpu::LoadOp::Load)
+        self.opened = None;
+        for (camera, maps) in self.by_camera.iter_mut().enumerate() {
+            let Some(Maps { depth, raster }) = maps else { continue };
+            let computes = cascades.iter().any(|it| it.parent() == camera && it.computes());
+            let create = || MapArray::of_raster(device, depth.shape());
+            *raster = computes.then(|| raster.take().unwrap_or_else(create));
+        }
     }
 
     /// Maps of the same shape are used again, in their order.
@@ -152,8 +174,11 @@ impl ShadowMaps {
         let mut old: Vec<Maps> = self.by_camera.drain(..).flatten().collect();
         self.by_camera.extend(cameras.iter().map(|camera| {
             let shape = (camera.shadows?.resolution, camera.cascades.len());
-            let kept = old.iter().position(|maps| maps.shape() == shape);
-            Some(kept.map_or_else(|| Maps::new(device, shape), |index| old.remove(index)))
+            let kept = old.iter().position(|maps| maps.depth.shape() == shape);
+            Some(kept.map_or_else(
+                || Maps { depth: MapArray::of_depth(device, shape), raster: None },
+                |index| old.remove(index),
+            ))
         }));
     }
 }

@@ -2,12 +2,24 @@
 
 use throng_gpu::internal::{Binding, Bindings, Resources};
 
-use crate::abi::COMPOSITE_ARGUMENTS;
-use crate::api::{Output, Result, Target};
+use crate::api::{Output, Result, Sampling, Target, is_blendable};
 use crate::context::Context;
 use crate::material::{EntryParts, Material, PassParts, Variant};
 use crate::resident::Needs;
 use crate::views::{Drawing, RasterTargets};
+
+/// What becomes of a pixel's samples.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// The first stands for the pixel.
+    Whole,
+    /// Each goes to the same sample of the target.
+    BySample,
+    /// Their colour is blended by their coverage.
+    Blended,
+    /// The same, for targets that cannot be blended.
+    Dithered,
+}
 
 pub(crate) struct Composite {
     layout: Bindings,
@@ -26,27 +38,33 @@ impl Composite {
         for (bindings, shaded) in self.bindings.iter_mut().zip(&targets.shaded) {
             match shaded {
                 Some(shaded) => {
-                    bindings
-                        .bind(device, &Resources::default().with(Binding::ShadedPixels, shaded));
+                    bindings.bind(
+                        device,
+                        &Resources::default().with(Binding::ShadedPixels, &shaded.pixels),
+                    );
                 }
                 None => bindings.release(),
             }
         }
     }
 
-    /// Draws a camera's shaded pixels, with one triangle for each material that may have some.
+    /// Draws the tiles that hold a camera's shaded pixels, once for each material that may have some.
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
         camera: usize,
         drawing: &Drawing<'_>,
+        targets: &RasterTargets,
     ) -> Result<()> {
-        let Some(shaded) = self.bindings[camera].bound() else { return Ok(()) };
-        let Drawing { context, resident, view, target, .. } = *drawing;
-        pass.set_bind_group(2, shaded, &[]);
+        let Some(shaded) = &targets.shaded[camera] else { return Ok(()) };
+        let Drawing { context, resident, target, sampling, .. } = *drawing;
+        pass.set_bind_group(2, self.bindings[camera].bound(), &[]);
+        pass.set_index_buffer(shaded.tiles.slice(..), wgpu::IndexFormat::Uint32);
         let mut draw = |material: &Material| {
-            material.set(pass, &self.pipeline(context, material, target, resident.needs())?);
-            pass.draw_indirect(view.arguments, view.offset(COMPOSITE_ARGUMENTS));
+            let pipeline =
+                self.pipeline(context, material, (target, sampling), resident.needs())?;
+            material.set(pass, &pipeline);
+            pass.draw_indexed_indirect(&shaded.tiles, 0);
             Ok(())
         };
         if target.output != Output::Color {
@@ -65,31 +83,62 @@ impl Composite {
         &self,
         context: &Context,
         material: &Material,
-        target: Target,
+        (target, sampling): (Target, Sampling),
         needs: Needs,
     ) -> Result<wgpu::RenderPipeline> {
-        let index = (target.output == Output::Color).then_some(material.id());
+        let id = (target.output == Output::Color).then_some(material.id());
+        let can_blend = || {
+            material.can_blend()
+                && target.color_format.is_some_and(|it| is_blendable(context.device(), it))
+        };
+        let mode = match sampling {
+            Sampling { resolves: true, .. } if id.is_some() && can_blend() => Mode::Blended,
+            Sampling { resolves: true, .. } if id.is_some() => Mode::Dithered,
+            Sampling { resolves: false, samples: 2.. }
+                if target.sample_count == sampling.samples =>
+            {
+                Mode::BySample
+            }
+            _ => Mode::Whole,
+        };
         let target = Target { is_mirrored: false, clamps_depth: false, ..target };
-        let variant = Variant { case: ("composite", 0), target, wide_weights: needs.wide_weights };
-        material.pipeline(context, variant, || {
-            let skips = index
-                .map_or("!$has_material(shaded)".into(), |it| format!("shaded.material != {it}u"));
-            PassParts {
+        let case = ("composite", mode as u32);
+        material.pipeline(
+            context,
+            Variant { case, target, wide_weights: needs.wide_weights },
+            || PassParts {
                 shader: &throng_shaders::COMPOSITE,
                 layout: Some(self.layout.layout()),
-                vertex_entry: "fill_viewport",
+                vertex_entry: "place_corner",
                 vertex_layouts: &[],
                 primitive: Default::default(),
-                entry: EntryParts {
-                    arguments: "in: $ViewportPoint",
-                    start: format!("let shaded = $shaded_at(in);\nif {skips} {{ discard; }}\n"),
-                    fragment: "$shaded_fragment(in, shaded)",
-                    // The built-in material's pixels have their colour already.
-                    color: (index == Some(0)).then_some("shaded.color"),
-                    end: String::new(),
-                    builtins: vec![("@builtin(frag_depth) depth: f32", "$shaded_depth(shaded)")],
-                },
-            }
-        })
+                entry: entry_parts(mode, id),
+            },
+        )
+    }
+}
+
+fn entry_parts(mode: Mode, material_id: Option<u32>) -> EntryParts {
+    let (arguments, sample) = match mode {
+        Mode::BySample => ("in: $ViewportPoint, @builtin(sample_index) sample: u32", "sample"),
+        _ => ("in: $ViewportPoint", "0u"),
+    };
+    let is_empty = match mode {
+        Mode::Dithered => "$is_dithered_away(in, shaded)",
+        _ => "shaded.coverage == 0u",
+    };
+    let is_other =
+        material_id.map(|id| format!(" || shaded.material != {id}u")).unwrap_or_default();
+    EntryParts {
+        arguments,
+        start: format!(
+            "let shaded = $shaded_at(in, {sample});\nif {is_empty}{is_other} {{ discard; }}\n"
+        ),
+        fragment: "$shaded_fragment(in, shaded)",
+        // The built-in material's pixels have their colour already.
+        color: (material_id == Some(0)).then_some("vec4(shaded.color, 1.0)"),
+        coverage: (mode == Mode::Blended).then_some("$covered_share(shaded)"),
+        end: String::new(),
+        builtins: vec![("@builtin(frag_depth) depth: f32", "$shaded_depth(shaded)")],
     }
 }

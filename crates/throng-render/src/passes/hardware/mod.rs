@@ -16,12 +16,15 @@ pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) -> Re
     drawing.bind(pass);
     pass.set_vertex_buffer(0, pools.vertices.slice(..));
     pass.set_vertex_buffer(1, pools.owners.slice(..));
-    pass.set_index_buffer(pools.indices.slice(..), wgpu::IndexFormat::Uint32);
     for run in &tables.runs {
         let material = &tables.materials[run.material];
         if !drawing.includes(material) {
             continue;
         }
+        // Depth alone needs no seams, unless a host's material may use a vertex's normal or UV.
+        let is_welded = target.output == Output::Depth && !material.needs_hardware();
+        let indices = if is_welded { &pools.depth_indices } else { &pools.indices };
+        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         let material = stand_in(material, resident.builtin_material(), target);
         material.set(pass, &pipeline(context, material, target, run.facing, resident.needs())?);
         pass.multi_draw_indexed_indirect(
