@@ -29,8 +29,11 @@ fn load_pose(slot: u32) -> Pose {
     return pose_at(frame.first_pose + slot);
 }
 
+// Some unit is in a blend or attached.
+override MIXES_POSES: bool = true;
+
 fn pose_kind(pose: Pose) -> u32 {
-    return pose.kind_and_address >> POSE_KIND_SHIFT;
+    return select(POSE_FRAMES, pose.kind_and_address >> POSE_KIND_SHIFT, MIXES_POSES);
 }
 
 fn pose_address(pose: Pose) -> u32 {

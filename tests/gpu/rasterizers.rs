@@ -171,12 +171,14 @@ fn webgpus_defaults_give_the_picture_that_64_bit_atomics_give() {
 
 #[test]
 fn a_view_too_large_for_the_device_is_drawn_in_bands_with_no_seam() {
-    let crowd = army(800, 40.0);
-    let view = Camera::new([0.0, 9.0, 30.0], Vec3::ZERO, SIZE).perspective().supersample(16);
+    let crowd = army(500, 32.0);
+    let view = Camera::new([0.0, 9.0, 24.0], Vec3::ZERO, SIZE).perspective().supersample(16);
     let [whole, banded] = [Gpu::baseline(), Gpu::cramped()].map(|gpu| {
         let mut host = Host::new(gpu, SIZE);
         host.renderer.set_raster(Raster::Compute);
-        (host.render(&crowd, &[view]), host.renderer.stats().memory.target_bytes)
+        let picture = host.render(&crowd, &[view]);
+        assert_eq!(host.renderer.stats().pose_overflow, 0);
+        (picture, host.renderer.stats().memory.target_bytes)
     });
     assert_eq!(whole.0.differing(&banded.0, 0), 0.0);
     assert!(whole.0.drawn() > 10_000, "{}", whole.0.drawn());

@@ -15,6 +15,7 @@ import package::views::lists::{lists, lod_list_index};
 import package::views::view::{view, viewport_depth};
 
 override CLAMPS_DEPTH: bool = false;
+override MULTISAMPLED: bool = true;
 
 struct Interpolated {
     @builtin(position) @invariant position: vec4<f32>,
@@ -57,8 +58,11 @@ fn place_vertex(
 }
 
 fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
-    let uv = Uv(in.uv, dpdx(in.middle_uv), dpdy(in.middle_uv));
-    return Fragment(in.from_eye, dpdx(in.middle_from_eye), dpdy(in.middle_from_eye), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
+    // With one sample they are the same, and the compiler then passes on only one of each.
+    let middle_uv = select(in.uv, in.middle_uv, MULTISAMPLED);
+    let middle = select(in.from_eye, in.middle_from_eye, MULTISAMPLED);
+    let uv = Uv(in.uv, dpdx(middle_uv), dpdy(middle_uv));
+    return Fragment(in.from_eye, dpdx(middle), dpdy(middle), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
 }
 
 fn unclamped_depth(in: Interpolated) -> f32 {

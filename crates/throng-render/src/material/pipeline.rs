@@ -15,6 +15,8 @@ pub(crate) struct Variant {
     pub case: (&'static str, u32),
     pub target: Target,
     pub wide_weights: bool,
+    /// Some unit is in a blend or attached.
+    pub mixes_poses: bool,
 }
 
 /// A pass's part of a pipeline.
@@ -56,7 +58,7 @@ impl Material {
     fn compile(
         &self,
         context: &Context,
-        Variant { target, wide_weights, .. }: Variant,
+        Variant { target, wide_weights, mixes_poses, .. }: Variant,
         tracks_motion: bool,
         parts: PassParts<'_>,
     ) -> wgpu::RenderPipeline {
@@ -69,6 +71,8 @@ impl Material {
             constants: &[
                 ("TRACKS_MOTION", tracks_motion.into()),
                 ("WIDE_WEIGHTS", wide_weights.into()),
+                ("MIXES_POSES", mixes_poses.into()),
+                ("MULTISAMPLED", (target.sample_count > 1).into()),
                 ("CLAMPS_DEPTH", target.clamps_depth.into()),
             ],
             layouts: &[

@@ -111,7 +111,7 @@ impl Renderer {
         let (context, target) = (&self.state.context, self.options().target());
         let material = Material::new(self.state.scene.resident.builtin_material(), descriptor)?;
         // The device finds what does not fit the targets, the layout or itself.
-        hardware::pipeline(context, &material, target, Facing::Front, Needs::default())?;
+        hardware::pipelines(context, &material, target, Facing::Front, Needs::default())?;
         Ok(material)
     }
 

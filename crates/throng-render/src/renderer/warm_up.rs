@@ -80,7 +80,7 @@ impl State {
         for material in builtin.with_others() {
             let material = hardware::stand_in(&material, builtin, target);
             for facing in Facing::ALL {
-                hardware::pipeline(context, material, target, facing, needs)?;
+                hardware::pipelines(context, material, target, facing, needs)?;
             }
             let has_pixels = material == builtin
                 || (target.output == Output::Color && !material.needs_hardware());

@@ -196,6 +196,11 @@ impl Resident {
         }
     }
 
+    /// Whether any pose is more than a moment of one clip.
+    pub fn mixes_poses(&self) -> bool {
+        self.blends.count() + self.instances.link_count > 0
+    }
+
     pub fn transform_buffer(&self) -> &wgpu::Buffer {
         self.instances.transforms.records().buffer()
     }

@@ -105,7 +105,7 @@ impl Composite {
         let case = ("composite", mode as u32);
         material.pipeline(
             context,
-            Variant { case, target, wide_weights: needs.wide_weights },
+            Variant { case, target, wide_weights: needs.wide_weights, mixes_poses: true },
             || PassParts {
                 shader: &throng_shaders::COMPOSITE,
                 layout: Some(self.layout.layout()),

@@ -26,7 +26,8 @@ pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) -> Re
         let indices = if is_welded { &pools.depth_indices } else { &pools.indices };
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         let material = stand_in(material, resident.builtin_material(), target);
-        material.set(pass, &pipeline(context, material, target, run.facing, resident.needs())?);
+        let both = pipelines(context, material, target, run.facing, resident.needs())?;
+        material.set(pass, &both[usize::from(resident.mixes_poses())]);
         pass.multi_draw_indexed_indirect(
             view.arguments,
             view.offset(DRAW_ARGUMENTS + DRAW_WORDS * run.draws.start),
@@ -45,18 +46,19 @@ pub(crate) fn stand_in<'a>(
     if target.output == Output::Color || own.needs_hardware() { own } else { builtin }
 }
 
-/// Compiles it, unless that is done.
-pub(crate) fn pipeline(
+/// Without and with mixed poses. Both are compiled at once, so that a first fade has no hitch.
+pub(crate) fn pipelines(
     context: &Context,
     material: &Material,
     target: Target,
     facing: Facing,
     needs: Needs,
-) -> Result<wgpu::RenderPipeline> {
+) -> Result<[wgpu::RenderPipeline; 2]> {
     let is_thinned = needs.translucent || facing == Facing::Cutout;
     let case = ("hardware", 2 * facing as u32 + u32::from(is_thinned));
-    let variant = Variant { case, target, wide_weights: needs.wide_weights };
-    material.pipeline(context, variant, || PassParts {
+    let variant =
+        |mixes_poses| Variant { case, target, wide_weights: needs.wide_weights, mixes_poses };
+    let parts = || PassParts {
         shader: &throng_shaders::DRAW,
         layout: None,
         vertex_entry: "place_vertex",
@@ -67,7 +69,9 @@ pub(crate) fn pipeline(
             ..Default::default()
         },
         entry: entry_parts(is_thinned, facing == Facing::Cutout, target),
-    })
+    };
+    let compile = |mixes_poses| material.pipeline(context, variant(mixes_poses), parts);
+    Ok([compile(false)?, compile(true)?])
 }
 
 fn entry_parts(is_thinned: bool, is_cutout: bool, target: Target) -> EntryParts {

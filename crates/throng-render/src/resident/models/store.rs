@@ -15,6 +15,9 @@ use super::textures::{ImageId, Textures};
 use super::transfer::Transfer;
 use crate::abi::MATRICES_PER_ROW;
 
+/// Building a vertex's clusters and records takes about as long as sending this many bytes.
+const BUILD_BYTES_PER_VERTEX: u64 = 2048;
+
 /// A model that has a place on the GPU.
 pub(crate) struct ResidentModel {
     pub model: Model,
@@ -162,7 +165,7 @@ impl Store {
     }
 
     /// Builds the meshes and records of the models that this budget reaches, and of no others:
-    /// that takes as long as sending them does.
+    /// that takes longer than sending them does.
     fn stage(&mut self, mut bytes_left: u64) -> Result<(), TooLarge> {
         let mut counted = BTreeSet::new();
         for &index in &self.queue {
@@ -174,6 +177,8 @@ impl Store {
             let images =
                 Vec::from_iter(resident.images.iter().map(|(id, _)| &self.textures.images[id]));
             if matches!(resident.progress, Progress::Waiting) {
+                let build_bytes = BUILD_BYTES_PER_VERTEX * data.vertices.len() as u64;
+                bytes_left = bytes_left.saturating_sub(build_bytes);
                 let welded = weld(data);
                 let clusters = Clusters::of(data, &welded);
                 let word_count = records::word_count(data, &clusters);
