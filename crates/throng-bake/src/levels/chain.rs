@@ -49,9 +49,14 @@ pub(super) fn automatic(
     let fine = plain.iter().take_while(|level| middle.is_fine(level)).count();
     let steps = progress.begin(Stage::Levels, 0.3..0.95, targets.len());
     let picks = targets.par_iter().enumerate().with_max_len(1).map(|(index, &target)| {
-        let power = if index + 1 == targets.len() { LAST_COST_POWER } else { COST_POWER };
-        let rivals = shapes.iter().filter_map(|shapes| shapes[index].as_ref()).collect();
-        let painted = far::paint_best(fitting, judge, rivals, power);
+        let is_last = index + 1 == targets.len();
+        let power = if is_last { LAST_COST_POWER } else { COST_POWER };
+        let rivals = Vec::from_iter(shapes.iter().filter_map(|shapes| shapes[index].as_ref()));
+        let painted = far::paint_best(fitting, judge, rivals.clone(), power);
+        // Most units of a vast crowd draw the last level, and their time goes on its vertices.
+        let is_split = is_last && painted.as_ref().is_some_and(|own| !own.mesh.shares_vertices());
+        let shared = is_split.then(|| far::paint_shared(fitting, judge, &rivals, power));
+        let painted = shared.flatten().or(painted);
         let wants_atlas = painted.is_none() || target >= middle::LEAST_TRIANGLES;
         let rank = index.checked_sub(fine).filter(|_| wants_atlas);
         let atlas = rank.and_then(|rank| middle.atlas_level(target, rank));

@@ -32,6 +32,10 @@ const ESTIMATE_POINTS: usize = 1000;
 
 /// Parts share triangles only from this error on: a diagonal of 32 pixels.
 const MERGED_ERROR: f32 = 1.0 / 32.0;
+/// The first so many paintings of a shape split no vertex.
+const SHARED_PAINTINGS: usize = 2;
+/// The most that one of those may drift at the horizon, to be chosen for its few vertices alone.
+const SHARED_HORIZON_DRIFT: f32 = 0.12;
 /// A candidate is finished only if it could be this much better than the best so far.
 const WORTH_TRYING: f32 = 1.3;
 
@@ -41,6 +45,15 @@ pub(super) struct Shape {
     pub mesh: Mesh,
     /// An estimate, as a share of the diagonal.
     pub error: f32,
+}
+
+impl Shape {
+    fn suits_parts(&self, survey: &Survey) -> bool {
+        let vertices = &survey.full.vertices;
+        self.seed.parts() == Parts::Separate
+            || self.error >= MERGED_ERROR
+            || vertices.iter().all(|vertex| vertex.part == vertices[0].part)
+    }
 }
 
 /// One seed's shape for each of the falling triangle counts in `targets` that it competes for.
@@ -105,9 +118,7 @@ pub(super) fn paint_best(
     mut shapes: Vec<&Shape>,
     cost_power: f32,
 ) -> Option<Level> {
-    let full = survey.full;
-    let has_parts = full.vertices.iter().any(|vertex| vertex.part != full.vertices[0].part);
-    shapes.retain(|s| !has_parts || s.seed.parts() == Parts::Separate || s.error >= MERGED_ERROR);
+    shapes.retain(|shape| shape.suits_parts(survey));
     let price = |error: f32, mesh: &Mesh| error * cost(mesh, cost_power);
     shapes.sort_by(|a, b| price(a.error, &a.mesh).total_cmp(&price(b.error, &b.mesh)));
 
@@ -136,6 +147,33 @@ pub(super) fn paint_best(
             }
         }
     }
+    best.map(|level| judge.by_eye(level))
+}
+
+/// The best level of these shapes that shares all its vertices, if any keeps the crowd's colour.
+pub(super) fn paint_shared(
+    survey: &Survey,
+    judge: &Judge,
+    shapes: &[&Shape],
+    cost_power: f32,
+) -> Option<Level> {
+    let mut levels = Vec::new();
+    for shape in shapes.iter().filter(|shape| shape.suits_parts(survey)) {
+        let canvas = Canvas::new(survey, shape);
+        let distance = judge.survey.error(&canvas.mesh, ERROR_POINTS);
+        let paintings = canvas.paintings(survey).take(SHARED_PAINTINGS);
+        levels.extend(
+            paintings.filter(Mesh::shares_vertices).map(|mesh| Level {
+                measurement: judge.survey.measure_look(&mesh, distance),
+                mesh,
+            }),
+        );
+    }
+    levels.retain(|own| {
+        own.keeps_the_crowd() && own.measurement.horizon_drift <= SHARED_HORIZON_DRIFT
+    });
+    let best =
+        levels.into_iter().min_by(|a, b| a.demerit(cost_power).total_cmp(&b.demerit(cost_power)));
     best.map(|level| judge.by_eye(level))
 }
 

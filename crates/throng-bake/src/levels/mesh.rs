@@ -97,6 +97,10 @@ impl Mesh {
         }
     }
 
+    pub fn shares_vertices(&self) -> bool {
+        self.vertices.len() <= self.triangles.len()
+    }
+
     pub fn part(&self, triangle: usize) -> u8 {
         self.vertices[self.triangles[triangle][0] as usize].part
     }
