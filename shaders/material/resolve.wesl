@@ -5,12 +5,31 @@ import package::material::surface::Fragment;
 import package::material::vertex::{load_drawn_instance, surface_vertex};
 import package::resident::tables::{load_vertex, tables};
 import package::resident::textures::material_address;
+import package::views::edges::{edge_function, twice_area};
 import package::views::jobs::{Job, SUBPIXELS, barycentrics, interpolate_uv, snap_to_grid};
 import package::views::lists::lists;
+import package::views::samples::{SAMPLES, sample_position};
 import package::views::shaded::POINT_STEPS;
 
-fn resolve(job: Job, id: u32, pixel: vec2<u32>, point: vec2<u32>) -> Fragment {
-    let on_grid = vec2<i32>(pixel * POINT_STEPS + point) * (SUBPIXELS / i32(POINT_STEPS));
+// As the hardware finds it: a pixel's middle if the triangle covers every sample, hidden or not, and
+// otherwise the first that it covers.
+fn msaa_centroid(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, pixel: vec2<u32>, fallback: vec2<i32>) -> vec2<i32> {
+    let is_flipped = twice_area(a, b, c).x < 0;
+    let second = select(b, c, is_flipped);
+    let third = select(c, b, is_flipped);
+    var first = fallback;
+    var count = 0u;
+    for (var sample = SAMPLES; sample > 0u; sample--) {
+        let point = vec2<i32>(pixel * 16u + sample_position(sample - 1u)) * (SUBPIXELS / 16);
+        if (edge_function(second, third, point) | edge_function(third, a, point) | edge_function(a, second, point)) >= 0 {
+            first = point;
+            count++;
+        }
+    }
+    return select(first, vec2<i32>(pixel) * SUBPIXELS + SUBPIXELS / 2, count == SAMPLES);
+}
+
+fn resolve(job: Job, id: u32, pixel: vec2<u32>, point: vec2<u32>, at_centroid: bool) -> Fragment {
     let triangle = id % (1u << JOB_TRIANGLE_BITS);
     let instance_in_job = (triangle * job.cluster.per_triangle) >> 20u;
     let addresses = tables[job.cluster.triangles_address + triangle - instance_in_job * job.cluster.triangle_count];
@@ -21,7 +40,12 @@ fn resolve(job: Job, id: u32, pixel: vec2<u32>, point: vec2<u32>) -> Fragment {
     let c = surface_vertex(instance, load_vertex(addresses.z));
 
     let inverse_w = 1.0 / vec3(a.clip_position.w, b.clip_position.w, c.clip_position.w);
-    let weights = barycentrics(snap_to_grid(a.clip_position), snap_to_grid(b.clip_position), snap_to_grid(c.clip_position), inverse_w, on_grid);
+    let corners = array(snap_to_grid(a.clip_position), snap_to_grid(b.clip_position), snap_to_grid(c.clip_position));
+    var on_grid = vec2<i32>(pixel * POINT_STEPS + point) * (SUBPIXELS / i32(POINT_STEPS));
+    if at_centroid {
+        on_grid = msaa_centroid(corners[0], corners[1], corners[2], pixel, on_grid);
+    }
+    let weights = barycentrics(corners[0], corners[1], corners[2], inverse_w, on_grid);
     let edges = mat2x3(b.from_eye - a.from_eye, c.from_eye - a.from_eye);
     let previous_edges = mat2x3(b.previous_from_eye - a.previous_from_eye, c.previous_from_eye - a.previous_from_eye);
     return Fragment(

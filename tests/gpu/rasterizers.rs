@@ -187,9 +187,9 @@ fn a_view_too_large_for_the_device_is_drawn_in_bands_with_no_seam() {
 
 #[test]
 fn without_timestamps_auto_takes_dense_crowds_and_leaves_sparse_ones() {
-    let mut host = Host::new(Gpu::baseline(), [64, 48]);
+    let mut host = Host::new(Gpu::baseline(), SIZE);
     host.renderer.set_raster(Raster::Auto);
-    let view = Camera::new([0.0, 40.0, 60.0], Vec3::ZERO, [64, 48]).perspective().fixed_level(0);
+    let view = Camera::new([0.0, 40.0, 60.0], Vec3::ZERO, SIZE).perspective().fixed_level(0);
     for (count, computes) in [(1, false), (500, true)] {
         host.render(&army(count, 40.0), &[view]);
         assert_eq!(host.renderer.stats().views[0].compute_units > 0, computes);

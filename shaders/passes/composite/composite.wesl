@@ -35,7 +35,7 @@ fn shaded_depth(shaded: Shaded) -> f32 {
 }
 
 fn shaded_fragment(point: ViewportPoint, shaded: Shaded) -> Fragment {
-    return resolve(load_job(shaded.id >> JOB_TRIANGLE_BITS), shaded.id, vec2<u32>(point.pixel), shaded.point);
+    return resolve(load_job(shaded.id >> JOB_TRIANGLE_BITS), shaded.id, vec2<u32>(point.pixel), shaded.point, false);
 }
 
 fn covered_share(shaded: Shaded) -> f32 {

@@ -35,15 +35,14 @@ fn list_tile(tile: vec2<u32>) {
     }
 }
 
-// The samples that show the triangle are given as bits. Unless that is all of them, it is shaded at
-// the first, which is what the hardware takes for a centroid.
+// The samples that show the triangle are given as bits. Unless that is all of them, its point is the first.
 fn shade_triangle(pixel: vec2<u32>, visible: Visible, samples: u32) -> Shaded {
     let first = sample_position(firstTrailingBit(samples)) * (POINT_STEPS / 16u);
     let point = select(first, vec2(POINT_STEPS / 2u), countOneBits(samples) == SAMPLES);
     let job = load_job(visible.id >> JOB_TRIANGLE_BITS);
     var shaded = Shaded(visible.depth, visible.id, vec3(0.0), load_settings(job.lod_id / MAX_LODS).material, FULL_COVERAGE, point);
     if shaded.material == 0u && (view.flags & VIEW_DEPTH_ONLY) == 0u {
-        let fragment = resolve(job, visible.id, pixel, point);
+        let fragment = resolve(job, visible.id, pixel, point, SAMPLES > 1u && !RESOLVES);
         let surface = surface_of(fragment);
         shaded.color = shown_color(throng_builtin(surface), fragment, surface).rgb;
     }

@@ -9,7 +9,7 @@ fn folder_with_soldier() -> Folder {
 }
 
 #[test]
-fn culling_and_default_limits_change_no_pixel_and_the_counts_add_up() {
+fn culling_changes_no_pixel_default_limits_only_round_and_the_counts_add_up() {
     let folder = folder_with_soldier();
     let scene =
         "render soldier.throng --count 2500 --camera ground --size 240x136 --time 0.4 -o out.png";
@@ -19,9 +19,10 @@ fn culling_and_default_limits_change_no_pixel_and_the_counts_add_up() {
         let (all, unculled) = picture(&format!("--raster {raster} --no-cull"));
         assert!(culled == unculled && all["visible"] == 2500, "{raster}");
         assert!(report["culled"].as_u64().unwrap() > 100);
-        if raster == "hardware" {
-            assert!(picture("--baseline").1 == culled);
-        }
+        // Default limits have no compressed textures, which a GPU filters with other rounding.
+        let [full, baseline] = [culled, picture(&format!("--raster {raster} --baseline")).1]
+            .map(|file| image::load_from_memory(&file).unwrap().into_bytes());
+        assert!(std::iter::zip(full, baseline).all(|(a, b)| a.abs_diff(b) <= 2), "{raster}");
     }
 
     let (report, _) = picture("--draw-distance 60 --views 2 --shadows --floor --show level");

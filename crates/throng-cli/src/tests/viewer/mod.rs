@@ -35,7 +35,8 @@ struct Line {
 #[test]
 fn a_scene_without_flags_has_the_default_settings() {
     let flags = Line::parse_from(["view", "a.glb", "--size", "1920x1080", "--spacing", "2"]);
-    assert_eq!(flags.args.scene.settings(Raster::Auto), SceneSettings::default());
+    let anti_aliased = SceneSettings { msaa: 4, ..Default::default() };
+    assert_eq!(flags.args.scene.settings(Raster::Auto), anti_aliased);
 }
 
 /// A viewer on the soldier and its recipe, in a folder of their own.
@@ -147,7 +148,7 @@ impl Desk {
 
     /// Draws a frame, and returns its statistics.
     fn draw(&mut self) -> throng::RenderStats {
-        let targets = Targets::for_window(&GPU.device, SIZE_PX, 1).unwrap();
+        let targets = Targets::for_window(&GPU.device, SIZE_PX, 4).unwrap();
         let (mut encoder, viewer) = (GPU.encoder(), self.harness.state_mut());
         viewer.draw(&GPU, &mut encoder, &targets).unwrap();
         crate::gpu::wait(&GPU, GPU.submit(encoder).unwrap()).unwrap();
