@@ -33,14 +33,15 @@ fn wall() -> (Crowd, Camera) {
 #[test]
 fn under_msaa_both_rasterisers_cover_the_same_samples() {
     let crowd = army(800, 50.0);
-    for depth_mode in [DepthMode::Standard, DepthMode::Reversed] {
+    // Mesa's software driver shades slivers of an atlas a little differently, so those get more steps.
+    for (depth_mode, level, steps) in [(DepthMode::Standard, 0, 8), (DepthMode::Reversed, 3, 16)] {
         let camera = Camera { depth_mode, ..Camera::new([0.0, 6.0, 32.0], Vec3::ZERO, SIZE) };
         let [hardware, compute] = multisampled(depth_mode)
-            .on_both_paths(|host| host.render(&crowd, &[camera.perspective()]));
+            .on_both_paths(|host| host.render(&crowd, &[camera.perspective().fixed_level(level)]));
         assert!(partial_pixels(&compute) > 500);
         let pairs = std::iter::zip(&hardware.pixels, &compute.pixels);
         assert!(pairs.filter(|(a, b)| a[3] != b[3]).count() < hardware.drawn() / 200);
-        let differing = hardware.differing(&compute, 8);
+        let differing = hardware.differing(&compute, steps);
         assert!(differing < 0.03, "{differing}");
     }
 }
