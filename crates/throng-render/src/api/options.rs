@@ -99,6 +99,13 @@ pub struct HostPass {
     pub sample_count: u32,
 }
 
+impl From<RendererOptions> for HostPass {
+    fn from(options: RendererOptions) -> Self {
+        let RendererOptions { color_format, depth_format, depth_mode, sample_count, .. } = options;
+        Self { color_format, depth_format, depth_mode, sample_count }
+    }
+}
+
 impl HostPass {
     /// The renderer's options, but for those that the view has of its own.
     pub fn of(options: RendererOptions, view: &View) -> Self {
