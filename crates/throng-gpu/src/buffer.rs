@@ -123,6 +123,16 @@ impl GrowingBuffer {
     }
 }
 
+/// An empty buffer that can also be copied to and from.
+pub fn create_copyable(
+    device: &wgpu::Device,
+    label: &str,
+    size: u64,
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
+    create(device, label, size, usage | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC)
+}
+
 pub(crate) fn create(
     device: &wgpu::Device,
     label: &str,

@@ -38,7 +38,9 @@ pub use timer::{PassTime, PassTimer};
 pub mod internal {
     pub use crate::anchor::ANCHOR_BYTES;
     pub use crate::bindings::Bindings;
-    pub use crate::buffer::{GrowingBuffer, Idle, TooLarge, create_filled, max_binding_bytes};
+    pub use crate::buffer::{
+        GrowingBuffer, Idle, TooLarge, create_copyable, create_filled, max_binding_bytes,
+    };
     pub use crate::compiler::{Compiler, Program, RenderState};
     pub use crate::faults::check_backend;
     pub use crate::frustum::ViewGeometry;

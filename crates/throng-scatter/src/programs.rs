@@ -8,20 +8,7 @@ use throng_shaders::{GRASS_BLADE, GRASS_CULL, GRASS_LIST, SCATTER_DRAPE, SCATTER
 
 use crate::scatter::Camera;
 
-pub(crate) fn buffer(
-    device: &wgpu::Device,
-    label: &str,
-    size: u64,
-    usage: wgpu::BufferUsages,
-) -> wgpu::Buffer {
-    let usage = usage | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(label),
-        size,
-        usage,
-        mapped_at_creation: false,
-    })
-}
+pub(crate) use throng_gpu::internal::create_copyable as buffer;
 
 pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, size: u64) -> wgpu::Buffer {
     buffer(device, label, size, wgpu::BufferUsages::STORAGE)

@@ -1,22 +1,10 @@
 //! The GPU's side of a pool, which grows by a copy on the GPU.
 
-use throng_gpu::internal::Recorder;
+use throng_gpu::internal::{Recorder, create_copyable};
 
 /// What a pool that has had to grow from `old` grows to at least, so that it seldom does.
 pub(super) fn with_spare(old: u64) -> u64 {
     old + old / 4
-}
-
-pub(super) fn create_buffer(
-    device: &wgpu::Device,
-    label: &str,
-    size: u64,
-    usage: wgpu::BufferUsages,
-) -> wgpu::Buffer {
-    let usage = usage | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
-    let descriptor =
-        wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-    device.create_buffer(&descriptor)
 }
 
 pub(super) fn grow_buffer(
@@ -26,7 +14,7 @@ pub(super) fn grow_buffer(
     size: u64,
 ) {
     if size > buffer.size() {
-        let larger = create_buffer(recorder.device, label, size, buffer.usage());
+        let larger = create_copyable(recorder.device, label, size, buffer.usage());
         recorder.encoder.copy_buffer_to_buffer(buffer, 0, &larger, 0, buffer.size());
         *buffer = larger;
     }

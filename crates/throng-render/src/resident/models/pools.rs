@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use throng_asset::data::{BoneMatrix, ModelData, Vertex};
-use throng_gpu::internal::{Recorder, TooLarge, max_binding_bytes};
+use throng_gpu::internal::{Recorder, TooLarge, create_copyable, max_binding_bytes};
 
-use super::growth::{GrowingTexture, create_buffer, grow_buffer, with_spare};
+use super::growth::{GrowingTexture, grow_buffer, with_spare};
 use super::mesh::{Mesh, MeshLayout};
 use super::ranges::Ranges;
 use super::transfer::{Region, Transfer};
@@ -99,7 +99,8 @@ impl Pools {
         use wgpu::BufferUsages as Usage;
         let limits = device.limits();
         let most_bytes = max_binding_bytes(&limits);
-        let buffer = |label: &str, usage: Usage| create_buffer(device, label, VERTEX_BYTES, usage);
+        let buffer =
+            |label: &str, usage: Usage| create_copyable(device, label, VERTEX_BYTES, usage);
         let (format, flat) = (wgpu::TextureFormat::Rgba16Float, wgpu::TextureViewDimension::D2);
         Self {
             ranges: [
