@@ -15,6 +15,8 @@ Json = dict[str, Any]
 Key = tuple[str, int]
 
 ID_FIELDS = {"id", "items", "impls", "fields", "variants", "implementations", "tuple"}
+# cargo-semver-checks needs this trait's path, even where no signature names it.
+SIZED = {"crate_id": 1, "path": ["core", "marker", "Sized"], "kind": "trait"}
 
 
 class Merger:
@@ -74,6 +76,8 @@ class Merger:
                 index[str(new)] = item
             if summary:
                 paths[str(new)] = summary | {"crate_id": 0 if is_ours else 1}
+        if SIZED not in paths.values():
+            paths[str(len(self.new_ids))] = SIZED
         other = {"name": "other", "html_root_url": None, "path": ""}
         merged = {"root": root, "index": index, "paths": paths, "external_crates": {"1": other}}
         return self.crates[name] | merged
