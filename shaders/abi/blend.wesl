@@ -39,7 +39,16 @@ struct Skeleton {
     node_count: u32,
     // A `Tracks` for each clip and node.
     tracks_address: u32,
-    bone_count: u32,
+    // A posed unit's matrices that hold its bones and morph weights. Those of early nodes follow.
+    shown_count: u32,
+}
+
+// One for each morph target follows the skeleton.
+struct Morph {
+    range: vec2<f32>,
+    // Of the node whose masks it follows.
+    place: u32,
+    unused: u32,
 }
 
 struct Node {

@@ -42,9 +42,12 @@ struct Frame {
     first_pose: u32,
     first_history: u32,
     first_blend_record: u32,
+    // Of the morph weights that the game has set, or NONE.
+    first_controls: u32,
     // Where the last frame's did, for this many slots.
     previous_first_pose: u32,
     previous_first_history: u32,
+    previous_first_controls: u32,
     previous_slot_capacity: u32,
     // Counts frames, wrapping.
     number: u32,

@@ -12,6 +12,10 @@ struct Rig {
     bone_count: u32,
     pose_scale: f32,
     materials_address: u32,
+    // A morph weight is the float in `tables` that this, plus a frame's address times `morph_count`,
+    // plus the morph target's index, counts to.
+    weight_bias: u32,
+    morph_count: u32,
 }
 
 struct ModelInfo {
@@ -84,6 +88,10 @@ struct Vertex {
     // Weights; UV; colour; normal and material.
     surface: vec4<u32>,
 }
+
+// What a morph target adds to a vertex is one word: six half floats for the position and the normal,
+// and then the target's index, 1 more than its control's or else 0, and its default weight as a half.
+const CONTROL_SHIFT = 12u;
 
 const JOB_VERTICES = 512u;
 const JOB_INSTANCES = 64u;

@@ -7,7 +7,8 @@ import package::lib::placement::rotate;
 import package::public::lighting::ThrongVertex;
 import package::public::material::throng_displace;
 import package::resident::instances::{load_user_data, looks, team_color_of, unpack_look_color};
-import package::resident::skin::{Instance, bind_normal, load_instance, load_previous_instance, relative_position, skin};
+import package::resident::morph::bind_point;
+import package::resident::skin::{Instance, load_instance, load_previous_instance, relative_position, skin};
 import package::resident::tables::load_rig;
 import package::views::view::view;
 
@@ -48,12 +49,13 @@ struct PosedVertex {
 }
 
 fn pose_vertex(slot: u32, rig: Rig, instance: Instance, vertex: Vertex) -> PosedVertex {
+    let point = bind_point(rig, instance.pose, instance.controls, vertex);
     let rows = skin(rig, instance.pose, vertex);
     // Cofactors keep normals upright under uneven scale.
     let cofactors = mat3x3(cross(rows[1].xyz, rows[2].xyz), cross(rows[2].xyz, rows[0].xyz), cross(rows[0].xyz, rows[1].xyz));
-    let posed_normal = bind_normal(vertex) * cofactors * sign(dot(rows[0].xyz, cofactors[0]));
+    let posed_normal = point.normal * cofactors * sign(dot(rows[0].xyz, cofactors[0]));
     let normal = rotate(instance.relative_from_pose.rotation, normalize_or_zero(posed_normal));
-    let from_eye = relative_position(instance, rows, vertex);
+    let from_eye = relative_position(instance, rows, point);
     let unit_center = view.eye + instance.relative_from_pose.position;
     return PosedVertex(from_eye + throng_displace(ThrongVertex(view.eye + from_eye, normal, unit_center, load_user_data(slot), slot)), normal);
 }

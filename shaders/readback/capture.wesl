@@ -3,6 +3,7 @@
 import package::abi::frame::PAGE_SLOTS;
 import package::abi::model::Vertex;
 import package::lib::grid::group_index;
+import package::resident::morph::bind_point;
 import package::resident::skin::{load_instance, relative_position, skin};
 import package::resident::tables::{load_page, load_rig};
 
@@ -27,6 +28,7 @@ fn capture(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gro
         let rig = load_rig(load_page(request.slot / PAGE_SLOTS).model_address);
         let instance = load_instance(request.slot, rig, vec3(0.0));
         let vertex = vertices[request.first_vertex + index];
-        request.positions[index] = vec4(relative_position(instance, skin(rig, instance.pose, vertex), vertex), 1.0);
+        let point = bind_point(rig, instance.pose, instance.controls, vertex);
+        request.positions[index] = vec4(relative_position(instance, skin(rig, instance.pose, vertex), point), 1.0);
     }
 }

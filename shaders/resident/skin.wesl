@@ -7,49 +7,43 @@ import package::lib::placement::{Placement, place_offset};
 import package::public::transform::ThrongTransform;
 import package::resident::bones::weighted_bone;
 import package::resident::instances::transforms;
+import package::resident::morph::{BindPoint, MORPHS, controls_address};
 import package::resident::poses::{
     float_pair, load_pose, place_pose, pose_address, pose_at, pose_frames, pose_kind, posed_rows, poses,
     record_sample, record_weights,
 };
 import package::resident::tables::{FrameSample, tables};
 
-fn bind_position(vertex: Vertex) -> vec4<f32> {
-    return vec4(unpack2x16snorm(vertex.shape.x), unpack2x16snorm(vertex.shape.y).x, 1.0);
-}
-
-fn bind_normal(vertex: Vertex) -> vec3<f32> {
-    let folded = vec2<f32>((vec2(vertex.surface.w) >> vec2(0u, 10u)) & vec2(1023u)) / 511.0 - 1.0;
-    let z = 1.0 - abs(folded.x) - abs(folded.y);
-    return vec3(folded - select(vec2(-1.0), vec2(1.0), folded >= vec2(0.0)) * max(-z, 0.0), z);
-}
-
 // Pose space has the model's axes, with the middle of the pose as its origin.
 struct Instance {
     relative_from_pose: Placement,
     pose: Pose,
+    controls: u32,
 }
 
-fn place_instance(pose: Pose, transform: ThrongTransform, rig: Rig, eye: vec3<f32>) -> Instance {
+fn place_instance(pose: Pose, controls: u32, transform: ThrongTransform, rig: Rig, eye: vec3<f32>) -> Instance {
     let placed = place_pose(pose, transform);
     // The eye goes first: the difference is exact where the sum would be rounded.
     let center = (placed.placement.position - eye) + placed.to_center;
-    return Instance(Placement(center, placed.placement.scale * rig.pose_scale, placed.placement.rotation), pose);
+    return Instance(Placement(center, placed.placement.scale * rig.pose_scale, placed.placement.rotation), pose, controls);
 }
 
 fn load_instance(slot: u32, rig: Rig, eye: vec3<f32>) -> Instance {
-    return place_instance(load_pose(slot), transforms[slot], rig, eye);
+    return place_instance(load_pose(slot), controls_address(frame.first_controls, slot), transforms[slot], rig, eye);
 }
 
 // As it was a frame ago, or as it is now if it has just appeared or jumped.
 fn load_previous_instance(slot: u32, rig: Rig, eye: vec3<f32>) -> Instance {
     var pose = load_pose(slot);
+    var first_controls = frame.first_controls;
     var transform = transforms[slot];
     let before = frame.previous_first_history + HISTORY_PAIRS * slot;
     if slot < frame.previous_slot_capacity && all(poses[before + 3u] + vec2(0u, 1u) == poses[frame.first_history + HISTORY_PAIRS * slot + 3u]) {
         pose = pose_at(frame.previous_first_pose + slot);
+        first_controls = frame.previous_first_controls;
         transform = ThrongTransform(float_pair(before), float_pair(before + 1u), poses[before + 2u]);
     }
-    return place_instance(pose, transform, rig, eye);
+    return place_instance(pose, controls_address(first_controls, slot), transform, rig, eye);
 }
 
 fn skin_sample(rig: Rig, sample: FrameSample, vertex: Vertex) -> mat3x4<f32> {
@@ -100,21 +94,21 @@ fn skin_four(rig: Rig, pose: Pose, vertex: Vertex) -> mat3x4<f32> {
 // Some model has vertices with more than four weights.
 override WIDE_WEIGHTS: bool = true;
 
-// The rows of `pose_from_bind` for one vertex. One with no weights of its own has, for its bones,
-// the address of two words that each hold four bones, their weights and a factor on those.
+// The rows of `pose_from_bind` for one vertex. A long one has no weights of its own. For its first two
+// bones it has the address of two words that each hold four bones, their weights and a factor on those.
 fn skin(rig: Rig, pose: Pose, vertex: Vertex) -> mat3x4<f32> {
-    if !WIDE_WEIGHTS || vertex.surface.x != 0u {
+    if !(WIDE_WEIGHTS || MORPHS) || vertex.surface.x != 0u {
         return skin_four(rig, pose, vertex);
     }
     var rows = mat3x4<f32>();
-    for (var i = 0u; i < 2u; i++) {
+    for (var i = 0u; i < 1u + u32(WIDE_WEIGHTS); i++) {
         let word = tables[vertex.shape.z + i];
         rows += skin_four(rig, pose, Vertex(word.xyxy, word.zzzz)) * bitcast<f32>(word.w);
     }
     return rows;
 }
 
-fn relative_position(instance: Instance, pose_from_bind: mat3x4<f32>, vertex: Vertex) -> vec3<f32> {
+fn relative_position(instance: Instance, pose_from_bind: mat3x4<f32>, point: BindPoint) -> vec3<f32> {
     let placement = instance.relative_from_pose;
-    return placement.position + place_offset(placement, bind_position(vertex) * pose_from_bind);
+    return placement.position + place_offset(placement, point.position * pose_from_bind);
 }

@@ -12,20 +12,25 @@ fn float_word(address: u32) -> vec4<f32> {
     return bitcast<vec4<f32>>(tables[address]);
 }
 
+fn table_float(index: u32) -> f32 {
+    return float_word(index / 4u)[index % 4u];
+}
+
 fn load_rig(model_address: u32) -> Rig {
     let a = tables[model_address];
-    return Rig(a.x, a.y, bitcast<f32>(a.z), a.w);
+    let b = tables[model_address + 1u];
+    return Rig(a.x, a.y, bitcast<f32>(a.z), a.w, b.x, b.y);
 }
 
 fn load_model_info(model_address: u32) -> ModelInfo {
-    let a = tables[model_address + 1u];
-    let b = tables[model_address + 2u];
+    let a = tables[model_address + 2u];
+    let b = tables[model_address + 3u];
     return ModelInfo(bitcast<f32>(a.x), a.y, a.z, a.w, bitcast<vec3<f32>>(b.xyz), b.w);
 }
 
 fn load_lod(model_address: u32, lod: u32) -> Lod {
-    let a = float_word(model_address + 3u + 2u * lod);
-    let b = tables[model_address + 4u + 2u * lod];
+    let a = float_word(model_address + 4u + 2u * lod);
+    let b = tables[model_address + 5u + 2u * lod];
     return Lod(a.x, a.y, a.z, 0u, b.x, b.y, b.z, b.w);
 }
 
@@ -82,6 +87,10 @@ fn pose_center(sample: FrameSample) -> vec3<f32> {
 
 // From the pose's middle, in model units. It holds the whole of the frame's clip.
 fn pose_radius(model: ModelInfo, sample: FrameSample) -> f32 {
-    let index = model.radius_bias + sample.address;
-    return float_word(index / 4u)[index % 4u];
+    return table_float(model.radius_bias + sample.address);
+}
+
+fn sample_morph(rig: Rig, sample: FrameSample, morph: u32) -> f32 {
+    let first = rig.weight_bias + morph;
+    return mix(table_float(first + sample.address * rig.morph_count), table_float(first + next_frame(sample) * rig.morph_count), sample.fraction);
 }

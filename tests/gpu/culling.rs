@@ -103,7 +103,7 @@ fn counts_match_the_reference_in_each_view_and_overall() {
 fn neither_culling_nor_the_baseline_changes_a_pixel() {
     let crowd = army(300, 40.0);
     let view = Camera::new([0.0, 1.5, 6.0], Vec3::Y, SIZE).perspective();
-    let mut host = Host::new(Gpu::full(), SIZE);
+    let mut host = Host::new(Gpu::uncompressed(), SIZE);
     let culled = host.on_both_paths(|host| host.render(&crowd, &[view]));
     assert!(host.renderer.stats().units.culled > 200);
     let whole = host.on_both_paths(|host| host.render(&crowd, &[view.culling(false)]));

@@ -12,6 +12,7 @@ mod lighting;
 mod limits;
 mod materials;
 mod models;
+mod morphs;
 mod occlusion;
 mod panels;
 mod passes;

@@ -158,7 +158,7 @@ fn webgpus_defaults_give_the_picture_that_64_bit_atomics_give() {
     assert!(Gpu::full().device.features().contains(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX));
     for (depth_mode, samples) in [(DepthMode::Standard, 1), (DepthMode::Reversed, 4)] {
         let camera = Camera { depth_mode, ..Camera::new([0.0, 3.0, 34.0], Vec3::ZERO, SIZE) };
-        let [one_pass, two_passes] = [Gpu::full(), Gpu::baseline()].map(|gpu| {
+        let [one_pass, two_passes] = [Gpu::uncompressed(), Gpu::baseline()].map(|gpu| {
             let mut host = Host::with(gpu, SIZE, COLOR_FORMAT, depth_mode, samples);
             host.renderer.set_raster(Raster::Compute);
             let picture = host.render(&crowd, &[camera.perspective()]);

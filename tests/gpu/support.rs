@@ -29,6 +29,17 @@ impl Gpu {
         Self::open(throng::device_descriptor)
     }
 
+    /// As [`Self::full`], with the exact textures of [`Self::baseline`]: blocks filter with other rounding.
+    pub fn uncompressed() -> Self {
+        Self::open(|adapter| {
+            let mut descriptor = throng::device_descriptor(adapter);
+            descriptor.required_features.remove(
+                wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TEXTURE_COMPRESSION_ETC2,
+            );
+            descriptor
+        })
+    }
+
     /// With WebGPU's default limits and no optional feature.
     pub fn baseline() -> Self {
         Self::open(|_| Default::default())

@@ -44,7 +44,12 @@ impl BlendedPose<'_> {
     pub fn positions(&self, level: usize) -> Option<Vec<Vec3>> {
         let model = self.base.model;
         let model_from_bind = model.model_from_bind_by_nodes(|node| self.local(node));
-        let (root, positions) = (self.root_affine(), model.skin_level(level, &model_from_bind)?);
+        let ends = std::iter::zip(self.base.morph_weights(), self.over.morph_weights());
+        let weights = ends
+            .zip(&model.meta.morphs)
+            .map(|((base, over), morph)| base + (over - base) * self.share(morph.node as usize));
+        let positions = model.skin_level(level, &model_from_bind, &Vec::from_iter(weights))?;
+        let root = self.root_affine();
         Some(positions.into_iter().map(|position| root.transform_point3(position)).collect())
     }
 
@@ -61,9 +66,12 @@ impl BlendedPose<'_> {
         self.root_affine().into()
     }
 
+    fn share(&self, node: usize) -> f32 {
+        self.weight * self.mask.as_ref().map_or(1.0, |mask| mask[node])
+    }
+
     fn local(&self, node: usize) -> LocalPose {
-        let share = self.weight * self.mask.as_ref().map_or(1.0, |mask| mask[node]);
-        self.base.local(node).blend(&self.over.local(node), share)
+        self.base.local(node).blend(&self.over.local(node), self.share(node))
     }
 
     fn root_affine(&self) -> Affine3A {

@@ -112,8 +112,14 @@ impl<'a> Clip<'a> {
         self.data.root_keys.count > 0
     }
 
-    /// Mean speed of its root motion over the ground, in model units a second.
+    /// Its mean speed over the ground, in model units a second.
+    ///
+    /// That is the speed of its root motion. For a loop that plays on the spot, it is the speed at
+    /// which its planted feet move back, or the one that the recipe gives.
     pub fn ground_speed(&self) -> f32 {
+        if !self.has_root_motion() {
+            return self.data.ground_speed;
+        }
         let keys = &self.model.root_keys[self.data.root_keys.range()];
         let ground = |travel: [f32; 3]| Vec3::from(travel).with_y(0.0);
         let path =

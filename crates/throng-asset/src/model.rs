@@ -177,6 +177,21 @@ impl Model {
         find("part", name, self.parts())
     }
 
+    /// Names of the morph weights that a game can set for each unit. The recipe chooses them.
+    pub fn settable_morphs(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.morph_controls.iter().map(String::as_str)
+    }
+
+    /// The index of the settable morph weight with this name.
+    pub fn settable_morph_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("settable morph", name, self.settable_morphs())
+    }
+
+    /// What the baker decided for itself, such as the joints that it paired to retarget a clip.
+    pub fn notes(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.data.meta.notes.iter().map(String::as_str)
+    }
+
     /// What the baker could not do as asked.
     pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
         self.data.meta.warnings.iter().map(String::as_str)
@@ -188,8 +203,11 @@ impl Model {
         ModelSizes {
             mesh_bytes: size_of_val(&data.vertices[..])
                 + size_of_val(&data.extra_weights[..])
+                + size_of_val(&data.morph_deltas[..])
                 + size_of_val(&data.indices[..]),
-            bone_texture_bytes: size_of_val(&data.matrices[..]) + size_of_val(&data.frames[..]),
+            bone_texture_bytes: size_of_val(&data.matrices[..])
+                + size_of_val(&data.frames[..])
+                + size_of_val(&data.morph_weights[..]),
             track_bytes: size_of_val(&data.rotation_keys[..])
                 + size_of_val(&data.vector_keys[..])
                 + size_of_val(&data.root_keys[..]),

@@ -34,8 +34,8 @@ impl Pose<'_> {
             .clip
             .map_or(FrameSample::REST, |clip| self.model.sample_frames(clip, self.seconds));
         let model_from_bind = self.model.model_from_bind(&[(sample, 1.0)]);
-        let (root, positions) =
-            (self.root_affine(), self.model.skin_level(level, &model_from_bind)?);
+        let positions = self.model.skin_level(level, &model_from_bind, &self.morph_weights())?;
+        let root = self.root_affine();
         Some(positions.into_iter().map(|position| root.transform_point3(position)).collect())
     }
 
@@ -54,6 +54,11 @@ impl Pose<'_> {
 
     pub(crate) fn local(&self, node: usize) -> LocalPose {
         self.model.local_pose(node, self.clip, self.seconds)
+    }
+
+    pub(crate) fn morph_weights(&self) -> Vec<f32> {
+        let morphs = 0..self.model.meta.morphs.len();
+        morphs.map(|morph| self.model.morph_weight(morph, self.clip, self.seconds)).collect()
     }
 
     pub(crate) fn root_key(&self) -> RootKey {

@@ -4,9 +4,9 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ModelSizes {
-    /// Vertices and indices of all levels.
+    /// Vertices, morph targets and indices of all levels.
     pub mesh_bytes: usize,
-    /// Bone matrices and their frames.
+    /// Bone matrices, morph weights and their frames.
     pub bone_texture_bytes: usize,
     /// Local tracks and root motion.
     pub track_bytes: usize,

@@ -5,8 +5,8 @@ use glam::{Affine3A, Quat, Vec3};
 use crate::Model;
 use crate::data::{
     BoneData, BoneMatrix, Channel, ClipData, DrawRange, EventData, Facing, Frame, LevelData,
-    LocalPose, MaskData, MaterialData, Metadata, ModelData, NodeData, RootKey, RotationKey,
-    SocketData, Span, Track, Vertex,
+    LocalPose, MaskData, MaterialData, Metadata, ModelData, MorphData, MorphDelta, NodeData,
+    RootKey, RotationKey, SocketData, Span, Track, Vertex,
 };
 
 const FRAMES_PER_CLIP: usize = 33;
@@ -86,6 +86,35 @@ pub fn post_data() -> ModelData {
         let yaw = share * std::f32::consts::FRAC_PI_2;
         RootKey { travel: [1.0 - yaw.cos(), 0.0, yaw.sin()], yaw }
     });
+    data
+}
+
+/// [`post`] with two morph targets. `slide` moves the arm 1 along its own +Z, and `bow` takes it from 0
+/// to 1. `wide` moves the post's right side out by 1 and tilts its normals up. A game can set both.
+pub fn morphing_post_data() -> ModelData {
+    let mut data = post_data();
+    data.meta.morph_controls = vec!["slide".into(), "wide".into()];
+    data.meta.morphs = Vec::from([(1, 0), (0, 1)].map(|(node, control)| MorphData {
+        node,
+        control: Some(control),
+        default: 0.0,
+        range: [0.0, 1.0],
+    }));
+    let delta = |(index, vertex): (usize, &Vertex)| match vertex.part {
+        1 => Some(MorphDelta::new(index, 0, [Vec3::Z, Vec3::ZERO])),
+        _ => {
+            (vertex.bind_position().x > 0.0).then(|| MorphDelta::new(index, 1, [Vec3::X, Vec3::Y]))
+        }
+    };
+    data.morph_deltas = data.vertices.iter().enumerate().filter_map(delta).collect();
+    data.morph_weights = vec![0.0; 2 * data.frames.len()];
+    for (index, frame) in data.meta.clips[1].frames.range().enumerate() {
+        data.morph_weights[2 * frame] = share_of_frame(index);
+    }
+    data.meta.rest_radius = 1.7;
+    for clip in &mut data.meta.clips {
+        (clip.bounds[1], clip.radius) = ([1.2, 2.05, 1.2], 1.7);
+    }
     data
 }
 

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use crate::data::{
     AlphaMode, Channel, ClipData, LevelData, MAX_BONES, MAX_CLIP_SECONDS, MAX_CLIPS, MAX_LEVELS,
-    MAX_MATERIALS, MAX_PARTS, MAX_TEXTURE_SIDE, Map, MaterialData, ModelData, Span, Storage,
-    Vertex,
+    MAX_MATERIALS, MAX_MORPH_CONTROLS, MAX_MORPHS, MAX_PARTS, MAX_TEXTURE_SIDE, Map, MaterialData,
+    ModelData, MorphData, MorphDelta, Span, Storage, Vertex,
 };
 
 type Checked = Result<(), String>;
@@ -27,6 +27,8 @@ pub(crate) fn validate(data: &ModelData) -> Checked {
         ("materials", meta.materials.len(), 1..=MAX_MATERIALS),
         ("bones", meta.bones.len(), 1..=MAX_BONES),
         ("clips", meta.clips.len(), 0..=MAX_CLIPS),
+        ("morph targets", meta.morphs.len(), 0..=MAX_MORPHS),
+        ("settable morphs", meta.morph_controls.len(), 0..=MAX_MORPH_CONTROLS),
         ("frames", data.frames.len(), 1..=u32::MAX as usize),
     ] {
         ensure!(
@@ -51,6 +53,7 @@ pub(crate) fn validate(data: &ModelData) -> Checked {
         level(data, checked, most_weights).map_err(|cause| format!("level {index} {cause}"))?;
     }
     extra_weights(data)?;
+    morphs(data)?;
     ensure!(
         meta.levels.is_sorted_by(|a, b| a.error <= b.error),
         "its levels are not in order of error"
@@ -249,6 +252,44 @@ fn extra_weights(data: &ModelData) -> Checked {
     Ok(())
 }
 
+fn morphs(data: &ModelData) -> Checked {
+    let (meta, deltas) = (&data.meta, &data.morph_deltas);
+    for morph in &meta.morphs {
+        let [low, high] = morph.range;
+        let holds = |weight: f32| (low..=high).contains(&weight);
+        let holds_control = |control: u8| {
+            usize::from(control) < meta.morph_controls.len()
+                && holds(-morph.default)
+                && holds(1.0 - morph.default)
+        };
+        ensure!(
+            meta.bones.iter().any(|bone| bone.node == morph.node)
+                && all_finite(&[low, high, morph.default])
+                && holds(0.0)
+                && morph.control.is_none_or(holds_control),
+            "a morph target has no bone, control or valid range"
+        );
+    }
+    let in_range =
+        |(weight, morph): (&f32, &MorphData)| (morph.range[0]..=morph.range[1]).contains(weight);
+    ensure!(
+        data.frames.len().checked_mul(meta.morphs.len()) == Some(data.morph_weights.len())
+            && data.morph_weights.iter().zip(meta.morphs.iter().cycle()).all(in_range),
+        "it lacks a weight in range for each morph target in each frame"
+    );
+    let is_valid = |delta: &MorphDelta| {
+        (delta.vertex as usize) < data.vertices.len()
+            && (delta.morph as usize) < meta.morphs.len()
+            && delta.offsets().iter().all(|offset| offset.is_finite())
+    };
+    ensure!(
+        deltas.is_sorted_by(|a, b| (a.vertex, a.morph) < (b.vertex, b.morph))
+            && deltas.iter().all(is_valid),
+        "its morph targets are out of order, or move a vertex that does not exist"
+    );
+    Ok(())
+}
+
 fn clip(data: &ModelData, clip: &ClipData) -> Checked {
     ensure!(
         is_size(clip.start) && (clip.start..=MAX_CLIP_SECONDS).contains(&clip.duration),
@@ -257,8 +298,11 @@ fn clip(data: &ModelData, clip: &ClipData) -> Checked {
         clip.duration
     );
     ensure!(
-        is_box(clip.bounds) && is_size(clip.radius) && is_size(clip.error),
-        "has no valid bounds or error"
+        is_box(clip.bounds)
+            && is_size(clip.radius)
+            && is_size(clip.error)
+            && is_size(clip.ground_speed),
+        "has no valid bounds, error or speed"
     );
     let frames = slice(&data.frames, clip.frames, "frames")?;
     ensure!(

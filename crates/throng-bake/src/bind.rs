@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
-use throng_asset::data::Channel;
+use throng_asset::data::{Channel, MorphData};
 
 use crate::error::{Checked, ensure};
 use crate::parts::Layout;
-use crate::source::{Joint, Mesh, Node, Primitive, Source};
+use crate::source::{Joint, Mesh, Node, Offset, Primitive, Source};
 use crate::transform::{Trs, bounds_of, largest_scale, try_inverse};
 
 /// A node that a clip enlarges by more than this is hidden at rest, and is bound at its full size.
@@ -24,7 +24,7 @@ pub(crate) struct BindSpace {
 }
 
 impl BindSpace {
-    pub fn new(source: &Source, layout: &Layout) -> Checked<Self> {
+    pub fn new(source: &Source, layout: &Layout, morphs: &[MorphData]) -> Checked<Self> {
         let mut builder = BindPoseBuilder {
             source,
             parent_from_node: visible_rest_poses(source),
@@ -48,10 +48,17 @@ impl BindSpace {
             Self { bind_from_node, bind_from_skin, scale: 1.0, model_bounds: [DVec3::ZERO; 2] };
         let [low, high] = bounds_of(layout.primitives(source).flat_map(|(mesh, primitive)| {
             let bind_from_mesh = space.bind_from_mesh(mesh, primitive);
-            let position = |vertex: usize| primitive.positions[vertex].as_dvec3();
-            primitive
-                .used_vertices()
-                .map(move |vertex| bind_from_mesh.transform_point3(position(vertex)))
+            // Levels are made from a morphed shape, which must fit too.
+            primitive.used_vertices().flat_map(move |vertex| {
+                let position =
+                    bind_from_mesh.transform_point3(primitive.positions[vertex].as_dvec3());
+                let reach = |offset: &Offset| {
+                    bind_from_mesh.transform_vector3(offset.position.as_dvec3()).abs()
+                        * f64::from(morphs[offset.morph as usize].strongest())
+                };
+                let reach: DVec3 = primitive.offsets_of(vertex).iter().map(reach).sum();
+                [position - reach, position + reach]
+            })
         }));
         let scale = (high - low).max_element() / 2.0;
         ensure!(scale > 0.0, Invalid, "all of its vertices are at one point");

@@ -148,6 +148,12 @@ impl Curve {
         self.keys.iter().all(|key| self.distance(key.value, value) <= tolerance)
     }
 
+    /// The same times with other values.
+    pub fn mapped(&self, change: impl Fn(DVec4) -> DVec4) -> Self {
+        let keys = self.keys.iter().map(|&key| Key { value: change(key.value), ..key });
+        Self { channel: self.channel, keys: keys.collect() }
+    }
+
     /// The part between two times, moved `shift` seconds earlier.
     pub fn trimmed(&self, start: f32, end: f32, stop_before_jump: bool, shift: f32) -> Self {
         let key = |moment: Moment| Key { seconds: moment.seconds, value: self.sample(moment) };

@@ -1,4 +1,4 @@
-//! Bakes glTF skeletal animation into Throng models. It needs no GPU.
+//! Bakes glTF characters, and with the feature `fbx` FBX ones, into Throng models. It needs no GPU.
 //!
 //! ```no_run
 //! use throng_bake::{BakeOptions, bake, save};
@@ -16,7 +16,6 @@
 mod bind;
 mod bones;
 mod cache;
-mod clip_library;
 mod color;
 mod curve;
 mod error;
@@ -26,12 +25,14 @@ mod levels;
 mod limits;
 mod material;
 mod mesh;
+mod morphs;
 mod motion;
 mod options;
 mod parts;
 mod pipeline;
 mod progress;
 mod recipe;
+mod retarget;
 mod save;
 mod source;
 mod texture;
@@ -45,12 +46,15 @@ pub use cache::BakeCache;
 pub use error::{BakeError, BakeErrorKind};
 pub use options::BakeOptions;
 pub use progress::{Progress, Stage};
-pub use recipe::{RecipeEditor, RecipeEvent, input_files, recipe_beside, starter_recipe};
+pub use recipe::{
+    ClipFile, RecipeEditor, RecipeEvent, SocketOffset, input_files, recipe_beside, starter_recipe,
+};
+pub use retarget::Retarget;
 pub use save::save;
 
 use recipe::Recipe;
 
-/// Bakes a `.glb` or `.gltf` file, or a `.toml` recipe that names one.
+/// Bakes a `.glb`, `.gltf` or `.fbx` file, or a `.toml` recipe that names one.
 ///
 /// A model with a recipe beside it ([`recipe_beside`]) is baked by that recipe. What could not be
 /// done as asked is in [`Model::warnings`].
@@ -59,12 +63,13 @@ pub fn bake(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Model, Bake
     Recipe::of(path)?.bake(options, recipe::warn_of_stray_recipe(path))
 }
 
-/// Bakes the contents of a `.glb` file, or of a `.gltf` file with its data embedded.
+/// Bakes the contents of a `.glb` file, or of a `.gltf` or `.fbx` file with its data embedded.
 ///
 /// It reads no file but those given to [`BakeOptions::clips_from`]. Errors carry `name`, and the
 /// model is named after it, without any folder or extension.
 pub fn bake_bytes(name: &str, bytes: &[u8], options: &BakeOptions) -> Result<Model, BakeError> {
     let (path, progress) = (Path::new(name), options.start_progress());
-    let source = import::model(bytes, import::Files::None).map_err(|error| error.in_file(path))?;
-    Recipe::plain(path).job(source, options)?.run(&progress).map_err(|error| error.in_file(path))
+    let recipe = Recipe::plain(path);
+    let inputs = recipe.inputs_with(bytes, import::Files::None, options)?;
+    recipe.job(inputs, options)?.run(&progress).map_err(|error| error.in_file(path))
 }

@@ -37,6 +37,13 @@ pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
 pub(crate) const MAX_PIXELS: usize = 1 << 31;
 /// Texels of all baked textures with their mip levels, at 4 bytes each.
 pub(crate) const MAX_TEXELS: usize = 1 << 27;
+/// The brightest light that a half-float target holds.
+pub(crate) const MAX_EMISSIVE: f32 = 65504.0;
+/// What ufbx may hold while it reads a file, and likewise of its result.
+#[cfg(feature = "fbx")]
+pub(crate) const MAX_FBX_MEMORY_BYTES: usize = 1 << 30;
+/// Files that one folder or pattern of clips stands for.
+pub(crate) const MAX_CLIP_FILES: usize = 4096;
 /// What `texture_size` may be.
 pub(crate) const TEXTURE_SIDES: [u32; 7] = [32, 64, 128, 256, 512, 1024, MAX_TEXTURE_SIDE];
 /// The highest fixed frame rate.

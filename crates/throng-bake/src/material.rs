@@ -20,6 +20,7 @@ pub(crate) struct Surface {
     pub flat_shaded: bool,
     index: usize,
     color: Vec4,
+    uses_vertex_colors: bool,
     team_weight: u8,
     uv_min: Vec2,
     uv_extent: Vec2,
@@ -28,7 +29,7 @@ pub(crate) struct Surface {
 impl Surface {
     /// Fills in a vertex from the source's linear colour and texture coordinates for it.
     pub fn write_vertex(&self, vertex: &mut Vertex, color: Vec4, uv: Vec2) {
-        let color = color * self.color;
+        let color = if self.uses_vertex_colors { color * self.color } else { self.color };
         let [red, green, blue] = color.truncate().to_array().map(srgb8_from_linear);
         let alpha =
             if self.facing == Facing::Cutout { (color.w * 255.0).round() as u8 } else { 255 };
@@ -93,6 +94,7 @@ pub(crate) fn bake(
             flat_shaded,
             index: data.meta.materials.len(),
             color,
+            uses_vertex_colors: material.uses_vertex_colors,
             team_weight,
             uv_min: low,
             uv_extent,

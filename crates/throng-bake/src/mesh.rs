@@ -2,15 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3A, Vec4};
-use throng_asset::data::{DrawRange, ExtraWeights, Facing, LevelData, ModelData, Span, Vertex};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A, Vec4};
+use half::f16;
+use throng_asset::data::{
+    DrawRange, ExtraWeights, Facing, LevelData, ModelData, MorphDelta, Span, Vertex,
+};
 
 use crate::bind::BindSpace;
 use crate::bones::BoneTable;
-use crate::error::Checked;
+use crate::error::{Checked, ensure};
 use crate::material::Surface;
 use crate::parts::Placed;
-use crate::source::{Joint, Mesh, Primitive, Source};
+use crate::source::{Joint, Mesh, Offset, Primitive, Source};
 
 /// A distinct place on the full-detail mesh, as the source has it and as it is stored.
 #[derive(Clone)]
@@ -21,13 +24,25 @@ pub(crate) struct SkinPoint {
     pub influences: Box<[(u16, f32)]>,
     pub stored: Vertex,
     pub extra: ExtraWeights,
+    pub deltas: Box<[MorphDelta]>,
 }
 
 impl SkinPoint {
+    /// Where the source puts it.
+    #[inline]
+    pub fn exact_position(&self, model_from_bind: &[Affine3A], morph_weights: &[f32]) -> Vec3A {
+        let position = self.position + Vec3A::from(MorphDelta::sum(&self.deltas, morph_weights));
+        let moved = |&(bone, weight): &(u16, f32)| {
+            model_from_bind[usize::from(bone)].transform_point3a(position) * weight
+        };
+        self.influences.iter().map(moved).sum()
+    }
+
     /// Where the renderer puts it.
     #[inline]
-    pub fn stored_position(&self, model_from_bind: &[Affine3A]) -> Vec3A {
-        self.extra.skin(&self.stored, model_from_bind).into()
+    pub fn stored_position(&self, model_from_bind: &[Affine3A], morph_weights: &[f32]) -> Vec3A {
+        let offset = MorphDelta::sum(&self.deltas, morph_weights);
+        self.extra.skin(&self.stored, offset, model_from_bind).into()
     }
 }
 
@@ -46,14 +61,18 @@ pub(crate) struct MeshBuilder<'a> {
     pub bones: &'a mut BoneTable,
 }
 
+/// A point's position and bones, its exact weights if it loses some, and how it morphs.
+type PointKey = (Vertex, Vec<(u16, u32)>, Vec<(u32, [u16; 3])>);
+
 #[derive(Default)]
 struct Level {
     vertices: Vec<Vertex>,
-    index_of: HashMap<Vertex, u32>,
+    deltas: Vec<MorphDelta>,
+    /// By a vertex and the bytes of its deltas.
+    index_of: HashMap<(Vertex, Vec<u8>), u32>,
     triangles: [Vec<[u32; 3]>; Facing::ALL.len()],
     points: Vec<SkinPoint>,
-    /// Position and bones of each point, and the exact weights of those that lose some.
-    seen_points: HashSet<(Vertex, Vec<(u16, u32)>)>,
+    seen_points: HashSet<PointKey>,
     /// Only on a level that keeps more than four weights.
     extras: Option<HashMap<Place, ExtraWeights>>,
 }
@@ -84,6 +103,9 @@ impl MeshBuilder<'_> {
                 });
             }
         }
+        let first = data.vertices.len() as u32;
+        data.morph_deltas
+            .extend(level.deltas.iter().map(|&it| MorphDelta { vertex: first + it.vertex, ..it }));
         let weights = level.vertices.iter().map(|vertex| vertex.influences().count()).max();
         data.meta.levels.push(LevelData {
             vertices: Span::append(&mut data.vertices, &level.vertices),
@@ -117,8 +139,8 @@ impl MeshBuilder<'_> {
         let skinning = primitive.skinning.as_ref();
         let joints = skinning.map_or(&rigid[..], |skinning| &self.source.skins[skinning.skin]);
         let mut bone_of_joint = vec![None; joints.len()];
-        // Each vertex, and whether it has a normal of its own.
-        let mut packed = vec![(Vertex::default(), false); primitive.positions.len()];
+        // Each vertex, whether it has a normal of its own, and its deltas.
+        let mut packed = vec![(Vertex::default(), false, Vec::new()); primitive.positions.len()];
         for index in primitive.used_vertices() {
             let weighted =
                 skinning.map_or(vec![(0, 1.0)], |skinning| skinning.influences(index).collect());
@@ -144,17 +166,28 @@ impl MeshBuilder<'_> {
                 *extras.entry(place(&vertex)).or_insert_with(|| next_heaviest(&influences, none))
             });
             vertex.bones.into_iter().chain(extra.bones).for_each(|bone| self.bones.store(bone));
+            let normal = primitive.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[index]);
+            let normal = normal_matrix * normal.as_dvec3();
+            let to_unit_normal =
+                if normal == DVec3::ZERO { DMat3::ZERO } else { normal_matrix / normal.length() };
+            let deltas =
+                bind_deltas(primitive.offsets_of(index), bind_from_mesh.matrix3, to_unit_normal)?;
             let (position, influences) = (position(index).as_vec3a(), influences.into());
-            level.add_point(SkinPoint { position, influences, stored: vertex, extra });
+            level.add_point(SkinPoint {
+                position,
+                influences,
+                stored: vertex,
+                extra,
+                deltas: deltas[..].into(),
+            });
 
             vertex.part = part;
             let uv = primitive.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[index]);
             let color = primitive.colors.as_ref().map_or(Vec4::ONE, |colors| colors[index]);
             surface.write_vertex(&mut vertex, color, uv);
-            let normal = primitive.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[index]);
-            let normal = (normal_matrix * normal.as_dvec3()).try_normalize();
+            let normal = normal.try_normalize();
             vertex.set_normal(normal.unwrap_or_default().as_vec3());
-            packed[index] = (vertex, normal.is_some());
+            packed[index] = (vertex, normal.is_some(), deltas);
         }
 
         let is_mirrored = bind_from_mesh.matrix3.determinant() < 0.0;
@@ -170,12 +203,12 @@ impl MeshBuilder<'_> {
         }
         for (corners, face) in triangles {
             let triangle = corners.map(|index| {
-                let (mut vertex, has_normal) = packed[index];
+                let (mut vertex, has_normal, ref deltas) = packed[index];
                 if !has_normal {
                     let normal = smooth.get(&place(&vertex)).unwrap_or(&face);
                     vertex.set_normal(normal.normalize_or_zero().as_vec3());
                 }
-                level.weld(vertex)
+                level.weld(vertex, deltas)
             });
             level.triangles[surface.facing as usize].push(triangle);
         }
@@ -184,20 +217,45 @@ impl MeshBuilder<'_> {
 }
 
 impl Level {
-    fn weld(&mut self, vertex: Vertex) -> u32 {
-        *self.index_of.entry(vertex).or_insert_with(|| {
+    fn weld(&mut self, vertex: Vertex, deltas: &[MorphDelta]) -> u32 {
+        *self.index_of.entry((vertex, bytemuck::cast_slice(deltas).to_vec())).or_insert_with(|| {
+            let index = self.vertices.len() as u32;
             self.vertices.push(vertex);
-            self.vertices.len() as u32 - 1
+            self.deltas.extend(deltas.iter().map(|&delta| MorphDelta { vertex: index, ..delta }));
+            index
         })
     }
 
     fn add_point(&mut self, point: SkinPoint) {
         let exact = point.influences.iter().filter(|_| point.influences.len() > 4);
         let exact = exact.map(|&(bone, weight)| (bone, weight.to_bits())).collect();
-        if self.seen_points.insert((point.stored, exact)) {
+        let moves = point.deltas.iter().map(|it| (it.morph, it.position.map(f16::to_bits)));
+        if self.seen_points.insert((point.stored, exact, moves.collect())) {
             self.points.push(point);
         }
     }
+}
+
+/// One vertex's offsets in bind space.
+fn bind_deltas(
+    offsets: &[Offset],
+    position_matrix: DMat3,
+    normal_matrix: DMat3,
+) -> Checked<Vec<MorphDelta>> {
+    let delta = |offset: &Offset| {
+        let moved = [
+            position_matrix * offset.position.as_dvec3(),
+            normal_matrix * offset.normal.as_dvec3(),
+        ];
+        let delta = MorphDelta::new(0, offset.morph as usize, moved.map(|it| it.as_vec3()));
+        ensure!(
+            delta.offsets().iter().all(|it| it.is_finite()),
+            TooLarge,
+            "a morph target moves a vertex beyond the half-float range"
+        );
+        Ok(delta)
+    };
+    offsets.iter().map(delta).collect()
 }
 
 /// Puts the fifth to eighth heaviest of `influences` into the empty slots of `extra`.

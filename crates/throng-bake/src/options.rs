@@ -7,6 +7,7 @@ use crate::cache::BakeCache;
 use crate::error::{Checked, ensure};
 use crate::limits::{MAX_FPS, TEXTURE_SIDES};
 use crate::progress::{Callback, Progress, Reporter, Stage};
+use crate::retarget::Retarget;
 
 /// How to bake. What is set here wins over a recipe; clip files and sockets add to the recipe's.
 ///
@@ -17,6 +18,8 @@ pub struct BakeOptions {
     pub(crate) max_error: Option<f32>,
     pub(crate) fps: Option<f32>,
     pub(crate) clip_files: Vec<PathBuf>,
+    pub(crate) retarget: Option<Retarget>,
+    pub(crate) names_clips_after_files: bool,
     pub(crate) sockets: Vec<String>,
     pub(crate) texture_side: Option<u32>,
     pub(crate) allow_outside_files: bool,
@@ -45,9 +48,22 @@ impl BakeOptions {
         self
     }
 
-    /// Adds the clips of another glTF file, matched to the model's nodes by name. May be repeated.
+    /// Adds the clips of another file, of every model in a folder, or of those that a pattern such as
+    /// `clips/*.fbx` matches. May be repeated.
     pub fn clips_from(mut self, path: impl Into<PathBuf>) -> Self {
         self.clip_files.push(path.into());
+        self
+    }
+
+    /// When those clips are fitted to the model's skeleton.
+    pub fn retarget(mut self, when: Retarget) -> Self {
+        self.retarget = Some(when);
+        self
+    }
+
+    /// Gives those clips the names of their files. Of several in one file, each keeps its own after a `|`.
+    pub fn name_clips_after_files(mut self, rename: bool) -> Self {
+        self.names_clips_after_files = rename;
         self
     }
 
@@ -77,7 +93,7 @@ impl BakeOptions {
         self
     }
 
-    /// Lets a glTF file refer to buffers and images outside its own folder tree.
+    /// Lets a model refer to buffers and images outside its own folder tree.
     pub fn allow_outside_files(mut self, allow: bool) -> Self {
         self.allow_outside_files = allow;
         self

@@ -18,7 +18,7 @@ use crate::parts::{Layout, primitives_of};
 use crate::progress::{Reporter, Stage};
 use crate::source::{Socket, Source, model_from_nodes, self_and_ancestors};
 use crate::transform::bounds_of;
-use crate::{material, texture};
+use crate::{material, morphs, texture};
 
 /// A source with the recipe and options applied: all that a bake needs.
 pub(crate) struct Job {
@@ -27,6 +27,8 @@ pub(crate) struct Job {
     pub layout: Layout,
     pub sockets: Vec<Socket>,
     pub masks: Vec<MaskData>,
+    /// Names of the morph targets that a game can set.
+    pub morph_controls: Vec<String>,
     /// Nodes that a game may turn, besides the joints of skins and those that clips move.
     pub turnable_nodes: Vec<usize>,
     /// As a share of the diagonal.
@@ -67,11 +69,14 @@ impl Job {
         );
         let mut data = ModelData::default();
         data.meta.warnings = std::mem::take(&mut self.source.warnings);
+        data.meta.notes = std::mem::take(&mut self.source.notes);
         self.layout.fit_format(&mut data.meta.warnings);
+        data.meta.morphs = morphs::select(&mut self.source, &self.layout, &self.morph_controls)?;
+        data.meta.morph_controls = std::mem::take(&mut self.morph_controls);
 
         let side = self.texture_side.unwrap_or(MAX_TEXTURE_SIDE);
         texture::follow_tangents(&mut self.source, &self.layout, side, &mut data.meta.warnings);
-        let bind = BindSpace::new(&self.source, &self.layout)?;
+        let bind = BindSpace::new(&self.source, &self.layout, &data.meta.morphs)?;
         let tolerances = Tolerances::new(&self.source, &bind);
         motion::drop_still_tracks(&mut self.source, &tolerances);
         let surfaces = material::bake(&self.source, &self.layout, side, progress, &mut data)?;
@@ -115,6 +120,7 @@ impl Job {
             nodes: &self.source.nodes,
             bones: &bones.all,
             stored_bone_count: bones.stored_count,
+            morph_count: data.meta.morphs.len(),
             moves_something,
             pose_scale: f64::from(bind.scale as f32),
             diagonal: low.distance(high),
@@ -148,6 +154,7 @@ impl Job {
             node: bone.node as u32,
             node_from_bind: bone.node_from_bind.as_affine3a(),
         }));
+        morphs::choose_nodes(data);
         Ok(SampledPoses::new(&rig, &self.source.clips, &points))
     }
 

@@ -2,11 +2,11 @@
 //!
 //! Every index in it is in range and every number is finite.
 
-use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3, Vec4};
+use glam::{Affine2, DAffine3, DVec3, DVec4, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 use throng_asset::data::{EventData, Map, MaterialData, Wrap};
 
-use crate::curve::Curve;
+use crate::curve::{Curve, Moment, sorted_times};
 use crate::transform::Trs;
 
 /// The node above all of the file's own. It holds the recipe's scale and facing.
@@ -23,12 +23,17 @@ pub(crate) struct Source {
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
+    pub morphs: Vec<Morph>,
     pub clips: Vec<Clip>,
     /// Where each of the artist's levels after the first starts, if the file says.
     pub screen_shares: Vec<f32>,
+    /// Whether its format has it face -Z.
+    pub faces_back: bool,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Node {
     pub name: String,
     /// Only [`ROOT_NODE`] has none.
@@ -36,6 +41,10 @@ pub(crate) struct Node {
     pub rest: Trs,
     pub in_scene: bool,
 }
+
+/// Ends the name of a node that holds the scale of its parent, a joint whose children must not inherit
+/// it. Maya's joints are so, and need one wherever a clip scales them.
+pub(crate) const SCALE_HELPER: &str = " (scale)";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Joint {
@@ -53,6 +62,25 @@ pub(crate) struct Mesh {
     pub primitives: Vec<Primitive>,
 }
 
+/// One morph target of one node's mesh.
+#[derive(Clone)]
+pub(crate) struct Morph {
+    pub node: usize,
+    /// Its place among those of its mesh.
+    pub index: usize,
+    pub name: Option<String>,
+    pub default: f32,
+}
+
+/// What one morph target adds to one vertex at a weight of 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Offset {
+    pub vertex: u32,
+    pub morph: u32,
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
 /// Triangles of one material, with default morph weights and any texture transform applied.
 #[derive(Clone)]
 pub(crate) struct Primitive {
@@ -67,6 +95,8 @@ pub(crate) struct Primitive {
     pub other_uvs: Vec<(Map, Vec<Vec2>)>,
     pub colors: Option<Vec<Vec4>>,
     pub skinning: Option<Skinning>,
+    /// In order of vertex, and then of morph target.
+    pub offsets: Vec<Offset>,
 }
 
 #[derive(Clone)]
@@ -97,6 +127,7 @@ pub(crate) struct Material {
     pub uv_mapping: UvMapping,
     /// From 0 to 1.
     pub team_weight: f32,
+    pub uses_vertex_colors: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -138,17 +169,28 @@ pub(crate) struct Clip {
     pub end: f32,
     /// At most one for each property of a node, ordered by node and then property.
     pub tracks: Vec<Track>,
+    /// At most one for each morph target.
+    pub morph_tracks: Vec<MorphTrack>,
     pub events: Vec<EventData>,
     /// Decided from the poses if unset.
     pub looping: Option<bool>,
     /// Frames are chosen by error if unset.
     pub fps: Option<f32>,
     pub root_motion: Option<RootMotion>,
+    /// Measured from the planted feet if unset.
+    pub ground_speed: Option<f32>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Track {
     pub node: usize,
+    pub curve: Curve,
+}
+
+#[derive(Clone)]
+pub(crate) struct MorphTrack {
+    pub morph: usize,
+    /// The weight is its X.
     pub curve: Curve,
 }
 
@@ -172,17 +214,63 @@ impl Clip {
     pub fn trim(&mut self, start: f32, end: f32, shift: f32) {
         // A jump at the cut belongs to whatever comes next in the take.
         let stop_before_jump = end < self.end && start < end;
-        for track in &mut self.tracks {
-            track.curve = track.curve.trimmed(start, end, stop_before_jump, shift);
+        let of_morphs = self.morph_tracks.iter_mut().map(|track| &mut track.curve);
+        for curve in self.tracks.iter_mut().map(|track| &mut track.curve).chain(of_morphs) {
+            *curve = curve.trimmed(start, end, stop_before_jump, shift);
         }
         self.events.retain(|event| (shift..=end).contains(&event.time));
         self.events.iter_mut().for_each(|event| event.time -= shift);
         (self.start, self.end) = (start - shift, end - shift);
     }
 
+    /// Those of its nodes and of its morph targets.
+    pub fn curves(&self) -> impl Iterator<Item = &Curve> {
+        let of_morphs = self.morph_tracks.iter().map(|track| &track.curve);
+        self.tracks.iter().map(|track| &track.curve).chain(of_morphs)
+    }
+
+    /// The times at which it has a key, in any order.
+    pub fn key_times(&self) -> impl Iterator<Item = f32> {
+        self.curves().flat_map(Curve::keys).map(|key| key.seconds)
+    }
+
+    /// The times at which it jumps, in order.
+    pub fn jumps(&self) -> Vec<f32> {
+        sorted_times(self.curves().flat_map(Curve::jumps))
+    }
+
+    /// The tracks of one node.
+    pub fn tracks_of(&self, node: usize) -> &[Track] {
+        let position = |node: usize| self.tracks.partition_point(|track| track.node < node);
+        &self.tracks[position(node)..position(node + 1)]
+    }
+
     /// What a message calls the clip with this index.
     pub fn label(&self, index: usize) -> String {
         if self.name.is_empty() { format!("clip {index}") } else { format!("clip {:?}", self.name) }
+    }
+}
+
+impl Node {
+    /// Its transform under its own tracks.
+    pub fn posed(&self, tracks: &[Track], moment: Moment) -> Trs {
+        let mut pose = self.rest;
+        for Track { curve, .. } in tracks {
+            pose.set(curve.channel(), curve.sample(moment));
+        }
+        pose
+    }
+}
+
+impl Morph {
+    /// Whether a curve takes it from its default weight.
+    pub fn is_moved_by(&self, curve: &Curve) -> bool {
+        !curve.stays_at(DVec4::X * f64::from(self.default), 1e-3)
+    }
+
+    /// What a recipe calls it.
+    pub fn label(&self) -> String {
+        self.name.clone().unwrap_or_else(|| format!("target{}", self.index))
     }
 }
 
@@ -220,6 +308,11 @@ impl Primitive {
             .find(|other| other.0 == map)
             .map(|other| &other.1)
             .or(self.uvs.as_ref())
+    }
+
+    pub fn offsets_of(&self, vertex: usize) -> &[Offset] {
+        let start = |vertex| self.offsets.partition_point(|it| (it.vertex as usize) < vertex);
+        &self.offsets[start(vertex)..start(vertex + 1)]
     }
 
     /// The vertices that a triangle uses.

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use throng::bake::{self, BakeOptions};
+use throng::bake::{self, BakeOptions, Retarget};
 use throng::{Model, builtin};
 
 use crate::output::{note, one_line};
@@ -17,7 +17,7 @@ const BUILTINS: [(&str, &[u8]); 3] =
 /// A model, and how to bake it unless it is baked already.
 #[derive(clap::Args, Clone, Default)]
 pub struct Source {
-    /// A .throng, .glb, .gltf or recipe .toml file, or builtin:soldier, builtin:sword or builtin:shield
+    /// A .throng, .glb, .gltf, .fbx or recipe .toml file, or builtin:soldier, builtin:sword or builtin:shield
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -26,9 +26,15 @@ pub struct Source {
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct BakeFlags {
-    /// Also take the clips of these files, matched by node name
+    /// Also take the clips of these files, folders or patterns
     #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Baking")]
     clips: Vec<PathBuf>,
+    /// When those clips are fitted to the model's skeleton [default: auto, for another rig]
+    #[arg(long, value_name = "WHEN", help_heading = "Baking")]
+    retarget: Option<When>,
+    /// Give those clips the names of their files
+    #[arg(long, help_heading = "Baking")]
+    name_clips_after_files: bool,
     /// Bake this many frames a second, instead of as many as the error budget needs
     #[arg(long, value_name = "N", value_parser = positive, help_heading = "Baking")]
     fps: Option<f32>,
@@ -44,6 +50,13 @@ pub struct BakeFlags {
     /// Let the model refer to files outside its own folder tree
     #[arg(long, help_heading = "Baking")]
     allow_outside_files: bool,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum When {
+    Auto,
+    Always,
+    Never,
 }
 
 impl BakeFlags {
@@ -103,6 +116,13 @@ impl Source {
         let flags = &self.flags;
         let options = BakeOptions::new().allow_outside_files(flags.allow_outside_files);
         let options = flags.clips.iter().fold(options, BakeOptions::clips_from);
+        let options = options.name_clips_after_files(flags.name_clips_after_files);
+        let retarget = flags.retarget.map(|when| match when {
+            When::Auto => Retarget::Auto,
+            When::Always => Retarget::Always,
+            When::Never => Retarget::Never,
+        });
+        let options = retarget.into_iter().fold(options, BakeOptions::retarget);
         let options = flags.sockets.iter().fold(options, BakeOptions::socket);
         let options = flags.fps.into_iter().fold(options, BakeOptions::fps);
         let options = flags.texture_size.into_iter().fold(options, BakeOptions::texture_size);
@@ -112,9 +132,8 @@ impl Source {
     /// The files that loading it reads or looks for.
     pub fn input_files(&self) -> Vec<PathBuf> {
         match self.builtin_name() {
-            Some(_) => self.flags.clips.clone(),
             None if self.is_baked() => vec![self.path.clone()],
-            None => bake::input_files(&self.path, &self.options()),
+            _ => bake::input_files(&self.path, &self.options()),
         }
     }
 
@@ -148,6 +167,9 @@ impl Source {
     pub fn print_warnings(&self, model: &Model) {
         for warning in model.warnings() {
             note(&one_line(&format!("warning: {}: {warning}", self.path.display())));
+        }
+        for said in model.notes() {
+            note(&one_line(&format!("note: {}: {said}", self.path.display())));
         }
     }
 

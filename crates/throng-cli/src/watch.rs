@@ -6,9 +6,11 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use throng_viewer::is_source_file;
+
 use crate::source::Source;
 
-/// A file's size and time of change, if it exists.
+/// A file's size and time of change, or a folder's number of models, if it exists.
 type Sign = Option<(u64, Option<SystemTime>)>;
 
 /// The files of one source, as they were when it was last read.
@@ -45,5 +47,12 @@ impl Watch {
 }
 
 fn sign(file: &Path) -> Sign {
+    // A folder's time changes with every bake into it.
+    if let Ok(entries) = file.read_dir() {
+        return Some((
+            entries.flatten().filter(|entry| is_source_file(&entry.path())).count() as u64,
+            None,
+        ));
+    }
     file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }

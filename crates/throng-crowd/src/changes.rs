@@ -17,6 +17,7 @@ pub(crate) struct Changes {
     pub playback: DirtyPages,
     pub looks: DirtyPages,
     pub user_data: DirtyPages,
+    pub morph_controls: DirtyPages,
     /// By index in the crowd's blends.
     pub blends: DirtyPages,
     /// By index in the crowd's attachment links.
@@ -48,6 +49,11 @@ impl Changes {
     #[inline]
     pub fn mark_user_data(&mut self, slot: usize) {
         self.user_data.mark(slot, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_morph_controls(&mut self, slot: usize) {
+        self.morph_controls.mark(slot, &self.epoch);
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod flags;
 mod handle;
 mod look;
 mod models;
+mod morphs;
 mod movement;
 mod part_sets;
 mod pick;

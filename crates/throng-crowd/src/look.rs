@@ -160,6 +160,7 @@ impl Crowd {
         self.write_hidden_parts(slot, PartSet::default());
         self.write_opacity(slot, OPAQUE);
         self.write_user_data(slot, [0.0; 4]);
+        self.write_morph_controls(slot, Default::default());
         self.state.looks[slot] = Look::default();
     }
 

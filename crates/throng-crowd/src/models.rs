@@ -161,8 +161,8 @@ impl Crowd {
 
     /// Swaps a model under its living units, as after a new bake.
     ///
-    /// Handles stay valid. Clips, sockets, parts, joints, masks and subscriptions are matched by
-    /// name, and each unit keeps its place in its clip as a share. A unit whose clip is gone takes
+    /// Handles stay valid. Clips, sockets, parts, joints, masks, morphs and subscriptions are matched
+    /// by name, and each unit keeps its place in its clip as a share. A unit whose clip is gone takes
     /// the rest pose, and an attachment whose socket is gone is detached where it stands. A blend
     /// space, layer or turn that lacks anything ends, as do crossfades.
     pub fn replace_model(&mut self, model: ModelId, replacement: Model) -> Result<()> {
@@ -177,6 +177,7 @@ impl Crowd {
         for slot in slots {
             self.migrate_playback(slot, &old);
             self.migrate_parts(slot, &old.model);
+            self.migrate_morphs(slot, &old.model);
             self.mark_teleport(slot);
         }
         Ok(())

@@ -7,6 +7,7 @@ use crate::attach::Attachments;
 use crate::flags::UnitFlags;
 use crate::look::Look;
 use crate::models::Models;
+use crate::morphs::MorphControls;
 use crate::part_sets::PartSet;
 use crate::playback::{Blend, Clock, EventLog, Playhead, ResolvedPlay, RootMotionState};
 use crate::slots::Slots;
@@ -30,6 +31,8 @@ pub(crate) struct State {
     pub flags: Vec<UnitFlags>,
     /// Ends at the last page in which the game has stored any.
     pub user_data: Vec<[f32; 4]>,
+    /// Likewise.
+    pub morph_controls: Vec<MorphControls>,
 
     /// Each with its unit's slot.
     pub blends: Vec<(usize, Blend)>,
@@ -57,6 +60,7 @@ impl Default for State {
             looks: Vec::new(),
             flags: Vec::new(),
             user_data: Vec::new(),
+            morph_controls: Vec::new(),
             blends: Vec::new(),
             queues: SparseMap::default(),
             root_motions: SparseMap::default(),

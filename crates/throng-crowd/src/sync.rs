@@ -10,6 +10,7 @@ use throng_asset::Model;
 
 use crate::changes::DirtyPages;
 use crate::flags::UnitBits;
+pub use crate::morphs::MorphControls;
 pub use crate::part_sets::PartSet;
 pub use crate::playback::looping_formula;
 pub use crate::playback::{BlendAction, BlendStep, PhaseFormula, REST_CLIP, WeightFormula};
@@ -228,6 +229,22 @@ impl<'a> Update<'a> {
     /// Slots whose own numbers have changed. Those of a new slot are zero.
     pub fn changed_user_data(&self) -> Vec<Range<usize>> {
         self.changed(&self.crowd.changes.user_data, self.crowd.capacity())
+    }
+
+    /// Whether the game has ever set a morph weight. It never turns back.
+    pub fn any_morph_controls(&self) -> bool {
+        !self.crowd.state.morph_controls.is_empty()
+    }
+
+    /// The morph weights that the game has set for a slot.
+    #[inline]
+    pub fn morph_controls(&self, slot: usize) -> MorphControls {
+        self.crowd.morph_controls(slot)
+    }
+
+    /// Slots whose set morph weights have changed. A new slot has none.
+    pub fn changed_morph_controls(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.changes.morph_controls, self.crowd.capacity())
     }
 
     /// Number of attachments.

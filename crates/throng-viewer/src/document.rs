@@ -12,10 +12,21 @@ use crate::host::{Host, Loaded, Work};
 const WATCH_EVERY_SECONDS: f64 = 0.3;
 
 /// What became of the model.
-#[derive(Clone, Copy, PartialEq)]
 pub enum Change {
     Opened,
     Baked,
+    /// It has a prop to show on a socket.
+    Prop(String, Model),
+}
+
+/// What a chosen file is for.
+#[derive(Clone, Default)]
+pub enum Purpose {
+    #[default]
+    Open,
+    Clips,
+    /// For the socket with this name.
+    Prop(String),
 }
 
 pub struct Document {
@@ -28,6 +39,8 @@ pub struct Document {
     redo: Vec<RecipeEditor>,
     /// What the host is busy with.
     work: Option<Work>,
+    /// Of the host's dialogue.
+    pub(crate) purpose: Purpose,
     unwatched_seconds: f64,
     /// The baked file is written as soon as the model has caught up with the recipe.
     wants_baked_file: bool,
@@ -62,6 +75,7 @@ impl Document {
             undo: Vec::new(),
             redo: Vec::new(),
             work: None,
+            purpose: Purpose::Open,
             unwatched_seconds: 0.0,
             wants_baked_file: false,
             has_conflict: false,
@@ -142,10 +156,27 @@ impl Document {
         self.start(Work::Open(path));
     }
 
+    pub fn choose_file(&mut self, purpose: Purpose) {
+        self.purpose = purpose;
+        self.host.open_file_dialog();
+    }
+
+    pub fn add_clip_files(&mut self, paths: &[PathBuf]) {
+        if self.edit(|recipe| paths.iter().try_for_each(|path| recipe.add_clip_file(path))) {
+            let names = Vec::from_iter(paths.iter().map(|path| file_name(path)));
+            self.notice = Some(Ok(format!("Added the clips of {}", names.join(", "))));
+        }
+    }
+
+    pub fn start_loading_prop(&mut self, socket: String, path: PathBuf) {
+        self.start(Work::Prop { socket, path });
+    }
+
     fn start(&mut self, work: Work) {
         // Whatever bake this interrupts must be run again.
         self.texts.tried = match &work {
-            Work::Open(_) if self.work.is_some() => self.texts.baked.clone(),
+            Work::Open(_) | Work::Prop { .. } if self.work.is_some() => self.texts.baked.clone(),
+            Work::Prop { .. } => self.texts.tried.clone(),
             _ => self.text().into(),
         };
         self.host.start(work.clone());
@@ -177,8 +208,11 @@ impl Document {
     fn take_in(&mut self, result: Result<Loaded>) -> Option<Change> {
         let work = self.work.take()?;
         let Loaded { model, recipe } = match (result, &work) {
+            (Ok(loaded), Work::Prop { socket, .. }) => {
+                return Some(Change::Prop(socket.clone(), loaded.model));
+            }
             (Ok(loaded), _) => loaded,
-            (Err(error), Work::Open(_)) => {
+            (Err(error), Work::Open(_) | Work::Prop { .. }) => {
                 self.notice = Some(Err(format!("{error:#}")));
                 return None;
             }
@@ -272,4 +306,10 @@ fn step_through_history(
 
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+/// Whether a file's name says that it can be baked, or lend clips.
+pub fn is_source_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["glb", "gltf", "vrm", "fbx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -53,7 +53,7 @@ impl EventForm {
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, clip: Clip<'_>, seconds: f32) {
         let selected = self.selected_index(document, clip);
         if document.recipe().is_none() && selected.is_none() {
-            ui.weak("To add events, open the model's .glb, .gltf or recipe file");
+            ui.weak("To add events, open the model's .glb, .gltf, .fbx or recipe file");
             return;
         }
         if !document.is_editable() {

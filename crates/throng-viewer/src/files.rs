@@ -7,10 +7,10 @@ use egui::{
     ViewportCommand,
 };
 
-use crate::document::{Document, file_name};
+use crate::document::{Document, Purpose, file_name, is_source_file};
 
 const HINT: &str = "Drag to orbit, Shift-drag to pan, scroll to zoom, right-drag to look, WASDQE \
-                    to fly, click to inspect. Drop a file here to open it.";
+                    to fly, click to inspect. Drop a model or clip files here.";
 
 /// What would drop the unsaved edits.
 #[derive(Clone)]
@@ -44,6 +44,8 @@ const ACTIONS: [(Action, &str, Modifiers, Key); 7] = [
 #[derive(Default)]
 pub struct Files {
     leaving: Option<Leaving>,
+    /// A file that may be meant as a model or for its clips.
+    dropped: Option<PathBuf>,
     /// Unsaved edits have been dealt with, and only a baked file may be left to write.
     is_quitting: bool,
     title: String,
@@ -76,9 +78,7 @@ impl Files {
                 self.act(action, document);
             }
         }
-        if let Some(path) = document.host.chosen_file(ui.ctx()) {
-            self.leaving = Some(Leaving::Open(path));
-        }
+        self.receive(ui, document);
         self.leave(ui, document);
 
         let edited = if document.has_unsaved_edits() { "*" } else { "" };
@@ -86,6 +86,31 @@ impl Files {
         if title != self.title {
             ui.ctx().send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
+        }
+    }
+
+    fn receive(&mut self, ui: &Ui, document: &mut Document) {
+        let mut dropped = document.host.dropped_files(ui.ctx());
+        // Some systems send the files of one drop in several frames.
+        dropped.splice(..0, self.dropped.take());
+        let may_lend =
+            document.recipe().is_some() && dropped.iter().all(|path| is_source_file(path));
+        let mut chosen =
+            document.host.chosen_file(ui.ctx()).map(|path| (path, document.purpose.clone()));
+        match &dropped[..] {
+            [] => {}
+            [path] if may_lend => match ask_purpose(ui, path) {
+                Some(purpose) => chosen = purpose.map(|purpose| (path.clone(), purpose)),
+                None => self.dropped = Some(path.clone()),
+            },
+            paths if may_lend => document.add_clip_files(paths),
+            [path, ..] => chosen = Some((path.clone(), Purpose::Open)),
+        }
+        match chosen {
+            Some((path, Purpose::Open)) => self.leaving = Some(Leaving::Open(path)),
+            Some((path, Purpose::Clips)) => document.add_clip_files(&[path]),
+            Some((path, Purpose::Prop(socket))) => document.start_loading_prop(socket, path),
+            None => {}
         }
     }
 
@@ -101,7 +126,7 @@ impl Files {
 
     fn act(&mut self, action: Action, document: &mut Document) {
         match action {
-            Action::Open => document.host.open_file_dialog(),
+            Action::Open => document.choose_file(Purpose::Open),
             Action::Reload => self.leaving = Some(Leaving::Open(document.path().into())),
             Action::SaveRecipe => _ = document.save_recipe(),
             Action::SaveBaked => document.save_baked_file(),
@@ -125,6 +150,24 @@ impl Files {
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
     }
+}
+
+/// What a dropped file is for, if anything, once the user has said.
+fn ask_purpose(ui: &Ui, path: &Path) -> Option<Option<Purpose>> {
+    let modal = Modal::new(Id::unique("dropped file")).show(ui.ctx(), |ui| {
+        ui.strong(file_name(path));
+        ui.add_space(8.0);
+        let answers = [
+            ("Add its clips", Some(Purpose::Clips)),
+            ("Open it", Some(Purpose::Open)),
+            ("Cancel", None),
+        ];
+        let buttons =
+            |ui: &mut Ui| answers.map(|(text, answer)| ui.button(text).clicked().then_some(answer));
+        ui.horizontal(buttons).inner.into_iter().flatten().next()
+    });
+    let is_closed = modal.should_close();
+    modal.inner.or(is_closed.then_some(None))
 }
 
 /// Whether to go on, once the user has said.
@@ -191,17 +234,8 @@ pub fn status(ui: &mut Ui, document: &mut Document) {
     let size = egui::vec2(ui.available_width(), ui.spacing().interact_size.y);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         let model = document.model();
-        if model.warnings().len() > 0 {
-            let count = egui::RichText::new(format!("Warnings: {}", model.warnings().len()));
-            ui.menu_button(count.color(amber), |ui| {
-                ui.set_max_width(520.0);
-                egui::ScrollArea::vertical().show(ui, |ui| {
-                    model
-                        .warnings()
-                        .for_each(|warning| _ = ui.add(egui::Label::new(warning).wrap()));
-                });
-            });
-        }
+        list_button(ui, "Warnings", amber, model.warnings());
+        list_button(ui, "Notes", ui.visuals().text_color(), model.notes());
         if let Some(progress) = document.baking() {
             let stage = progress.map_or("reading".into(), |progress| progress.stage().to_string());
             let bar = ProgressBar::new(progress.map_or(0.0, |progress| progress.fraction()));
@@ -218,4 +252,23 @@ pub fn status(ui: &mut Ui, document: &mut Document) {
             ui.add(egui::Label::new(text).truncate());
         });
     });
+}
+
+fn list_button<'a>(
+    ui: &mut Ui,
+    title: &str,
+    color: egui::Color32,
+    items: impl ExactSizeIterator<Item = &'a str>,
+) {
+    if items.len() > 0 {
+        ui.menu_button(
+            egui::RichText::new(format!("{title}: {}", items.len())).color(color),
+            |ui| {
+                ui.set_max_width(520.0);
+                egui::ScrollArea::vertical().show(ui, |ui| {
+                    items.for_each(|item| _ = ui.add(egui::Label::new(item).wrap()))
+                });
+            },
+        );
+    }
 }

@@ -32,8 +32,11 @@ pub trait Host {
     /// Lets the user choose a model.
     fn open_file_dialog(&mut self);
 
-    /// The file that the user has just chosen or dropped. It is called in every frame.
+    /// The file that the user has just chosen there. It is called in every frame.
     fn chosen_file(&mut self, context: &egui::Context) -> Option<PathBuf>;
+
+    /// The files that the user has just dropped. It is called in every frame.
+    fn dropped_files(&mut self, context: &egui::Context) -> Vec<PathBuf>;
 }
 
 #[derive(Clone)]
@@ -44,6 +47,8 @@ pub enum Work {
     Reload(Option<RecipeEditor>),
     /// The recipe as it stands.
     Bake(RecipeEditor),
+    /// Another model, to show on a socket.
+    Prop { socket: String, path: PathBuf },
 }
 
 pub struct Loaded {

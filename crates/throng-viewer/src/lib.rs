@@ -28,7 +28,7 @@ use throng_app::{App, Gpu, Step, Targets};
 use bone_texture::BoneTexture;
 use clips::ClipList;
 use document::Change;
-pub use document::{Document, file_name};
+pub use document::{Document, file_name, is_source_file};
 use files::Files;
 pub use host::{Host, Loaded, Work};
 use overlays::Overlays;
@@ -46,6 +46,7 @@ const MAX_LIVE_COUNT: usize = 20_000;
 enum Tab {
     Model,
     Bake,
+    Clips,
 }
 
 pub struct Viewer {
@@ -139,6 +140,7 @@ impl Viewer {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.tab, Tab::Model, "Model");
             ui.selectable_value(&mut self.tab, Tab::Bake, "Bake settings");
+            ui.selectable_value(&mut self.tab, Tab::Clips, "Clips");
         });
         ui.separator();
         let area = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
@@ -147,9 +149,9 @@ impl Viewer {
                 let shown = (&mut self.overlays, &mut self.bone_texture.is_open);
                 inspector::show(ui, &mut self.stage, &self.picture.renderer, shown)
             }
-            Tab::Bake => {
-                let clip = self.stage.playhead().map(|(clip, _)| clip.index());
-                self.settings.show(ui, &mut self.document, clip);
+            Tab::Bake => self.settings.show_bake(ui, &mut self.document, &mut self.stage),
+            Tab::Clips => {
+                self.settings.show_clips(ui, &mut self.document);
                 Ok(())
             }
         };
@@ -163,18 +165,22 @@ impl Viewer {
                 .inner,
             {
                 Panel::bottom("status").show(ui, |ui| files::status(ui, &mut self.document));
-                let clips = Panel::left("clips").default_size(220.0).size_range(120.0..=420.0);
-                clips.show(ui, |ui| self.clips.show(ui, &mut self.stage)).inner
+                // Before the side panels, so that a small window gives it all of its width.
+                let timeline =
+                    Panel::bottom("timeline").exact_size(Timeline::HEIGHT).resizable(false);
+                timeline
+                    .show(ui, |ui| self.timeline.show(ui, &mut self.stage, &mut self.document))
+                    .inner
             },
-            Panel::right("side")
-                .default_size(250.0)
-                .size_range(230.0..=420.0)
-                .show(ui, |ui| self.side_bar(ui))
+            Panel::left("clips")
+                .default_size(220.0)
+                .size_range(120.0..=420.0)
+                .show(ui, |ui| self.clips.show(ui, &mut self.stage))
                 .inner,
-            Panel::bottom("timeline")
-                .exact_size(Timeline::HEIGHT)
-                .resizable(false)
-                .show(ui, |ui| self.timeline.show(ui, &mut self.stage, &mut self.document))
+            Panel::right("side")
+                .default_size(270.0)
+                .size_range(250.0..=420.0)
+                .show(ui, |ui| self.side_bar(ui))
                 .inner,
         ];
         if let Some(recipe) = self.document.recipe() {
@@ -205,6 +211,7 @@ impl App for Viewer {
             self.bone_texture.forget_model();
             let outcome = match change {
                 Change::Baked => self.stage.rebake(self.document.model()),
+                Change::Prop(socket, prop) => self.stage.carry(&socket, Some(prop)),
                 Change::Opened => {
                     (self.clips, self.timeline, self.settings) = Default::default();
                     self.views.frame_everything();

@@ -100,7 +100,10 @@ impl Stage {
         let find = |index: usize| {
             let name = self.model.clip_at(index)?.name();
             let in_place = model.clip_at(index).filter(|clip| clip.name() == name);
-            Some(in_place.or(model.clip(name).ok())?.index())
+            // One that has been renamed keeps its place.
+            let renamed =
+                model.clip_at(index).filter(|_| model.clips().len() == self.model.clips().len());
+            Some(in_place.or(model.clip(name).ok()).or(renamed)?.index())
         };
         let carry_over = |choice| match choice {
             Choice::Clip(index) => find(index).map(Choice::Clip),
@@ -110,6 +113,17 @@ impl Stage {
         self.choice = carry_over(self.choice).unwrap_or(first_choice(model, self.settings.count));
         self.settings.lod = self.settings.lod.map(|level| level.min(model.levels().len() - 1));
         self.replace(model, self.playback().map(|playback| playback.clip_time))
+    }
+
+    /// Puts a prop on every unit's socket, in place of any there.
+    pub fn carry(&mut self, socket: &str, prop: Option<Model>) -> Result<()> {
+        self.carried.retain(|(own, _)| own != socket);
+        self.carried.extend(prop.map(|prop| (socket.into(), prop)));
+        self.rebake(&self.model.clone())
+    }
+
+    pub fn prop_on(&self, socket: &str) -> Option<&Model> {
+        self.carried.iter().find(|(own, _)| own == socket).map(|(_, prop)| prop)
     }
 
     pub fn set_count(&mut self, count: usize) -> Result<()> {

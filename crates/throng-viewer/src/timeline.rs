@@ -137,10 +137,10 @@ fn transport(ui: &mut Ui, stage: &mut Stage) -> Result<()> {
     ui.separator();
     if let (Some((clip, seconds)), Some(playback)) = (stage.playhead(), stage.playback()) {
         ui.monospace(format!("{seconds:.3} / {:.3} s", clip.duration()));
-        ui.strong(clip_name(clip));
         if playback.weight < 1.0 {
             ui.label(format!("fading in: {:.0}%", 100.0 * playback.weight));
         }
+        ui.add(egui::Label::new(egui::RichText::new(clip_name(clip)).strong()).truncate());
     }
     Ok(())
 }

@@ -28,6 +28,7 @@
 //! | `egui` | the module `panels`: statistics and live switches for your own egui |
 //! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units. In a browser it does nothing |
 //! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
+//! | `fbx` | FBX files in that module too. It needs a C compiler, and does not build for browsers |
 //! | `builtin` | the module `builtin`: a soldier, a sword and a shield |
 
 pub use glam;

@@ -2,16 +2,16 @@
 // thread one node; a skeleton of more nodes goes through in batches.
 
 import package::abi::blend::{
-    BATCH_NODES, BONE_WORDS, Blend, Node, STEP_ADD, STEP_BASE, STEP_OVERRIDE, STEP_ROTATE, STEP_TARGET, Skeleton,
+    BATCH_NODES, BONE_WORDS, Blend, Morph, Node, STEP_ADD, STEP_BASE, STEP_OVERRIDE, STEP_ROTATE, STEP_TARGET, Skeleton,
 };
 import package::abi::frame::{NONE, frame};
 import package::abi::instance::IS_ATTACHED;
-import package::abi::model::ModelInfo;
+import package::abi::model::{ModelInfo, Rig};
 import package::abi::pose::{MATRIX_PAIRS, POSE_MATRICES};
 import package::lib::grid::group_index;
 import package::lib::placement::{compose_rotations, rotate};
 import package::passes::animate::choose::choice;
-import package::passes::animate::clips::Moment;
+import package::passes::animate::clips::{Moment, sample_clip};
 import package::passes::animate::steps::{blends, kind_of, step_moment, steps, weight_of};
 import package::passes::animate::store::{blend_record, record_center, store_pose, store_quad, store_radius};
 import package::passes::animate::tracks::{
@@ -19,8 +19,8 @@ import package::passes::animate::tracks::{
     skeletons, slerp,
 };
 import package::resident::instances::playbacks;
-import package::resident::poses::{posed_rows, record_placement};
-import package::resident::tables::{load_model_info, load_rig, model_address_of};
+import package::resident::poses::{posed_rows, poses, record_placement};
+import package::resident::tables::{load_model_info, load_rig, model_address_of, sample_morph};
 
 const PI = 3.14159265;
 
@@ -104,6 +104,34 @@ fn pose_node(blend: Blend, model: ModelInfo, skeleton: Skeleton, place: u32) -> 
     return NodePose(pose, aim);
 }
 
+// The same steps for a morph target's weight.
+fn pose_morph(blend: Blend, model: ModelInfo, rig: Rig, index: u32) -> f32 {
+    let word = skeletons[blend.skeleton_address + 1u + index];
+    let morph = Morph(bitcast<vec2<f32>>(word.xy), word.z, 0u);
+    var value = 0.0;
+    var base_weight = 0.0;
+    for (var at = blend.first_step; at != NONE && kind_of(at) < STEP_ROTATE; at = steps[at].next) {
+        var weight = weight_of(at);
+        if kind_of(at) != STEP_BASE {
+            weight = masked_weight(at, morph.place);
+        }
+        if weight <= 0.0 {
+            continue;
+        }
+        let over = sample_morph(rig, sample_clip(model, step_moment(at, model)), index);
+        if kind_of(at) == STEP_ADD {
+            let zero = sample_clip(model, Moment(steps[at].kind_and_more >> 8u, 0.0));
+            value += (over - sample_morph(rig, zero, index)) * weight;
+        } else if kind_of(at) == STEP_OVERRIDE {
+            value = mix(value, over, override_share(at, morph.place, weight));
+        } else {
+            base_weight += weight;
+            value = mix(value, over, weight / base_weight);
+        }
+    }
+    return clamp(value, morph.range.x, morph.range.y);
+}
+
 // A node's rotation once it aims at a point in model space.
 fn aimed(pose: LocalPose, aim: Aim, model_from_parent: mat3x4<f32>) -> vec4<f32> {
     let offset = aim.point - vec4(pose.translation, 1.0) * model_from_parent;
@@ -180,6 +208,12 @@ fn pose_units(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) 
     let matrices = blend_record(frame.blend_count + frame.link_count) + MATRIX_PAIRS * job.y;
     let center = record_center(record);
 
+    let rig = load_rig(model_address);
+    for (var morph = thread; morph < rig.morph_count; morph += BATCH_NODES) {
+        let weight = pose_morph(blend, load_model_info(model_address), rig, morph);
+        poses[matrices + MATRIX_PAIRS * rig.bone_count + morph].x = bitcast<u32>(weight);
+    }
+
     for (var first = 0u; first < skeleton.node_count; first += BATCH_NODES) {
         let place = first + thread;
         let is_node = place < skeleton.node_count;
@@ -199,7 +233,7 @@ fn pose_units(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) 
             if is_node && node.depth == depth {
                 var above = mat3x4(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
                 if node.parent < first {
-                    above = posed_rows(matrices, skeleton.bone_count + node.parent);
+                    above = posed_rows(matrices, skeleton.shown_count + node.parent);
                 } else if node.parent != NONE {
                     above = batch_rows[node.parent - first];
                 }
@@ -212,11 +246,11 @@ fn pose_units(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) 
             workgroupBarrier();
         }
         if is_node {
-            store_bones(node, rows, center, load_rig(model_address).pose_scale, matrices);
+            store_bones(node, rows, center, rig.pose_scale, matrices);
         }
         // Later batches find these parents after the bones.
         if first + BATCH_NODES < skeleton.node_count {
-            store_rows(matrices, skeleton.bone_count + place, rows);
+            store_rows(matrices, skeleton.shown_count + place, rows);
         }
         storageBarrier();
         workgroupBarrier();

@@ -1,7 +1,7 @@
 // The software rasteriser. A workgroup skins one job's vertices into its own memory, then gives
 // each thread a triangle.
 
-import package::abi::frame::NONE;
+import package::abi::frame::{NONE, frame};
 import package::abi::material::USES_TEXTURE;
 import package::abi::model::{
     Cluster, FACING_CUTOUT, FACING_FRONT, JOB_INSTANCES, JOB_TRIANGLE_BITS, JOB_VERTICES, Rig, Vertex,
@@ -12,8 +12,9 @@ import package::lib::grid::group_index;
 import package::lib::placement::place_offset;
 import package::material::dither::dither;
 import package::resident::instances::{instance_opacity, is_part_hidden, looks};
+import package::resident::morph::{bind_point, controls_address};
 import package::resident::poses::bounding_radius;
-import package::resident::skin::{bind_position, load_instance, skin};
+import package::resident::skin::{load_instance, skin};
 import package::resident::tables::{load_model_info, load_rig, load_vertex, tables};
 import package::resident::textures::{load_material, material_address, material_opacity, material_uv, sample_map};
 import package::views::edges::{edge_function, twice_area};
@@ -103,7 +104,9 @@ fn project(instance: u32, rig: Rig, vertex: Vertex) -> GridVertex {
     if instances[instance].slot == NONE || is_part_hidden(instances[instance].parts_and_transparency, vertex) {
         return GridVertex(vec2(-SUBPIXELS), 0.0, 0.0);
     }
-    let clip = instances[instance].clip_from_pose * vec4(bind_position(vertex) * skin(rig, instances[instance].pose, vertex), 1.0);
+    let pose = instances[instance].pose;
+    let point = bind_point(rig, pose, controls_address(frame.first_controls, instances[instance].slot), vertex);
+    let clip = instances[instance].clip_from_pose * vec4(point.position * skin(rig, pose, vertex), 1.0);
     return GridVertex(snap_to_grid(clip), clip.z / clip.w, 1.0 / clip.w);
 }
 

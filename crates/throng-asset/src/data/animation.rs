@@ -97,6 +97,9 @@ pub struct ClipData {
     pub radius: f32,
     /// Worst measured error of level 0, as a share of the diagonal.
     pub error: f32,
+    /// If it plays on the spot: how fast the ground passes under it, in model units a second.
+    #[serde(skip)]
+    pub ground_speed: f32,
 }
 
 /// A moment between two neighbouring frames.
@@ -200,7 +203,13 @@ impl super::Vertex {
     /// The model-space position under the matrices of [`ModelData::model_from_bind`].
     #[inline]
     pub fn skin(&self, model_from_bind: &[Affine3A]) -> Vec3 {
-        let position = glam::Vec3A::from(self.bind_position());
+        self.skin_point(self.bind_position(), model_from_bind)
+    }
+
+    /// The same for another point in bind space that follows this vertex's bones.
+    #[inline]
+    pub fn skin_point(&self, position: Vec3, model_from_bind: &[Affine3A]) -> Vec3 {
+        let position = glam::Vec3A::from(position);
         let mut moved = self
             .influences()
             .map(|(bone, weight)| (model_from_bind[bone].transform_point3a(position), weight));

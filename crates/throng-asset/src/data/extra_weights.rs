@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 
-use super::{ModelData, Vertex};
+use super::{ModelData, MorphDelta, Vertex};
 
 /// What one vertex of level 0 follows besides its four heaviest bones.
 ///
@@ -24,25 +24,31 @@ impl ExtraWeights {
         super::mesh::influences(self.bones, self.weights)
     }
 
-    /// [`Vertex::skin`] with these weights too.
+    /// [`Vertex::skin`] with these weights too, after morph targets have moved it by `offset`.
     #[inline]
-    pub fn skin(&self, vertex: &Vertex, model_from_bind: &[Affine3A]) -> Vec3 {
-        let by_four = vertex.skin(model_from_bind);
+    pub fn skin(&self, vertex: &Vertex, offset: Vec3, model_from_bind: &[Affine3A]) -> Vec3 {
+        let position = vertex.bind_position() + offset;
+        let by_four = vertex.skin_point(position, model_from_bind);
         self.influences().fold(by_four, |sum, (bone, weight)| {
-            let moved = model_from_bind[bone].transform_point3(vertex.bind_position());
-            sum + (moved - by_four) * weight
+            sum + (model_from_bind[bone].transform_point3(position) - by_four) * weight
         })
     }
 }
 
 impl ModelData {
-    /// The model-space vertices of the level with this index, with all their weights.
-    pub fn skin_level(&self, level: usize, model_from_bind: &[Affine3A]) -> Option<Vec<Vec3>> {
-        let vertices = self.level_vertices(self.meta.levels.get(level)?).iter().enumerate();
+    /// The model-space vertices of the level with this index, morphed and with all their weights.
+    pub fn skin_level(
+        &self,
+        level: usize,
+        model_from_bind: &[Affine3A],
+        morph_weights: &[f32],
+    ) -> Option<Vec<Vec3>> {
         let extras = if level == 0 { &self.extra_weights[..] } else { &[] };
-        let skin = |(index, vertex): (usize, &Vertex)| {
-            extras.get(index).copied().unwrap_or_default().skin(vertex, model_from_bind)
+        let skin = |(index, vertex): (usize, usize)| {
+            let offset = MorphDelta::sum(self.deltas_of(vertex), morph_weights);
+            let extra = extras.get(index).copied().unwrap_or_default();
+            extra.skin(&self.vertices[vertex], offset, model_from_bind)
         };
-        Some(vertices.map(skin).collect())
+        Some(self.meta.levels.get(level)?.vertices.range().enumerate().map(skin).collect())
     }
 }

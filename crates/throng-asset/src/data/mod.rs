@@ -13,6 +13,7 @@ pub mod blocks;
 mod extra_weights;
 mod material;
 mod mesh;
+mod morph;
 mod skeleton;
 mod texture;
 
@@ -23,6 +24,7 @@ pub use material::{
     srgb8_from_linear,
 };
 pub use mesh::{DrawRange, Facing, LevelData, Vertex};
+pub use morph::{MAX_MORPH_CONTROLS, MAX_MORPHS, MorphData, MorphDelta};
 pub use skeleton::{
     BoneData, Channel, LocalPose, MaskData, NodeData, RotationKey, SocketData, Track, VectorKey,
 };
@@ -70,6 +72,10 @@ pub struct ModelData {
     pub texels: Vec<[u8; 4]>,
     /// The same for the compressed ones.
     pub blocks: Vec<blocks::Bc7Block>,
+    /// In order of vertex, and then of morph target.
+    pub morph_deltas: Vec<MorphDelta>,
+    /// Entry `frame * morphs.len() + morph`.
+    pub morph_weights: Vec<f32>,
 }
 
 /// The structured part of a baked model.
@@ -107,6 +113,15 @@ pub struct Metadata {
     pub masks: Vec<MaskData>,
     /// What the baker could not do as asked.
     pub warnings: Vec<String>,
+    /// What the baker decided for itself.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+    /// Those that a clip animates or a game can set.
+    #[serde(skip)]
+    pub morphs: Vec<MorphData>,
+    /// Names of the morph weights that a game can set.
+    #[serde(skip)]
+    pub morph_controls: Vec<String>,
 }
 
 /// A run of elements in one of [`ModelData`]'s arrays.

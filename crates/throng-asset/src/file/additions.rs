@@ -1,4 +1,4 @@
-//! What version 2 adds to each texture and material. The metadata's own layout never changes.
+//! What version 2 adds to each texture, material and clip. The metadata's own layout never changes.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -48,5 +48,16 @@ pub(super) fn apply(
             return Err(invalid("a material has unknown flags"));
         }
     }
+    Ok(())
+}
+
+pub(super) fn apply_ground_speeds(
+    meta: &mut Metadata,
+    speeds: &[f32],
+) -> Result<(), LoadErrorKind> {
+    if speeds.len() != meta.clips.len() {
+        return Err(LoadErrorKind::Invalid("its sections disagree on the number of clips".into()));
+    }
+    meta.clips.iter_mut().zip(speeds).for_each(|(clip, &speed)| clip.ground_speed = speed);
     Ok(())
 }

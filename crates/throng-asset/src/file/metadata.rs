@@ -1,7 +1,9 @@
 //! The only use of bincode, so that it can be replaced in one place.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::LoadErrorKind;
-use crate::data::Metadata;
 
 /// Without a limit, a few corrupt bytes could ask for any amount of memory.
 const MOST_BYTES: usize = 16 << 20;
@@ -10,7 +12,7 @@ fn config() -> impl bincode::config::Config {
     bincode::config::standard().with_limit::<MOST_BYTES>()
 }
 
-pub(super) fn encode(meta: &Metadata) -> Vec<u8> {
+pub(super) fn encode(meta: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(meta, config()).expect("plain structs always encode")
 }
 
@@ -24,7 +26,7 @@ fn too_large() -> LoadErrorKind {
     LoadErrorKind::Invalid(format!("the metadata is over {} MiB", MOST_BYTES >> 20))
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Metadata, LoadErrorKind> {
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, LoadErrorKind> {
     let cause = match bincode::serde::decode_from_slice(bytes, config()) {
         Ok((meta, used)) if used == bytes.len() => return Ok(meta),
         Ok(_) => "has bytes left over".into(),

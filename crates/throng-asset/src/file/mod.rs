@@ -10,8 +10,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bytemuck::{Pod, cast_slice};
+use serde::de::DeserializeOwned;
 
-use crate::data::{BoneMatrix, ModelData};
+use crate::data::{BoneMatrix, Metadata, ModelData};
 use crate::{FileInfo, LoadErrorKind, ModelSizes};
 pub use container::FORMAT_VERSION;
 use container::{Section, Tag};
@@ -19,10 +20,10 @@ use container::{Section, Tag};
 // Raw sections are cast in place, and WebGPU itself is little-endian.
 const _: () = assert!(cfg!(target_endian = "little"));
 
-/// The last three came with version 2.
-const TAGS: [&Tag; 13] = [
+/// Version 1 has those up to `TEXL`. Those after `MATI` are left out of a file that has no use for them.
+const TAGS: [&Tag; 18] = [
     b"META", b"VERT", b"XWGT", b"INDX", b"FRAM", b"BONE", b"ROOT", b"RKEY", b"VKEY", b"TEXL",
-    b"BLCK", b"TEXI", b"MATI",
+    b"BLCK", b"TEXI", b"MATI", b"MRPH", b"MDLT", b"MWGT", b"SPED", b"NOTE",
 ];
 
 pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
@@ -32,7 +33,10 @@ pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
     // A bone's matrix is most like the same bone's in the frame before.
     let frame_bytes = meta.bones.len() * size_of::<BoneMatrix>();
     let encoded_meta = metadata::encode(meta);
-    let sections = container::pack(&[
+    let morphs = metadata::encode(&(&meta.morphs, &meta.morph_controls));
+    let speeds = Vec::from_iter(meta.clips.iter().map(|clip| clip.ground_speed));
+    let notes = metadata::encode(&meta.notes);
+    let mut contents: Vec<(&Tag, &[u8], _)> = vec![
         (b"META", &encoded_meta, None),
         filtered(b"VERT", &data.vertices),
         filtered(b"XWGT", &data.extra_weights),
@@ -46,7 +50,17 @@ pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
         (b"BLCK", cast_slice(&data.blocks), None),
         (b"TEXI", cast_slice(&textures), None),
         (b"MATI", cast_slice(&materials), None),
-    ]);
+    ];
+    if !meta.morphs.is_empty() || !meta.morph_controls.is_empty() {
+        contents.push((b"MRPH", &morphs, None));
+        contents.extend([
+            filtered(b"MDLT", &data.morph_deltas),
+            filtered(b"MWGT", &data.morph_weights),
+        ]);
+    }
+    contents.extend(speeds.iter().any(|&speed| speed != 0.0).then(|| filtered(b"SPED", &speeds)));
+    contents.extend((!meta.notes.is_empty()).then_some((b"NOTE", &notes[..], None)));
+    let sections = container::pack(&contents);
     let file = container::write(&sections);
     let info = info(FORMAT_VERSION, file.len(), &sections);
     (file, info)
@@ -62,9 +76,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(ModelData, FileInfo), LoadErrorKin
         let tag = unknown.tag.escape_ascii();
         return Err(LoadErrorKind::Invalid(format!("it needs the unknown section {tag}")));
     }
-    let meta = find(&sections, b"META")?;
-    metadata::check_length(meta.unpacked_length())?;
-    let mut meta = metadata::decode(&meta.unpack()?)?;
+    let mut meta: Metadata = structured(&sections, b"META")?;
     let blocks = if version == 1 {
         meta.textures.iter_mut().for_each(|texture| texture.size = [texture.side; 2]);
         Vec::new()
@@ -72,7 +84,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(ModelData, FileInfo), LoadErrorKin
         additions::apply(&mut meta, &array(&sections, b"TEXI")?, &array(&sections, b"MATI")?)?;
         array(&sections, b"BLCK")?
     };
-    let data = ModelData {
+    let mut data = ModelData {
         meta,
         vertices: array(&sections, b"VERT")?,
         extra_weights: array(&sections, b"XWGT")?,
@@ -84,7 +96,20 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(ModelData, FileInfo), LoadErrorKin
         vector_keys: array(&sections, b"VKEY")?,
         texels: array(&sections, b"TEXL")?,
         blocks,
+        ..ModelData::default()
     };
+    let has = |tag: &Tag| find(&sections, tag).is_ok();
+    if has(b"MRPH") {
+        (data.meta.morphs, data.meta.morph_controls) = structured(&sections, b"MRPH")?;
+        (data.morph_deltas, data.morph_weights) =
+            (array(&sections, b"MDLT")?, array(&sections, b"MWGT")?);
+    }
+    if has(b"SPED") {
+        additions::apply_ground_speeds(&mut data.meta, &array(&sections, b"SPED")?)?;
+    }
+    if has(b"NOTE") {
+        data.meta.notes = structured(&sections, b"NOTE")?;
+    }
     Ok((data, info(version, bytes.len(), &sections)))
 }
 
@@ -93,8 +118,8 @@ fn info(format_version: u32, total_bytes: usize, sections: &[Section<'_>]) -> Fi
         sections.iter().filter(|s| tags.contains(&&s.tag)).map(|s| s.bytes.len()).sum()
     };
     let sizes = ModelSizes {
-        mesh_bytes: bytes_of(&[b"VERT", b"XWGT", b"INDX"]),
-        bone_texture_bytes: bytes_of(&[b"FRAM", b"BONE"]),
+        mesh_bytes: bytes_of(&[b"VERT", b"XWGT", b"INDX", b"MDLT"]),
+        bone_texture_bytes: bytes_of(&[b"FRAM", b"BONE", b"MWGT"]),
         track_bytes: bytes_of(&[b"ROOT", b"RKEY", b"VKEY"]),
         texture_bytes: bytes_of(&[b"TEXL", b"BLCK"]),
     };
@@ -113,13 +138,24 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Fails if the metadata would encode but then be too large to load.
 pub(crate) fn check_loadable(data: &ModelData) -> Result<(), LoadErrorKind> {
-    metadata::decode(&metadata::encode(&data.meta)).map(drop)
+    metadata::decode::<Metadata>(&metadata::encode(&data.meta))?;
+    metadata::decode::<Vec<String>>(&metadata::encode(&data.meta.notes))?;
+    metadata::decode::<Vec<String>>(&metadata::encode(&data.meta.morph_controls)).map(drop)
 }
 
 fn find<'s, 'a>(sections: &'s [Section<'a>], tag: &Tag) -> Result<&'s Section<'a>, LoadErrorKind> {
     let section = sections.iter().find(|section| &section.tag == tag);
     section
         .ok_or_else(|| LoadErrorKind::Invalid(format!("section {} is missing", tag.escape_ascii())))
+}
+
+fn structured<T: DeserializeOwned>(
+    sections: &[Section<'_>],
+    tag: &Tag,
+) -> Result<T, LoadErrorKind> {
+    let section = find(sections, tag)?;
+    metadata::check_length(section.unpacked_length())?;
+    metadata::decode(&section.unpack()?)
 }
 
 fn array<T: Pod>(sections: &[Section<'_>], tag: &Tag) -> Result<Vec<T>, LoadErrorKind> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use glam::Vec3;
 use throng_asset::data::{ExtraWeights, FrameSample, ModelData};
 
 use super::measure::error_of;
@@ -23,7 +24,9 @@ pub(super) fn loss(data: &ModelData) -> f32 {
     for frame in (0..data.frames.len()).rev().step_by(data.frames.len().div_ceil(FRAMES)) {
         let bones = data.model_from_bind(&[(FrameSample { frame, fraction: 0.0 }, 1.0)]);
         let pairs = vertices.iter().zip(&data.extra_weights);
-        distances.extend(pairs.map(|(v, extra)| extra.skin(v, &bones).distance(v.skin(&bones))));
+        distances.extend(
+            pairs.map(|(v, extra)| extra.skin(v, Vec3::ZERO, &bones).distance(v.skin(&bones))),
+        );
     }
     error_of(distances) / data.meta.diagonal().max(f32::MIN_POSITIVE)
 }

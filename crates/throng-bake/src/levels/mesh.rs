@@ -22,6 +22,8 @@ pub(super) struct Mesh {
     pub finishes: BTreeMap<u16, MaterialMean>,
     /// Materials and textures of its own, which its vertices name in place of the model's.
     pub atlas: Option<Arc<ModelData>>,
+    /// Once it is ordered: the index that each vertex had before.
+    pub origins: Vec<u32>,
 }
 
 /// A pixel that a mesh covers.
@@ -171,7 +173,7 @@ pub(super) fn first_alike<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u3
 }
 
 /// Renumbers `triangles` in order of first use, and returns the vertices in that order.
-pub(super) fn keep_used(vertices: &[Vertex], triangles: &mut [[u32; 3]]) -> Vec<Vertex> {
+pub(super) fn keep_used<T: Copy>(vertices: &[T], triangles: &mut [[u32; 3]]) -> Vec<T> {
     let mut renumbered = vec![None; vertices.len()];
     let mut used = Vec::new();
     for index in triangles.as_flattened_mut() {

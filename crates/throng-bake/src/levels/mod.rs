@@ -21,6 +21,7 @@ mod likeness;
 mod measure;
 mod mesh;
 mod middle;
+mod morphs;
 mod nearest;
 mod order;
 mod outline;
@@ -44,9 +45,10 @@ mod transfer;
 mod unwrap;
 
 use rayon::prelude::*;
-use throng_asset::data::{LevelData, ModelData};
+use throng_asset::data::{LevelData, ModelData, MorphDelta};
 
 use self::judge::{Judge, Level};
+use self::morphs::{Morphed, Morphs};
 pub(crate) use self::settings::LevelSettings;
 use self::subject::Subject;
 use self::survey::{Purpose, Survey};
@@ -70,9 +72,15 @@ pub(crate) fn build(
     let (extras, loss) = (extra_weights::by_place(data), extra_weights::loss(data));
     levels.iter_mut().skip(1).for_each(|level| level.measurement.error += loss);
 
+    let deltas = if data.morph_deltas.is_empty() {
+        Vec::new()
+    } else {
+        add_morphs(data, poses, &mut levels)
+    };
     let given = std::mem::take(&mut data.meta.levels);
     data.vertices.clear();
     data.indices.clear();
+    data.morph_deltas = deltas;
     let mut error = 0.0;
     for (index, Level { mesh, measurement }) in levels.iter().enumerate() {
         error = measurement.error.max(error);
@@ -89,6 +97,21 @@ pub(crate) fn build(
         set_extra_weights(data, &extras);
     }
     radius::widen(data);
+}
+
+/// Returns the deltas of all the levels' vertices, in a row.
+fn add_morphs(data: &ModelData, poses: &SampledPoses, levels: &mut [Level]) -> Vec<MorphDelta> {
+    let morphs = Morphs::new(data, poses);
+    let of_level = |(index, Level { mesh, measurement }): (usize, &mut Level)| {
+        let Morphed { vertices, deltas, loss } = morphs.of_level(index, mesh, measurement.error);
+        (mesh.vertices, measurement.error) = (vertices, measurement.error.hypot(loss));
+        deltas
+    };
+    let by_vertex = levels.par_iter_mut().enumerate().map(of_level).collect::<Vec<_>>().concat();
+    let numbered = |(own, vertex): (Vec<MorphDelta>, u32)| {
+        own.into_iter().map(move |delta| MorphDelta { vertex, ..delta })
+    };
+    by_vertex.into_iter().zip(0..).flat_map(numbered).collect()
 }
 
 /// The source's levels, followed by the automatic ones.

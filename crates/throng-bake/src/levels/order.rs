@@ -29,7 +29,8 @@ pub(super) fn optimize(mesh: &mut Mesh) {
         triangles.extend(ordered.as_chunks().0.iter().filter_map(|t| unwelded.get_mut(t)?.pop()));
         facings.resize(triangles.len(), facing);
     }
-    mesh.vertices = keep_used(&mesh.vertices, &mut triangles);
+    mesh.origins = keep_used(&Vec::from_iter(0..mesh.vertices.len() as u32), &mut triangles);
+    mesh.vertices = mesh.origins.iter().map(|&origin| mesh.vertices[origin as usize]).collect();
     (mesh.triangles, mesh.facings) = (triangles, facings);
 }
 

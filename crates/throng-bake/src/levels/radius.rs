@@ -35,11 +35,16 @@ pub(super) fn widen(data: &mut ModelData) {
         })
         .collect();
 
+    // A mix of clips may give one's morphs the other's bones, so each counts at its strongest.
+    let morphing = Vec::from_iter(
+        data.morphing_vertices()
+            .map(|(index, deltas)| (data.vertices[index], data.morph_reach(deltas))),
+    );
     // Between frames a vertex moves in a straight line, so the frames bound it.
     let (bones, scale) = (data.meta.bones.len(), data.meta.pose_scale);
     let widened = |radius: f32, frames: std::ops::Range<usize>| {
         let reach = frames.fold(radius / scale, |reach, frame| {
-            farthest(&clusters, &data.matrices[frame * bones..][..bones], reach)
+            farthest(&clusters, &morphing, &data.matrices[frame * bones..][..bones], reach)
         });
         if reach > radius / scale { reach * scale * MARGIN } else { radius }
     };
@@ -49,7 +54,12 @@ pub(super) fn widen(data: &mut ModelData) {
 }
 
 /// The greatest distance of a posed vertex from the origin, or `reach` if that is more.
-fn farthest(clusters: &[Cluster], frame: &[BoneMatrix], mut reach: f32) -> f32 {
+fn farthest(
+    clusters: &[Cluster],
+    morphing: &[(Vertex, f32)],
+    frame: &[BoneMatrix],
+    mut reach: f32,
+) -> f32 {
     let bones: Vec<Affine3A> = frame.iter().map(BoneMatrix::to_affine).collect();
     let stretches: Vec<f32> = bones.iter().map(most_stretch).collect();
     for cluster in clusters {
@@ -62,5 +72,9 @@ fn farthest(clusters: &[Cluster], frame: &[BoneMatrix], mut reach: f32) -> f32 {
             reach = distances.fold(reach, f32::max);
         }
     }
-    reach
+    let morphed = morphing.iter().map(|(vertex, offset)| {
+        let stretch = vertex.influences().map(|(bone, _)| stretches[bone]).fold(0.0, f32::max);
+        vertex.skin(&bones).length() + stretch * offset
+    });
+    morphed.fold(reach, f32::max)
 }

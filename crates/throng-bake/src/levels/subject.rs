@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use throng_asset::data::ModelData;
 
 use super::mesh::Mesh;
+use super::morphs::mean_shape;
 use super::settings::LevelSettings;
 use crate::motion::SampledPoses;
 
@@ -24,7 +25,8 @@ impl<'a> Subject<'a> {
         let mut bones = Vec::from_iter(data.vertices.iter().flat_map(|vertex| vertex.bones));
         bones.sort_unstable();
         bones.dedup();
-        let mut given = Vec::from_iter(data.meta.levels.iter().map(|l| Mesh::from_level(data, l)));
+        let mut given =
+            Vec::from_iter((0..data.meta.levels.len()).map(|it| mean_shape(data, it, poses)));
         for vertex in given.iter_mut().flat_map(|mesh| &mut mesh.vertices) {
             vertex.bones = vertex.bones.map(|own| bones.partition_point(|&bone| bone < own) as u16);
         }

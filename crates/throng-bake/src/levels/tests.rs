@@ -14,7 +14,11 @@ use crate::motion::{SAMPLED_POSES, SampledPoses};
 
 fn build(data: &mut ModelData, settings: &LevelSettings) {
     let rest = data.model_from_bind(&[(FrameSample::REST, 1.0)]);
-    let poses = SampledPoses { moving: vec![(0, rest.clone()); SAMPLED_POSES], rest };
+    let poses = SampledPoses {
+        moving: vec![(0, rest.clone()); SAMPLED_POSES],
+        morph_weights: vec![Vec::new(); SAMPLED_POSES],
+        rest,
+    };
     super::build(data, &poses, settings, None, &Default::default());
 }
 

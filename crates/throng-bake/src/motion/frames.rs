@@ -6,7 +6,6 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::rig::key_times;
 use super::sample::{Pose, Sample, Sampler};
 use crate::curve::{Moment, furthest_fit, midpoint, share_between, sorted_times};
 use crate::error::{Checked, ensure};
@@ -55,9 +54,9 @@ pub(super) fn choose(
 ) -> Checked<Frames> {
     let clip = sampler.clip;
     let within = |seconds: &f32| (clip.start..=clip.end).contains(seconds);
-    let jumps = sorted_times(clip.tracks.iter().flat_map(|track| track.curve.jumps()));
+    let jumps = clip.jumps();
     let grid = clip.fps.map_or(Vec::new(), |fps| grid(clip.start, clip.end, fps));
-    let stops = key_times(&clip.tracks).filter(within).chain([clip.start, clip.end]);
+    let stops = clip.key_times().filter(within).chain([clip.start, clip.end]);
     let stops = sorted_times(stops.chain(grid.iter().copied()));
     check_matrix_count(grid.len() * sampler.rig.stored_bone_count)?;
     let has =

@@ -2,7 +2,6 @@
 
 use glam::Vec3A;
 
-use super::rig::key_times;
 use super::sample::Sampler;
 use crate::curve::{Moment, sorted_times};
 use crate::error::Checked;
@@ -14,11 +13,22 @@ const NEARLY_SAME_POSE: f32 = 0.06;
 /// Only keys at least this dense are an exporter's frames.
 const LONGEST_FRAME_SECONDS: f32 = 0.09;
 
+/// A seam of up to this share of a clip's movement looks like a slip in a cycle that was keyed by hand.
+const SLIP_SHARE: f32 = 0.08;
+
+/// How a clip's end meets its start.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Seam {
+    Closed,
+    NearlyClosed,
+    Open,
+}
+
 /// Whether the baked clip ends in the pose and place that it starts in, or a frame short of them.
-pub(super) fn ends_as_it_starts(sampler: &Sampler<'_>) -> Checked<bool> {
+pub(super) fn seam(sampler: &Sampler<'_>) -> Checked<Seam> {
     let clip = sampler.clip;
     if clip.end <= clip.start {
-        return Ok(false);
+        return Ok(Seam::Open);
     }
     let start = sampler.sample(Moment::at(clip.start))?;
     // How far each probe is from where it starts, as a share of the diagonal.
@@ -30,13 +40,21 @@ pub(super) fn ends_as_it_starts(sampler: &Sampler<'_>) -> Checked<bool> {
     };
     let at_end = offsets_at(clip.end)?;
     if longest(&at_end) <= SAME_POSE {
-        return Ok(true);
+        return Ok(Seam::Closed);
     }
 
-    let times = sorted_times(key_times(&clip.tracks));
-    let &[_, second, _, .., _, next_to_last, _] = &times[..] else { return Ok(false) };
+    let mut movement = 0.0_f32;
+    for eighth in 1..8 {
+        let seconds = clip.start + (clip.end - clip.start) * (eighth as f32 / 8.0);
+        movement = movement.max(longest(&offsets_at(seconds)?));
+    }
+    let is_slip = longest(&at_end) <= NEARLY_SAME_POSE.min(SLIP_SHARE * movement);
+    let open = if is_slip { Seam::NearlyClosed } else { Seam::Open };
+
+    let times = sorted_times(clip.key_times());
+    let &[_, second, _, .., _, next_to_last, _] = &times[..] else { return Ok(open) };
     if (second - clip.start).max(clip.end - next_to_last) > LONGEST_FRAME_SECONDS {
-        return Ok(false);
+        return Ok(open);
     }
     let first_step = offsets_at(second)?;
     let last_step: Vec<_> =
@@ -47,17 +65,13 @@ pub(super) fn ends_as_it_starts(sampler: &Sampler<'_>) -> Checked<bool> {
     // start is like the steps on either side of it.
     let surprise = (0..at_end.len()).map(|i| at_end[i] + first_step[i].midpoint(last_step[i]));
     if norm(surprise) <= 0.6 * seam {
-        return Ok(true);
+        return Ok(Seam::Closed);
     }
 
     // Others resample a cycle off its keys, which leaves a seam that is lost in the motion round it.
-    let mut movement = 0.0_f32;
-    for eighth in 1..8 {
-        let seconds = clip.start + (clip.end - clip.start) * (eighth as f32 / 8.0);
-        movement = movement.max(longest(&offsets_at(seconds)?));
-    }
     let step = norm(first_step).max(norm(last_step));
-    Ok(longest(&at_end) <= NEARLY_SAME_POSE.min(movement / 4.0) && seam <= 2.5 * step)
+    let is_lost = longest(&at_end) <= NEARLY_SAME_POSE.min(movement / 4.0) && seam <= 2.5 * step;
+    Ok(if is_lost { Seam::Closed } else { open })
 }
 
 fn longest(offsets: &[Vec3A]) -> f32 {

@@ -1,5 +1,6 @@
 //! Bakes clips: their frames, local tracks, root motion, bounds and measured error.
 
+mod clusters;
 mod extent;
 mod frames;
 mod input;
@@ -9,6 +10,7 @@ mod probes;
 mod rig;
 mod root;
 mod sample;
+mod stride;
 mod tracks;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,7 +18,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use throng_asset::data::{Channel, ClipData, Frame, ModelData, RootKey, Span};
 
-pub(crate) use extent::most_stretch;
+pub(crate) use clusters::most_stretch;
 pub(crate) use poses::{SAMPLED_POSES, SampledPoses};
 pub(crate) use rig::Rig;
 pub(crate) use tracks::{Tolerances, drop_still_tracks};
@@ -27,9 +29,11 @@ use crate::error::Checked;
 use crate::mesh::SkinPoint;
 use crate::progress::{Reporter, Stage};
 use crate::source::{Clip, Track};
-use extent::{Clusters, Extent};
+use clusters::Clusters;
+use extent::Extent;
 use frames::Frames;
 use input::Input;
+use looping::Seam;
 use probes::Probes;
 use sample::{Pose, Sampler};
 
@@ -73,18 +77,22 @@ pub(crate) fn bake(
     let baked = reuse_or_try(cache, &input, || {
         for_each_clip(clips, |clip| baker.bake(clip).inspect(|_| steps.advance()))
     })?;
-    let looping = for_each_clip(clips, |clip| baker.loops(clip))?;
+    let gaits = for_each_clip(clips, |clip| baker.gait(clip, rest.extent.bounds[0].y))?;
+    let mut nearly_closed = Vec::new();
     let (mut over_budget, mut inside_out) = (Vec::new(), Vec::new());
     for (index, (clip, baked)) in clips.iter().zip(baked.iter()).enumerate() {
         let label = clip.label(index);
         if baked.error > max_error {
             over_budget.push(format!("{label} ({})", percent(baked.error)));
         }
+        if gaits[index].seam == Seam::NearlyClosed {
+            nearly_closed.push(label.clone());
+        }
         if baked.poses.iter().any(|pose| mirrors(pose, &rest.poses[0])) {
             inside_out.push(label);
         }
         data.meta.max_error = data.meta.max_error.max(baked.error);
-        let stored = store_clip(clip, baked, looping[index], data);
+        let stored = store_clip(clip, baked, &gaits[index], data);
         data.meta.clips.push(stored);
     }
     if rest.error > max_error {
@@ -97,6 +105,9 @@ pub(crate) fn bake(
     if !inside_out.is_empty() {
         let listed = inside_out.join(", ");
         data.meta.warnings.push(format!("a negative scale turns a part inside out in {listed}"));
+    }
+    if !nearly_closed.is_empty() {
+        data.meta.warnings.push(format!("the end nearly meets the start in {}; to make one loop, give it `loop = true` in a recipe, or copy its first key to its end", nearly_closed.join(", ")));
     }
     Ok(())
 }
@@ -131,22 +142,31 @@ struct BakedClip {
     error: f32,
 }
 
+/// What depends on a clip's loop flag.
+struct Gait {
+    seam: Seam,
+    ground_speed: f32,
+}
+
 impl<'a> ClipBaker<'a> {
     fn root_motion(&self, clip: &Clip) -> Option<Curve> {
         clip.root_motion.map(|wanted| root::find(self.rig, clip, wanted, &self.trunk))
     }
 
-    fn loops(&self, clip: &Clip) -> Checked<bool> {
-        let detected = || {
-            let (root, probes) = (self.root_motion(clip), self.probes.clone());
-            looping::ends_as_it_starts(&Sampler {
-                rig: self.rig,
-                clip,
-                root: root.as_ref(),
-                probes,
-            })
+    fn gait(&self, clip: &Clip, rest_floor: f32) -> Checked<Gait> {
+        let root = self.root_motion(clip);
+        let sampler =
+            Sampler { rig: self.rig, clip, root: root.as_ref(), probes: self.probes.clone() };
+        let seam = match clip.looping {
+            Some(true) => Seam::Closed,
+            Some(false) => Seam::Open,
+            None => looping::seam(&sampler)?,
         };
-        clip.looping.map_or_else(detected, Ok)
+        let ground_speed = match clip.ground_speed {
+            None if seam != Seam::Open => stride::ground_speed(&sampler, rest_floor)?,
+            given => given.unwrap_or(0.0),
+        };
+        Ok(Gait { seam, ground_speed })
     }
 
     fn bake(&self, clip: &Clip) -> Checked<BakedClip> {
@@ -171,7 +191,7 @@ impl<'a> ClipBaker<'a> {
             .then(|| root::tracks_without(self.rig, clip, &stored_root(&poses), self.tolerances));
         Ok(BakedClip {
             tracks: tracks::simplified(in_place.as_ref().unwrap_or(&clip.tracks), self.tolerances),
-            extent: self.clusters.extent(self.rig, &poses),
+            extent: Extent::of(&self.clusters, self.rig, &poses),
             poses,
             error: error / self.rig.diagonal as f32,
         })
@@ -184,9 +204,13 @@ impl<'a> ClipBaker<'a> {
         let (mut worst, mut let_down) = (0.0_f32, Vec::new());
         for candidate in frames.worst.iter().take(moments) {
             let ends = candidate.frames.map(|frame| &frames.poses[frame]);
-            let found = sampler.worst_point(self.points, ends, candidate.share, candidate.moment);
+            worst = worst.max(candidate.error);
+            // Less than this would change nothing below.
+            let least = worst.min(0.99 * self.budget) - candidate.slack;
+            let found =
+                sampler.worst_point(&self.clusters, least, ends, candidate.share, candidate.moment);
             let Some((error, point)) = found else { continue };
-            worst = worst.max(error + candidate.slack).max(candidate.error);
+            worst = worst.max(error + candidate.slack);
             let is_known = sampler
                 .probes
                 .vertices
@@ -219,12 +243,13 @@ fn mirrors(pose: &Pose, rest: &Pose) -> bool {
 
 fn store_frames(poses: &[Pose], data: &mut ModelData) -> Span {
     data.matrices.extend(poses.iter().flat_map(|pose| &pose.matrices));
+    data.morph_weights.extend(poses.iter().flat_map(|pose| &pose.morph_weights));
     let frames =
         poses.iter().map(|pose| Frame { center: pose.center.into(), time: pose.moment.seconds });
     Span::append(&mut data.frames, &Vec::from_iter(frames))
 }
 
-fn store_clip(clip: &Clip, baked: &BakedClip, looping: bool, data: &mut ModelData) -> ClipData {
+fn store_clip(clip: &Clip, baked: &BakedClip, gait: &Gait, data: &mut ModelData) -> ClipData {
     let root_key = |pose: &Pose| RootKey {
         travel: pose.root.truncate().as_vec3().into(),
         yaw: pose.root.w as f32,
@@ -234,7 +259,8 @@ fn store_clip(clip: &Clip, baked: &BakedClip, looping: bool, data: &mut ModelDat
     events.sort_by(|a, b| a.time.total_cmp(&b.time));
     ClipData {
         name: clip.name.clone(),
-        looping,
+        looping: gait.seam == Seam::Closed,
+        ground_speed: gait.ground_speed,
         start: clip.start,
         duration: clip.end,
         frames: store_frames(&baked.poses, data),

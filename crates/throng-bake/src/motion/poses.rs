@@ -24,6 +24,8 @@ pub(crate) struct SampledPoses {
     pub rest: Vec<Affine3A>,
     /// [`SAMPLED_POSES`] of them in order of clip, each with its clip's index.
     pub moving: Vec<(usize, Vec<Affine3A>)>,
+    /// Those of each moving pose.
+    pub morph_weights: Vec<Vec<f32>>,
 }
 
 impl SampledPoses {
@@ -34,10 +36,7 @@ impl SampledPoses {
             let probes = Probes { vertices: Vec::new(), socket_points: Vec::new() };
             let sampler = Sampler { rig, clip, root: root.as_ref(), probes };
             let pose = |&index: &usize| {
-                // Every other pose is spread evenly too.
-                let share = (index as f32 * 0.309_017 + 0.25).fract();
-                let moment = Moment::at(clip.start + (clip.end - clip.start) * share);
-                let (_, matrices) = sampler.bone_matrices(moment);
+                let (_, matrices) = sampler.bone_matrices(moment(clip, index));
                 let few = points.iter().step_by(points.len().div_ceil(CENTERING_POINTS).max(1));
                 let [low, high] = bounds_of(few.map(|point| {
                     let position = DVec3::from(glam::Vec3::from(point.position));
@@ -55,15 +54,29 @@ impl SampledPoses {
             let own = poses(clips.get(clip).unwrap_or(&still), indices);
             moving.extend(own.into_iter().map(|bones| (clip, bones)));
         }
-        Self { rest: poses(&still, &[0]).concat(), moving }
+        let morph_weights = moving.iter().enumerate().map(|(index, &(clip, _))| {
+            let clip = clips.get(clip).unwrap_or(&still);
+            rig.morph_weights(clip, moment(clip, index))
+        });
+        Self { rest: poses(&still, &[0]).concat(), morph_weights: morph_weights.collect(), moving }
     }
 
     /// The same poses of only these bones.
     pub fn of_bones(&self, bones: &[u16]) -> Self {
         let own = |all: &[Affine3A]| bones.iter().map(|&bone| all[usize::from(bone)]).collect();
         let moving = self.moving.iter().map(|(clip, all)| (*clip, own(all)));
-        Self { rest: own(&self.rest), moving: moving.collect() }
+        Self {
+            rest: own(&self.rest),
+            moving: moving.collect(),
+            morph_weights: self.morph_weights.clone(),
+        }
     }
+}
+
+/// When the pose with this index is taken. Every other pose is spread evenly too.
+fn moment(clip: &Clip, index: usize) -> Moment {
+    let share = (index as f32 * 0.309_017 + 0.25).fract();
+    Moment::at(clip.start + (clip.end - clip.start) * share)
 }
 
 impl Hash for SampledPoses {

@@ -1,9 +1,9 @@
 //! The few points that stand for the whole mesh while frames are chosen.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine3A, Vec3A};
-use throng_asset::data::SocketData;
+use glam::{Affine3A, Mat3A, Vec3A};
+use throng_asset::data::{MorphDelta, SocketData};
 
 use crate::mesh::SkinPoint;
 
@@ -51,8 +51,12 @@ impl<'a> Probes<'a> {
                 );
             }
         }
-        let chosen: BTreeSet<usize> =
-            winners.iter().flatten().filter_map(|winner| winner.1).collect();
+        let chosen: BTreeSet<usize> = winners
+            .iter()
+            .flatten()
+            .filter_map(|winner| winner.1)
+            .chain(most_morphed(points))
+            .collect();
 
         let mut socket_points = Vec::new();
         for socket in sockets {
@@ -67,21 +71,33 @@ impl<'a> Probes<'a> {
     }
 
     /// Every probe as the source skins it, vertices first.
-    pub fn exact(&self, matrices: &[Affine3A]) -> Vec<Vec3A> {
-        self.vertices
-            .iter()
-            .map(|point| exact_position(point, matrices))
-            .chain(self.sockets(matrices))
-            .collect()
+    pub fn exact(&self, matrices: &[Affine3A], morph_weights: &[f32]) -> Vec<Vec3A> {
+        let vertices =
+            self.vertices.iter().map(|point| point.exact_position(matrices, morph_weights));
+        vertices.chain(self.sockets(matrices)).collect()
     }
 
     /// Every probe as the renderer skins it, vertices first.
-    pub fn stored(&self, matrices: &[Affine3A]) -> Vec<Vec3A> {
-        self.vertices
-            .iter()
-            .map(|point| point.stored_position(matrices))
-            .chain(self.sockets(matrices))
-            .collect()
+    pub fn stored(&self, matrices: &[Affine3A], morph_weights: &[f32]) -> Vec<Vec3A> {
+        let vertices =
+            self.vertices.iter().map(|point| point.stored_position(matrices, morph_weights));
+        vertices.chain(self.sockets(matrices)).collect()
+    }
+
+    /// The probes that morph.
+    pub fn morphed(&self, matrices: &[Affine3A], morph_weights: &[f32]) -> Vec<Morphed> {
+        let morphing =
+            self.vertices.iter().enumerate().filter(|(_, point)| !point.deltas.is_empty());
+        let morphed = |(probe, point): (usize, &&SkinPoint)| Morphed {
+            probe,
+            skin: point
+                .stored
+                .influences()
+                .map(|(bone, weight)| matrices[bone].matrix3 * weight)
+                .sum(),
+            offset: MorphDelta::sum(&point.deltas, morph_weights).into(),
+        };
+        morphing.map(morphed).collect()
     }
 
     fn sockets(&self, matrices: &[Affine3A]) -> impl Iterator<Item = Vec3A> {
@@ -89,9 +105,24 @@ impl<'a> Probes<'a> {
     }
 }
 
-pub(super) fn exact_position(point: &SkinPoint, matrices: &[Affine3A]) -> Vec3A {
-    let moved = |&(bone, weight): &(u16, f32)| {
-        matrices[usize::from(bone)].transform_point3a(point.position) * weight
-    };
-    point.influences.iter().map(moved).sum()
+/// Between frames both of these blend, so such a probe leaves the straight line.
+pub(super) struct Morphed {
+    pub probe: usize,
+    pub skin: Mat3A,
+    pub offset: Vec3A,
+}
+
+/// For each morph target, the point that it moves furthest.
+fn most_morphed(points: &[SkinPoint]) -> impl Iterator<Item = usize> {
+    let mut winners: BTreeMap<u32, (f32, usize)> = BTreeMap::new();
+    for (index, point) in points.iter().enumerate() {
+        for delta in &point.deltas {
+            let (length, winner) =
+                (delta.offsets()[0].length(), winners.entry(delta.morph).or_insert((0.0, index)));
+            if length > winner.0 {
+                *winner = (length, index);
+            }
+        }
+    }
+    winners.into_values().map(|(_, index)| index)
 }

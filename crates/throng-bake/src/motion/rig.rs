@@ -5,7 +5,6 @@ use glam::{DAffine3, DQuat, DVec4};
 use crate::bones::Bone;
 use crate::curve::Moment;
 use crate::source::{Clip, Node, Track, model_from_nodes};
-use crate::transform::Trs;
 
 /// The skeleton and what hangs on it.
 pub(crate) struct Rig<'a> {
@@ -13,6 +12,7 @@ pub(crate) struct Rig<'a> {
     /// Those of the bone texture, then those that only the source's weights use.
     pub bones: &'a [Bone],
     pub stored_bone_count: usize,
+    pub morph_count: usize,
     /// Whether each node is at or above a bone or socket.
     pub moves_something: Vec<bool>,
     /// Model units in one unit of the bone texture.
@@ -30,27 +30,21 @@ impl Rig<'_> {
             (own, tracks) =
                 tracks.split_at(tracks.iter().take_while(|track| track.node == node).count());
             if self.moves_something[node] {
-                self.local_pose(node, own, moment).to_affine()
+                self.nodes[node].posed(own, moment).to_affine()
             } else {
                 DAffine3::IDENTITY
             }
         })
     }
 
-    /// A node's transform under its own tracks.
-    pub(super) fn local_pose(&self, node: usize, tracks: &[Track], moment: Moment) -> Trs {
-        let mut pose = self.nodes[node].rest;
-        for Track { curve, .. } in tracks {
-            pose.set(curve.channel(), curve.sample(moment));
+    /// The weight of each morph target.
+    pub(super) fn morph_weights(&self, clip: &Clip, moment: Moment) -> Vec<f32> {
+        let mut weights = vec![0.0; self.morph_count];
+        for track in &clip.morph_tracks {
+            weights[track.morph] = track.curve.sample(moment).x as f32;
         }
-        pose
+        weights
     }
-}
-
-/// The tracks of one node.
-pub(super) fn tracks_of(clip: &Clip, node: usize) -> &[Track] {
-    let position = |node: usize| clip.tracks.partition_point(|track| track.node < node);
-    &clip.tracks[position(node)..position(node + 1)]
 }
 
 /// Whether any of these tracks changes during its clip.

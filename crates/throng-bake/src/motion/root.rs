@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use throng_asset::data::Channel;
 
-use super::rig::{Rig, any_moves, key_times, model_from_baked, tracks_of};
+use super::rig::{Rig, any_moves, key_times, model_from_baked};
 use super::tracks::Tolerances;
 use crate::curve::{Curve, Key, Moment, sorted_times};
 use crate::mesh::SkinPoint;
@@ -14,6 +14,11 @@ use crate::transform::Trs;
 
 /// Moving nodes at the top of the trunk that are tried as the root.
 const MOST_CANDIDATES: usize = 6;
+/// A body has tipped over once the height of its up axis is below this.
+const TIPPED_COSINE: f64 = 0.3;
+/// Level axes that are tried as the one it rolls about, and the most that one may then rise or fall.
+const ROLL_AXES: u8 = 36;
+const LEVEL_SINE: f64 = 0.7;
 
 /// The nodes that each carry most of the mesh, from the top down.
 pub(super) fn trunk(rig: &Rig<'_>, points: &[SkinPoint]) -> Vec<usize> {
@@ -35,7 +40,7 @@ pub(super) fn find(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, trunk: &[usiz
         return motion_of(rig, clip, wanted, node);
     }
     // Rigs put the travel on a root joint or on the hips. Take the highest that shows most of it.
-    let moving = trunk.iter().filter(|&&node| any_moves(tracks_of(clip, node)));
+    let moving = trunk.iter().filter(|&&node| any_moves(clip.tracks_of(node)));
     let mut candidates: Vec<Curve> =
         moving.take(MOST_CANDIDATES).map(|&node| motion_of(rig, clip, wanted, node)).collect();
     let reach = |curve: &Curve| {
@@ -52,13 +57,13 @@ pub(super) fn find(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, trunk: &[usiz
 fn motion_of(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, node: usize) -> Curve {
     let chain: Vec<usize> = self_and_ancestors(rig.nodes, node).collect();
     let place = |moment: Moment| {
-        let local = |&node: &usize| rig.local_pose(node, tracks_of(clip, node), moment).to_affine();
+        let local = |&node: &usize| rig.nodes[node].posed(clip.tracks_of(node), moment).to_affine();
         let pose = Trs::from_affine(
             chain.iter().map(local).fold(DAffine3::IDENTITY, |below, local| local * below),
         );
         (pose.translation, pose.rotation)
     };
-    let tracks = || chain.iter().flat_map(|&node| tracks_of(clip, node));
+    let tracks = || chain.iter().flat_map(|&node| clip.tracks_of(node));
     let keys = sorted_times(key_times(tracks()).chain([clip.start, clip.end]));
     // Points between the keys keep a fast turn from being mistaken for one the other way.
     let between = keys
@@ -67,15 +72,21 @@ fn motion_of(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, node: usize) -> Cur
     let jumps = sorted_times(tracks().flat_map(|track| track.curve.jumps()));
 
     let (start_position, start_rotation) = place(Moment::just_before(clip.start));
+    let times = sorted_times(between.chain(keys.iter().copied()));
+    let turns = times
+        .iter()
+        .filter(|_| wanted.turn)
+        .map(|&it| place(Moment::at(it)).1 * start_rotation.inverse());
+    let roll_axis = roll_axis(&Vec::from_iter(turns));
     let mut curve =
         Curve::new(Channel::Translation, Key { seconds: clip.start, value: DVec4::ZERO });
-    for seconds in sorted_times(between.chain(keys.iter().copied())) {
+    for seconds in times {
         let is_jump = jumps.binary_search_by(|jump| jump.total_cmp(&seconds)).is_ok();
         let before = (seconds > clip.start).then_some(Moment::just_before(seconds));
         for moment in before.into_iter().chain(is_jump.then_some(Moment::at(seconds))) {
             let (position, rotation) = place(moment);
             let yaw = if wanted.turn {
-                yaw_near(rotation * start_rotation.inverse(), curve.last().value.w)
+                yaw_near(rotation * start_rotation.inverse(), roll_axis, curve.last().value.w)
             } else {
                 0.0
             };
@@ -90,13 +101,31 @@ fn motion_of(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, node: usize) -> Cur
     curve
 }
 
-/// The twist of a rotation about +Y, in the turn nearest to `previous`.
-fn yaw_near(rotation: DQuat, previous: f64) -> f64 {
-    // Upside down, as in the middle of a roll, a body has no heading.
-    if rotation.y.hypot(rotation.w) < 0.3 {
-        return previous;
-    }
-    previous + (2.0 * rotation.y.atan2(rotation.w) - previous + PI).rem_euclid(TAU) - PI
+/// If a body tips far over about one level axis, as in a somersault or a cartwheel, that axis.
+fn roll_axis(turns: &[DQuat]) -> Option<DVec3> {
+    let tips_over = turns.iter().any(|turn| (*turn * DVec3::Y).y < TIPPED_COSINE);
+    let steepest =
+        |axis: DVec3| turns.iter().map(|turn| (*turn * axis).y.abs()).fold(0.0, f64::max);
+    let axes = (0..ROLL_AXES)
+        .map(|step| DQuat::from_rotation_y(PI * f64::from(step) / f64::from(ROLL_AXES)) * DVec3::X);
+    let (slope, axis) = axes
+        .filter(|_| tips_over)
+        .map(|axis| (steepest(axis), axis))
+        .min_by(|a, b| a.0.total_cmp(&b.0))?;
+    (slope < LEVEL_SINE).then_some(axis)
+}
+
+/// The heading that a rotation gives, in the turn nearest to `previous`.
+///
+/// It is the twist about +Y. That swings wildly as a body rolls over, so there it is the heading of the axis.
+fn yaw_near(rotation: DQuat, roll_axis: Option<DVec3>, previous: f64) -> f64 {
+    let yaw = match roll_axis {
+        Some(axis) => axis.cross(rotation * axis).y.atan2(axis.dot(rotation * axis)),
+        // Upside down, a body has no heading.
+        None if rotation.y.hypot(rotation.w) < 0.3 => previous,
+        None => 2.0 * rotation.y.atan2(rotation.w),
+    };
+    previous + (yaw - previous + PI).rem_euclid(TAU) - PI
 }
 
 /// The clip's tracks with `root` undone.
@@ -122,8 +151,8 @@ pub(super) fn tracks_without(
         if !rig.moves_something[index] || node.parent.is_some_and(|parent| !passes_on[parent]) {
             continue;
         }
-        let own = tracks_of(clip, index);
-        let scale = rig.local_pose(index, own, start).scale.abs();
+        let own = clip.tracks_of(index);
+        let scale = node.posed(own, start).scale.abs();
         // Under an uneven scale, a turn would become a shear.
         let is_even = scale.min_element() > (1.0 - 1e-5) * scale.max_element();
         passes_on[index] = is_even && !has_bone[index] && !any_moves(own);
@@ -135,7 +164,7 @@ pub(super) fn tracks_without(
         let pose = |moment: Moment| {
             let undo = (model_from_baked(root.sample(moment)) * model_from_parent).inverse()
                 * model_from_parent;
-            let local = rig.local_pose(index, own, moment);
+            let local = node.posed(own, moment);
             let rotation = (Trs::from_affine(undo).rotation * local.rotation).normalize();
             Trs { translation: undo.transform_point3(local.translation), rotation, ..local }
         };

@@ -3,7 +3,8 @@
 use glam::{Affine3A, DAffine3, DVec3, DVec4, Vec3, Vec3A};
 use throng_asset::data::BoneMatrix;
 
-use super::probes::{Probes, exact_position};
+use super::clusters::Clusters;
+use super::probes::{Morphed, Probes};
 use super::rig::{Rig, model_from_baked};
 use crate::curve::{Curve, Moment};
 use crate::error::{Checked, fail};
@@ -26,6 +27,7 @@ pub(super) struct Pose {
     pub root: DVec4,
     pub center: Vec3,
     pub matrices: Vec<BoneMatrix>,
+    pub morph_weights: Vec<f32>,
 }
 
 pub(super) struct Sample {
@@ -34,6 +36,7 @@ pub(super) struct Sample {
     pub exact: Vec<Vec3A>,
     /// The probes as a frame gives them, relative to the centre.
     pub stored: Vec<Vec3A>,
+    morphed: Vec<Morphed>,
     /// How far the source may bend away from straight lines to the samples on either side.
     pub slack: f32,
 }
@@ -45,7 +48,8 @@ impl Sampler<'_> {
         let near = self.probes.vertices.first().map_or(DVec3::ZERO, |point| {
             matrices[usize::from(point.stored.bones[0])].transform_point3(point.position.as_dvec3())
         });
-        let mut exact = self.probes.exact(&relative_to(near, &matrices));
+        let morph_weights = self.rig.morph_weights(self.clip, moment);
+        let mut exact = self.probes.exact(&relative_to(near, &matrices), &morph_weights);
         let [low, high] = box_of(&exact[..self.probes.vertices.len()]);
         let center = (near + low.midpoint(high).as_dvec3()).as_vec3();
         let shift = (near - center.as_dvec3()).as_vec3a();
@@ -65,15 +69,19 @@ impl Sampler<'_> {
             }
             rounded.push(matrix);
         }
-        let pose = Pose { moment, root, center, matrices: rounded };
-        let stored = self.probes.stored(&pose.center_from_bind(self.rig));
-        Ok(Sample { pose, exact, stored, slack: 0.0 })
+        let pose = Pose { moment, root, center, matrices: rounded, morph_weights };
+        let center_from_bind = pose.center_from_bind(self.rig);
+        let stored = self.probes.stored(&center_from_bind, &pose.morph_weights);
+        let morphed = self.probes.morphed(&center_from_bind, &pose.morph_weights);
+        Ok(Sample { pose, exact, stored, morphed, slack: 0.0 })
     }
 
-    /// The point that two blended frames put furthest from the source at a moment, and how far.
+    /// The point that two blended frames put furthest from the source at a moment, and how far, if
+    /// that is `least` or more.
     pub fn worst_point<'p>(
         &self,
-        points: &'p [SkinPoint],
+        clusters: &Clusters<'p>,
+        least: f32,
         [from, to]: [&Pose; 2],
         share: f64,
         moment: Moment,
@@ -96,11 +104,15 @@ impl Sampler<'_> {
             .zip(to.center_from_bind(self.rig))
             .map(blend)
             .collect();
-        let error = |point: &'p SkinPoint| {
-            (exact_position(point, &exact).distance_squared(point.stored_position(&stored)), point)
-        };
-        let (squared, point) = points.iter().map(error).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((squared.sqrt(), point))
+        let exact_weights = self.rig.morph_weights(self.clip, moment);
+        let ends = std::iter::zip(&from.morph_weights, &to.morph_weights);
+        let stored_weights =
+            Vec::from_iter(ends.map(|(from, to)| from + (to - from) * share as f32));
+        clusters.worst_point([&exact, &stored], least, |point| {
+            point
+                .exact_position(&exact, &exact_weights)
+                .distance(point.stored_position(&stored, &stored_weights))
+        })
     }
 
     pub fn bone_matrices(&self, moment: Moment) -> (DVec4, Vec<DAffine3>) {
@@ -134,7 +146,20 @@ impl Sample {
 
     /// How far the first `count` probes are from this one's when frames at two samples are blended.
     pub fn error(&self, ends: [&Self; 2], share: f64, count: usize) -> f32 {
-        self.distance(ends, share, ends.map(|end| &end.stored[..count]))
+        let straight = self.distance(ends, share, ends.map(|end| &end.stored[..count]));
+        let sags = std::iter::zip(&ends[0].morphed, &ends[1].morphed).map(|(from, to)| {
+            let [a, b] = ends.map(|end| end.stored[from.probe]);
+            let sag =
+                (to.skin - from.skin) * (to.offset - from.offset) * (share * (1.0 - share)) as f32;
+            let matrix = target_from_blend(
+                ends.map(|end| &end.pose),
+                share,
+                self.pose.root,
+                self.pose.center,
+            );
+            matrix.transform_point3a(a.lerp(b, share as f32) - sag).distance(self.exact[from.probe])
+        });
+        sags.fold(straight, f32::max)
     }
 
     /// How far any probe is from where it is in another sample.

@@ -1,20 +1,27 @@
 //! Loads what a recipe names, and applies it and the options to make a job.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 use throng_asset::Model;
-use throng_asset::data::MAX_LEVELS;
+use throng_asset::data::{MAX_LEVELS, MAX_MORPH_CONTROLS};
 
+use super::Recipe;
+use super::clip_files::Library;
 use super::table::Located;
-use super::{Recipe, find_name};
-use crate::import::{self, Files};
+use crate::import::{self, Files, Wanted};
 use crate::input::read_file;
-use crate::parts::{Layout, unique_names};
+use crate::parts::Layout;
 use crate::pipeline::Job;
-use crate::source::{ROOT_NODE, Socket, Source, model_from_nodes};
-use crate::transform::largest_scale;
-use crate::{BakeError, BakeErrorKind, BakeOptions, clip_library};
+use crate::source::{Morph, ROOT_NODE, Source};
+use crate::{BakeError, BakeErrorKind, BakeOptions};
+
+/// The files of a bake, as they were read.
+pub(crate) struct Inputs {
+    pub(super) source: Source,
+    pub(super) libraries: Vec<Library>,
+}
 
 impl Recipe {
     /// Reads the source and bakes it, with `warning` added to its own.
@@ -25,24 +32,53 @@ impl Recipe {
         job.run(&progress).map_err(|error| error.in_file(self.source_path()))
     }
 
-    /// Reads the source from its file.
-    pub fn import(&self, options: &BakeOptions) -> Result<Source, BakeError> {
+    /// Reads the source and the clip files.
+    pub fn import(&self, options: &BakeOptions) -> Result<Inputs, BakeError> {
         let path = self.source_path();
         let bytes = match &self.source {
             Some(source) => self.read(source)?,
-            None => read(path)?,
+            None => read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))?,
         };
-        import::model(&bytes, files_of(path, options)).map_err(|error| error.in_file(path))
+        self.inputs_with(&bytes, files_of(path, options), options)
     }
 
-    pub fn job(&self, mut source: Source, options: &BakeOptions) -> Result<Job, BakeError> {
+    /// The same, given the source's bytes.
+    pub fn inputs_with(
+        &self,
+        bytes: &[u8],
+        files: Files<'_>,
+        options: &BakeOptions,
+    ) -> Result<Inputs, BakeError> {
+        let libraries = self.libraries(options);
+        let mut lent = libraries.iter().flatten().flat_map(|library| &library.source.clips);
+        let needs_morphs =
+            !self.settable_morphs.is_empty() || lent.any(|it| !it.morph_tracks.is_empty());
+        let wanted = if needs_morphs { Wanted::ModelWithAllMorphs } else { Wanted::Model };
+        let source = import::read(bytes, files, wanted)
+            .map_err(|error| error.in_file(self.source_path()))?;
+        Ok(Inputs { source, libraries: libraries? })
+    }
+
+    pub fn job(
+        &self,
+        Inputs { mut source, libraries }: Inputs,
+        options: &BakeOptions,
+    ) -> Result<Job, BakeError> {
         options.check().map_err(|error| error.in_file(&self.path))?;
         let root = &mut source.nodes[ROOT_NODE].rest;
         root.scale = DVec3::splat(self.scale);
-        root.rotation = DQuat::from_rotation_y(-self.facing_degrees.to_radians());
-
-        let recipe_clip_count = self.add_clip_files(&mut source, options)?;
-        source.clips = self.edit_clips(&source, recipe_clip_count, options)?;
+        root.rotation = DQuat::from_rotation_y(-self.facing_degrees.unwrap_or(0.0).to_radians());
+        if source.faces_back && self.facing_degrees.is_none() {
+            source.warnings.push("it is a VRM 0 avatar, which faces -Z; to turn it to +Z, set `facing = \"-z\"` in a recipe".into());
+        }
+        let recipe_clip_count =
+            self.add_clips(&mut source, &Vec::from_iter(&libraries), options)?;
+        let origins = self.clip_origins(&source.clips, recipe_clip_count)?;
+        source.clips = self.edit_clips(&source.clips, &source.nodes, &origins, options)?;
+        self.mirror_clips(&mut source, &origins)?;
+        for material in &mut source.materials {
+            material.uses_vertex_colors &= self.uses_vertex_colors;
+        }
         for entry in &self.materials {
             self.override_material(entry, &mut source)?;
         }
@@ -54,6 +90,7 @@ impl Recipe {
             layout: self.layout(&source)?,
             sockets: self.sockets(&source, options)?,
             masks: self.masks(&source.nodes)?,
+            morph_controls: self.morph_controls(&source)?,
             turnable_nodes: self.nodes_named(&self.turnable, &source.nodes)?,
             source,
             max_error: options
@@ -67,41 +104,30 @@ impl Recipe {
     }
 
     pub(super) fn read(&self, path: &Located<PathBuf>) -> Result<Vec<u8>, BakeError> {
-        read_file(&path.value).map_err(|error| {
-            let cause =
-                std::io::Error::new(error.kind(), format!("cannot read {:?}: {error}", path.value));
-            BakeErrorKind::Io(cause).in_file(&self.path).at_line(Some(path.line))
-        })
+        read_file(&path.value).map_err(|error| self.unreadable(path, &error))
     }
 
-    /// Adds the recipe's clip files and then the options'. Returns the count of clips between them.
-    pub(super) fn add_clip_files(
-        &self,
-        source: &mut Source,
-        options: &BakeOptions,
-    ) -> Result<usize, BakeError> {
-        let add = |source: &mut Source, path: &Path, bytes: Vec<u8>| {
-            let label = format!("{:?}", path.file_name().unwrap_or_default());
-            import::clips(&bytes, files_of(path, options))
-                .and_then(|library| clip_library::add_clips(source, library, &label))
-                .map_err(|error| error.in_file(path))
-        };
-        for path in &self.clip_files {
-            add(source, &path.value, self.read(path)?)?;
-        }
-        let count = source.clips.len();
-        for path in self.unlisted_clip_files(options) {
-            add(source, path, read(path)?)?;
-        }
-        Ok(count)
+    pub(super) fn unreadable(&self, path: &Located<PathBuf>, error: &io::Error) -> BakeError {
+        let cause = io::Error::new(error.kind(), format!("cannot read {:?}: {error}", path.value));
+        BakeErrorKind::Io(cause).in_file(&self.path).at_line(Some(path.line))
     }
 
-    /// The command that wrote a starter recipe may well be run again beside it.
-    pub(super) fn unlisted_clip_files<'a>(&self, options: &'a BakeOptions) -> Vec<&'a PathBuf> {
-        let listed: Vec<_> =
-            self.clip_files.iter().filter_map(|path| path.value.canonicalize().ok()).collect();
-        let is_listed = |path: &Path| path.canonicalize().is_ok_and(|path| listed.contains(&path));
-        options.clip_files.iter().filter(|path| !is_listed(path)).collect()
+    pub(super) fn morph_controls(&self, source: &Source) -> Result<Vec<String>, BakeError> {
+        let (known, mut names) =
+            (Vec::from_iter(source.morphs.iter().map(Morph::label)), Vec::new());
+        for wanted in &self.settable_morphs {
+            self.find("morph target", wanted, known.iter().map(String::as_str))?;
+            if !names.contains(&wanted.value) {
+                names.push(wanted.value.clone());
+            }
+            if names.len() > MAX_MORPH_CONTROLS {
+                return Err(self.error(
+                    wanted.line,
+                    format!("a game can set at most {MAX_MORPH_CONTROLS} morphs of a model"),
+                ));
+            }
+        }
+        Ok(names)
     }
 
     pub(super) fn layout(&self, source: &Source) -> Result<Layout, BakeError> {
@@ -131,62 +157,6 @@ impl Recipe {
         }
         Ok(layout)
     }
-
-    /// Nodes with the prefix, then the recipe's sockets, then the options'.
-    pub(super) fn sockets(
-        &self,
-        source: &Source,
-        options: &BakeOptions,
-    ) -> Result<Vec<Socket>, BakeError> {
-        let nodes = &source.nodes;
-        let names = nodes.iter().map(|node| node.name.as_str());
-        let plain =
-            |name: String, node: usize| Socket { name, node, node_from_socket: DAffine3::IDENTITY };
-        let prefix = &self.socket_prefix;
-        let prefixed = (0..nodes.len()).filter(|&node| {
-            !prefix.is_empty() && nodes[node].in_scene && nodes[node].name.starts_with(prefix)
-        });
-        let unique = unique_names(prefixed.clone().map(|node| nodes[node].name.clone()));
-        let mut sockets: Vec<Socket> =
-            unique.into_iter().zip(prefixed).map(|(name, node)| plain(name, node)).collect();
-
-        let rest = model_from_nodes(nodes, |node| nodes[node].rest.to_affine());
-        let mut listed = Vec::new();
-        for entry in &self.sockets {
-            let node = self.find("node", &entry.node, names.clone())?;
-            let name = entry.name.as_ref().unwrap_or(&entry.node.value);
-            if name.is_empty() || listed.contains(&name) {
-                let cause = format!(
-                    "each socket needs a `name` of its own, and {name:?} is taken or empty"
-                );
-                return Err(self.error(entry.node.line, cause));
-            }
-            listed.push(name);
-            // An armature's own units are often a hundredth of the model's, and nobody sees them.
-            let node_scale = Some(largest_scale(rest[node].matrix3)).filter(|&scale| scale > 0.0);
-            let mut node_from_socket = entry.node_from_socket;
-            node_from_socket.translation /= node_scale.unwrap_or(self.scale);
-            let socket = Socket { name: name.clone(), node, node_from_socket };
-            match sockets.iter_mut().find(|other| other.name == *name) {
-                Some(prefixed) => *prefixed = socket,
-                None => sockets.push(socket),
-            }
-        }
-        for name in &options.sockets {
-            if sockets.iter().all(|socket| socket.name != *name) {
-                let node = find_name("node", name, names.clone()).map_err(|unknown| {
-                    BakeErrorKind::Setting(format!("for a socket, {unknown}"))
-                        .in_file(self.source_path())
-                })?;
-                sockets.push(plain(name.clone(), node));
-            }
-        }
-        Ok(sockets)
-    }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, BakeError> {
-    read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))
 }
 
 pub(super) fn files_of<'a>(source_path: &'a Path, options: &BakeOptions) -> Files<'a> {

@@ -18,7 +18,7 @@ const MAP_KEYS: [&str; Map::ALL.len()] = [
     "emissive_texture",
     "occlusion_texture",
 ];
-const OTHER_KEYS: [&str; 15] = [
+const OTHER_KEYS: [&str; 16] = [
     "name",
     "color",
     "filter",
@@ -34,6 +34,7 @@ const OTHER_KEYS: [&str; 15] = [
     "alpha",
     "alpha_cutoff",
     "double_sided",
+    "vertex_colors",
 ];
 
 pub(super) struct MaterialEntry {
@@ -53,6 +54,7 @@ pub(super) struct MaterialEntry {
     unlit: Option<bool>,
     alpha_mode: Option<AlphaMode>,
     double_sided: Option<bool>,
+    uses_vertex_colors: Option<bool>,
 }
 
 impl MaterialEntry {
@@ -90,6 +92,7 @@ impl MaterialEntry {
             emissive_strength: table.optional("emissive_strength", strength)?,
             unlit: table.optional("unlit", Value::flag)?,
             alpha_mode: alpha_mode(&table)?,
+            uses_vertex_colors: table.optional("vertex_colors", Value::flag)?,
             double_sided: table.optional("double_sided", Value::flag)?,
         })
     }
@@ -102,6 +105,8 @@ impl MaterialEntry {
     fn set_factors(&self, material: &mut Material) {
         material.color = self.color.unwrap_or(material.color);
         material.team_weight = self.team_weight.unwrap_or(material.team_weight);
+        material.uses_vertex_colors =
+            self.uses_vertex_colors.unwrap_or(material.uses_vertex_colors);
         let data = &mut material.data;
         data.metallic = self.metallic.unwrap_or(data.metallic);
         data.roughness = self.roughness.unwrap_or(data.roughness);

@@ -1,6 +1,7 @@
 //! The recipe: a TOML file that says how to bake a source. `docs/recipe.md` describes it.
 
 mod apply;
+mod clip_files;
 mod clips;
 mod editor;
 mod event;
@@ -8,27 +9,31 @@ mod inputs;
 mod masks;
 mod materials;
 mod parse;
+mod sockets;
 mod starter;
 mod table;
 mod text;
 
 use std::path::{Path, PathBuf};
 
-use glam::DAffine3;
 use throng_asset::UnknownName;
 use throng_asset::data::EventData;
 
+pub use clip_files::ClipFile;
 pub use editor::RecipeEditor;
 pub use event::RecipeEvent;
 pub use inputs::input_files;
+pub use sockets::SocketOffset;
 pub use starter::starter_recipe;
 
 use crate::input::{decode_text, read_up_to};
 use crate::levels::LevelSettings;
 use crate::limits::MAX_RECIPE_BYTES;
-use crate::{BakeError, BakeErrorKind};
+use crate::{BakeError, BakeErrorKind, Retarget};
+use clip_files::PairEntry;
 use masks::MaskEntry;
 use materials::MaterialEntry;
+use sockets::SocketEntry;
 use table::Located;
 
 pub(crate) struct Recipe {
@@ -36,11 +41,16 @@ pub(crate) struct Recipe {
     path: PathBuf,
     source: Option<Located<PathBuf>>,
     clip_files: Vec<Located<PathBuf>>,
+    retarget: Retarget,
+    joint_pairs: Vec<PairEntry>,
+    names_clips_after_files: bool,
     max_error: Option<f32>,
     fps: Option<f32>,
     scale: f64,
     /// Where the source faces: about +Y, from +Z.
-    facing_degrees: f64,
+    facing_degrees: Option<f64>,
+    uses_vertex_colors: bool,
+    settable_morphs: Vec<Located<String>>,
     texture_side: Option<u32>,
     leave_out: Vec<Located<String>>,
     socket_prefix: String,
@@ -62,6 +72,8 @@ struct ClipEntry {
     looping: Option<bool>,
     fps: Option<f32>,
     root_motion: Option<RootMotionEntry>,
+    ground_speed: Option<f32>,
+    mirror: bool,
     events: Vec<Located<EventData>>,
     /// Whether to keep the events in the animation's extras.
     source_events: bool,
@@ -79,13 +91,6 @@ struct RootMotionEntry {
     turn: bool,
 }
 
-struct SocketEntry {
-    node: Located<String>,
-    name: Option<String>,
-    /// Its translation is in model units.
-    node_from_socket: DAffine3,
-}
-
 struct LevelsEntry {
     settings: LevelSettings,
     /// Whether to keep the source's own coarser meshes.
@@ -100,10 +105,15 @@ impl Recipe {
             path: source_path.into(),
             source: None,
             clip_files: Vec::new(),
+            retarget: Retarget::Auto,
+            joint_pairs: Vec::new(),
+            names_clips_after_files: false,
             max_error: None,
             fps: None,
             scale: 1.0,
-            facing_degrees: 0.0,
+            facing_degrees: None,
+            uses_vertex_colors: true,
+            settable_morphs: Vec::new(),
             texture_side: None,
             leave_out: Vec::new(),
             socket_prefix: "AP_".into(),
@@ -129,7 +139,7 @@ impl Recipe {
         }
     }
 
-    /// The glTF file that it bakes.
+    /// The model that it bakes.
     pub fn source_path(&self) -> &Path {
         self.source.as_ref().map_or(&self.path, |source| &source.value)
     }

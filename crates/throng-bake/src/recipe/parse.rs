@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use throng_asset::data::{EventData, MAX_LEVELS};
 
 use super::table::{File, Located, Parsed, TOP_KEYS, Value};
 use super::{
-    ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, Recipe, RootMotionEntry, SocketEntry,
+    ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, PairEntry, Recipe, RootMotionEntry,
+    SocketEntry,
 };
+use crate::Retarget;
 use crate::levels::LevelSettings;
 use crate::limits::TEXTURE_SIDES;
 use crate::options::{check_fps, check_max_error};
@@ -22,10 +23,19 @@ pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
     Ok(Recipe {
         source: Some(table.required("source", |value| value.file_path(folder))?),
         clip_files: table.list("clips_from", |value| value.file_path(folder))?,
+        retarget: table
+            .optional("retarget", |value| value.choice(&Retarget::WORDS))?
+            .unwrap_or_default(),
+        joint_pairs: table.optional("joint_pairs", PairEntry::parse_all)?.unwrap_or_default(),
+        names_clips_after_files: table
+            .optional("name_clips_after_files", Value::flag)?
+            .unwrap_or(false),
+        uses_vertex_colors: table.optional("vertex_colors", Value::flag)?.unwrap_or(true),
+        settable_morphs: table.list("settable_morphs", Value::name)?,
         max_error: table.optional("max_error", |value| value.checked_number(check_max_error))?,
         fps: table.optional("fps", |value| value.checked_number(check_fps))?,
         scale: table.optional("scale", positive)?.unwrap_or(default.scale),
-        facing_degrees: table.optional("facing", facing)?.unwrap_or(default.facing_degrees),
+        facing_degrees: table.optional("facing", facing)?,
         texture_side: table.optional("texture_size", texture_side)?,
         leave_out: table.list("leave_out", Value::name)?,
         socket_prefix: table
@@ -33,7 +43,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
             .unwrap_or(default.socket_prefix),
         only_listed_clips: table.optional("only_listed_clips", Value::flag)?.unwrap_or(false),
         clips: table.list("clip", clip)?,
-        sockets: table.list("socket", socket)?,
+        sockets: table.list("socket", SocketEntry::parse)?,
         masks: table.list("mask", MaskEntry::parse)?,
         turnable: table.list("turnable", Value::name)?,
         materials: table.list("material", |value| MaterialEntry::parse(value, folder))?,
@@ -60,7 +70,7 @@ pub(super) fn source_of(path: &Path, text: &str) -> Option<PathBuf> {
     })
 }
 
-fn positive(value: Value<'_>) -> Parsed<f64> {
+pub(super) fn positive(value: Value<'_>) -> Parsed<f64> {
     value.number_where("a number above 0", |x| x as f32 > 0.0)
 }
 
@@ -89,6 +99,8 @@ fn clip(value: Value<'_>) -> Parsed<ClipEntry> {
         "loop",
         "fps",
         "root_motion",
+        "ground_speed",
+        "mirror",
         "events",
         "source_events",
     ])?;
@@ -104,6 +116,14 @@ fn clip(value: Value<'_>) -> Parsed<ClipEntry> {
     })?;
     let by_name =
         name.clone().map(|name| Located { value: ClipKey::Name(name.value), line: name.line });
+    let speed = |value: Value<'_>| value.number_where("a speed from 0 up", |x| x >= 0.0);
+    let ground_speed = table.optional("ground_speed", speed)?.map(|speed| speed.abs() as f32);
+    let root_motion = table.optional("root_motion", root_motion)?.flatten();
+    if ground_speed.and(root_motion.as_ref()).is_some() {
+        return Err(
+            table.error("has `root_motion`, which gives it its speed, and a `ground_speed` too")
+        );
+    }
     Ok(ClipEntry {
         from: from.or(by_name).ok_or_else(|| table.error("needs `name` or `from`"))?,
         name: name.map(|name| name.value),
@@ -112,7 +132,9 @@ fn clip(value: Value<'_>) -> Parsed<ClipEntry> {
         end: table.optional("end", seconds)?,
         looping: table.optional("loop", Value::flag)?,
         fps: table.optional("fps", |value| value.checked_number(check_fps))?,
-        root_motion: table.optional("root_motion", root_motion)?.flatten(),
+        root_motion,
+        ground_speed,
+        mirror: table.optional("mirror", Value::flag)?.unwrap_or(false),
         events: table.list("events", event)?,
         source_events: table.optional("source_events", Value::flag)?.unwrap_or(true),
     })
@@ -144,32 +166,6 @@ fn event(value: Value<'_>) -> Parsed<Located<EventData>> {
         string: table.optional("string", Value::string)?.unwrap_or_default(),
     };
     Ok(Located { value: event, line: time.line })
-}
-
-fn socket(value: Value<'_>) -> Parsed<SocketEntry> {
-    if value.is_string() {
-        return Ok(SocketEntry {
-            node: value.name()?,
-            name: None,
-            node_from_socket: DAffine3::IDENTITY,
-        });
-    }
-    let table = value.table(&["node", "name", "translation", "rotation", "scale"])?;
-    let name = table.optional("name", Value::name)?;
-    let degrees = table.optional("rotation", Value::vector)?.unwrap_or(DVec3::ZERO);
-    let [x, y, z] = degrees.to_array().map(f64::to_radians);
-    Ok(SocketEntry {
-        node: table
-            .optional("node", Value::name)?
-            .or(name.clone())
-            .ok_or_else(|| table.error("needs `node`"))?,
-        name: name.map(|name| name.value),
-        node_from_socket: DAffine3::from_scale_rotation_translation(
-            DVec3::splat(table.optional("scale", positive)?.unwrap_or(1.0)),
-            DQuat::from_euler(EulerRot::ZYX, z, y, x),
-            table.optional("translation", Value::vector)?.unwrap_or(DVec3::ZERO),
-        ),
-    })
 }
 
 fn levels(value: Value<'_>) -> Parsed<LevelsEntry> {

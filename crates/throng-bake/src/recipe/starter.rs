@@ -1,32 +1,37 @@
 //! Writes a commented recipe that changes nothing, for a user to edit.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use throng_asset::data::{AlphaMode, ClipData, MaterialData, Metadata};
+use throng_asset::data::{AlphaMode, ClipData, MAX_MORPH_CONTROLS, MaterialData, Metadata};
 
+use super::clip_files::resolved;
 use super::{Recipe, is_recipe};
+use crate::source::{Morph, Source};
 use crate::{BakeError, BakeErrorKind, BakeOptions};
 
-/// A commented recipe for a `.glb` or `.gltf` file, to be saved in the same folder.
+/// A commented recipe for a `.glb`, `.gltf` or `.fbx` file, to be saved in the same folder.
 ///
 /// It lists the source's clips, parts and materials, and holds the options. Unedited, it bakes the
-/// same model as the source does with those options. A recipe that is already there is not read.
+/// same model as the source does with those options, but turns a VRM 0 avatar to face +Z.
+/// A recipe that is already there is not read.
 pub fn starter_recipe(
     source_path: impl AsRef<Path>,
     options: &BakeOptions,
 ) -> Result<String, BakeError> {
     let path = source_path.as_ref();
     if is_recipe(path) {
-        let cause = "it is a recipe already; a starter is written from a .glb or .gltf file";
+        let cause = "it is a recipe already; a starter is written from a .glb, .gltf or .fbx file";
         return Err(BakeErrorKind::Setting(cause.into()).in_file(path));
     }
     let (recipe, progress) = (Recipe::plain(path), options.start_progress());
-    let job = recipe.job(recipe.import(options)?, options)?;
+    let inputs = recipe.import(options)?;
+    let (general, morphs) = (general(&recipe, &inputs.source, options)?, morphs(&inputs.source));
+    let job = recipe.job(inputs, options)?;
     let artist_levels = job.layout.levels.len();
     let meta = job.bake_source_levels(&progress).map_err(|error| error.in_file(path))?.0.meta;
 
-    let mut sections =
-        vec![general(&recipe, options)?, parts(&meta), levels(&recipe, artist_levels)];
+    let mut sections = vec![general + &morphs, parts(&meta), levels(&recipe, artist_levels)];
     sections.push(sockets(&meta, options));
     sections.push(masks(&meta));
     sections.extend(materials(&meta));
@@ -42,12 +47,14 @@ const CLIP_HELP: &str = r#"# Clips. Each [[clip]] may also have:
 #   end = 1.5
 #   skip = true              leaves it out.
 #   fps = 30
+#   mirror = true            swaps left and right.
+#   ground_speed = 1.4       of a clip that walks on the spot, in place of the measured one.
 #   root_motion = true       takes its horizontal travel out and hands it to the game.
 #   root_motion = { turn = true, vertical = true, node = "Hips" }
 #   events = [{ name = "footstep", time = 0.25, int = 0, float = 1.0, string = "left" }]
 "#;
 
-fn general(recipe: &Recipe, options: &BakeOptions) -> Result<String, BakeError> {
+fn general(recipe: &Recipe, source: &Source, options: &BakeOptions) -> Result<String, BakeError> {
     let path = recipe.source_path();
     let clip_files = options.clip_files.iter().map(|file| Ok(quoted(&written_path(file, path)?)));
     let clip_files = clip_files.collect::<Result<Vec<_>, BakeError>>()?.join(", ");
@@ -60,8 +67,13 @@ fn general(recipe: &Recipe, options: &BakeOptions) -> Result<String, BakeError> 
         r#"# A Throng recipe. Paths are relative to this file. Uncomment a line to change a setting.
 source = {source}
 
-# More clips, from files whose nodes have the same names.
+# More clips, from files, folders or patterns such as "clips/*.fbx".
 {clips_from}
+{name_clips_after_files}
+# Whether those are fitted to this skeleton: "auto", "always" or "never".
+{retarget}
+# Joints that the bake has paired wrongly or not at all: this model's, and the one that it follows.
+# joint_pairs = {{ head = "mixamorig:Head" }}
 # Bake only the clips listed below, in their order here.
 # only_listed_clips = true
 
@@ -72,7 +84,8 @@ source = {source}
 
 # scale = 1.0
 # Where the source faces: "+z", "-z", "+x", "-x" or degrees about +Y. It is turned to face +Z.
-# facing = "+z"
+{facing}
+# vertex_colors = true
 # Larger textures are scaled down to this side.
 {texture_size}
 # Nodes whose names start with this become sockets.
@@ -86,6 +99,17 @@ source = {source}
             (!clip_files.is_empty()).then(|| format!("[{clip_files}]")),
             r#"["more-clips.glb"]"#.into()
         ),
+        name_clips_after_files = setting(
+            "name_clips_after_files",
+            options.names_clips_after_files.then(|| "true".into()),
+            "true".into()
+        ),
+        retarget = setting(
+            "retarget",
+            options.retarget.map(|when| quoted(&when.to_string())),
+            quoted("auto")
+        ),
+        facing = setting("facing", source.faces_back.then(|| quoted("-z")), quoted("+z")),
         max_error = setting(
             "max_error",
             options.max_error.map(number),
@@ -99,6 +123,17 @@ source = {source}
         ),
         prefix = quoted(&recipe.socket_prefix),
     ))
+}
+
+fn morphs(source: &Source) -> String {
+    let names = BTreeSet::from_iter(source.morphs.iter().map(Morph::label));
+    if names.is_empty() {
+        return String::new();
+    }
+    let names: String = names.iter().map(|name| format!("    # {},\n", quoted(name))).collect();
+    format!(
+        "\n# Morph targets that the game sets for each unit: up to {MAX_MORPH_CONTROLS}.\nsettable_morphs = [\n{names}]\n"
+    )
 }
 
 fn parts(meta: &Metadata) -> String {
@@ -132,7 +167,8 @@ fn sockets(meta: &Metadata, options: &BakeOptions) -> String {
     text += &format!(
         "# [[socket]]\n# node = {}\n# name = \"weapon\"\n\
          # translation = [0.0, 0.0, 0.0]  # along the node's axes, in the baked model's units\n\
-         # rotation = [0.0, 0.0, 0.0]  # degrees about X, then Y, then Z\n",
+         # rotation = [0.0, 0.0, 0.0]  # degrees about X, then Y, then Z\n\
+         # axes = \"model\"  # upright and facing forward at rest, in place of the node's axes\n",
         example_joint(meta)
     );
     for socket in &meta.sockets {
@@ -232,13 +268,14 @@ fn quoted(text: &str) -> String {
 pub(super) fn written_path(file: &Path, neighbor: &Path) -> Result<String, BakeError> {
     let relative =
         relative_path(file, neighbor).map_err(|error| BakeErrorKind::Io(error).in_file(file))?;
-    Ok(relative.to_string_lossy().replace('\\', "/"))
+    let written = relative.to_string_lossy().replace('\\', "/");
+    Ok(if written.is_empty() { ".".into() } else { written })
 }
 
 /// The way to `file` from the folder that holds `neighbor`.
 fn relative_path(file: &Path, neighbor: &Path) -> std::io::Result<PathBuf> {
     let folder = neighbor.parent().unwrap_or(Path::new("")).join(".").canonicalize()?;
-    let file = file.canonicalize()?;
+    let file = resolved(file)?;
     let found = folder
         .ancestors()
         .enumerate()

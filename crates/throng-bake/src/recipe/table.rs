@@ -11,9 +11,14 @@ use crate::error::Checked;
 use crate::{BakeError, BakeErrorKind};
 
 /// The keys of the top level, which are easily written under a heading by mistake.
-pub(super) const TOP_KEYS: [&str; 16] = [
+pub(super) const TOP_KEYS: [&str; 21] = [
     "source",
     "clips_from",
+    "retarget",
+    "joint_pairs",
+    "name_clips_after_files",
+    "vertex_colors",
+    "settable_morphs",
     "max_error",
     "fps",
     "scale",

@@ -5,36 +5,53 @@
 
 use std::ops::Range;
 
-use toml_edit::{Array, Document, DocumentMut, Item, RawString, Table, TableLike, Value};
+use toml_edit::{
+    Array, Document, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value,
+};
 
-/// A key at the top level, or in one `[[clip]]` entry.
+/// A key at the top level, in one of its tables, or in one entry of a list of tables.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
-    clip: Option<usize>,
+    within: Option<(&'a str, usize)>,
     key: &'a str,
 }
 
 impl<'a> Place<'a> {
     pub fn top(key: &'a str) -> Self {
-        Self { clip: None, key }
+        Self { within: None, key }
     }
 
     pub fn in_clip(entry: usize, key: &'a str) -> Self {
-        Self { clip: Some(entry), key }
+        Self::in_list("clip", entry, key)
+    }
+
+    /// A table counts as a list of one.
+    pub fn in_list(list: &'a str, entry: usize, key: &'a str) -> Self {
+        Self { within: Some((list, entry)), key }
     }
 
     fn get(self, root: &Item) -> Option<&Item> {
-        let parent = match self.clip {
-            Some(entry) => root.get("clip").map(|clips| clips.get(entry).unwrap_or(clips))?,
+        let parent = match self.within {
+            Some((list, entry)) => {
+                Self::top(list).get(root).map(|list| list.get(entry).unwrap_or(list))?
+            }
             None => root,
         };
         parent.get(spelling(parent.as_table_like()?, self.key))
     }
 
     fn parent_mut(self, root: &mut Item) -> Option<&mut dyn TableLike> {
-        let Some(entry) = self.clip else { return root.as_table_like_mut() };
-        let clips = root.get_mut("clip")?;
-        if clips.is_table_like() { clips } else { clips.get_mut(entry)? }.as_table_like_mut()
+        let Some((list, entry)) = self.within else { return root.as_table_like_mut() };
+        let key = spelling(root.as_table_like()?, list);
+        let list = root.as_table_like_mut()?.entry(&key).or_insert(Item::Table(Table::new()));
+        let entry = if list.is_table_like() { list } else { list.get_mut(entry)? };
+        // A socket may be written as its node's name alone.
+        if let Some(name) = entry.as_value().filter(|value| value.is_str()) {
+            let mut table = InlineTable::from_iter([("node", name.as_str()?)]);
+            *table.decor_mut() = name.decor().clone();
+            *entry = Value::from(table).into();
+        }
+        entry.as_table_like_mut()
     }
 }
 
@@ -53,7 +70,7 @@ pub(super) fn set(text: &str, place: Place<'_>, value: Value) -> Option<String> 
     let document = Document::parse(text).ok()?;
     let text = match place.get(document.as_item()) {
         Some(Item::Table(table)) => without_table(text, table)?,
-        None if place.clip.is_none() => below_example(text, place.key).unwrap_or(text.into()),
+        None if place.within.is_none() => below_example(text, place.key).unwrap_or(text.into()),
         _ => text.into(),
     };
     edited(&text, place, |table, key| {
@@ -81,7 +98,7 @@ pub(super) fn unset(text: &str, key: &str) -> Option<String> {
 pub(super) fn push(text: &str, place: Place<'_>, value: Value) -> Option<String> {
     let text = with_brackets(text, place)?;
     let is_array = place.get(Document::parse(&text).ok()?.as_item()).is_some_and(Item::is_array);
-    if let (Value::InlineTable(fields), None, false) = (&value, place.clip, is_array) {
+    if let (Value::InlineTable(fields), None, false) = (&value, place.within, is_array) {
         return Some(format!(
             "{}\n\n[[{}]]\n{}",
             text.trim_end(),
@@ -91,7 +108,11 @@ pub(super) fn push(text: &str, place: Place<'_>, value: Value) -> Option<String>
     }
     edited(&text, place, |table, key| {
         let mut empty = Array::new();
-        empty.set_trailing(if value.is_inline_table() && place.clip.is_some() { "\n" } else { "" });
+        empty.set_trailing(if value.is_inline_table() && place.within.is_some() {
+            "\n"
+        } else {
+            ""
+        });
         match table.entry(key).or_insert(Value::from(empty).into()) {
             Item::ArrayOfTables(tables) => {
                 tables.push(value.as_inline_table()?.clone().into_table())
@@ -131,7 +152,7 @@ fn edited(
 }
 
 /// Writes a list of one, which a recipe may give as its item, as a list.
-fn with_brackets(text: &str, place: Place<'_>) -> Option<String> {
+pub(super) fn with_brackets(text: &str, place: Place<'_>) -> Option<String> {
     edited(text, place, |table, key| {
         let Some(item) = table.get_mut(key) else { return Some(()) };
         *item = match std::mem::take(item) {

@@ -76,7 +76,7 @@ fn impossible_numbers_are_named() {
 
 #[test]
 fn other_formats_say_how_to_convert_them() {
-    for bytes in [&b"Kaydara FBX Binary  \0"[..], b"BLENDER-v402", b"v 0 0 0\n"] {
+    for bytes in [&b"BLENDER-v402"[..], b"v 0 0 0\n"] {
         assert_says(
             bake_bytes("model", bytes, &BakeOptions::new()).unwrap_err(),
             &["Export > glTF 2.0"],

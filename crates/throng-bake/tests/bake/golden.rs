@@ -34,8 +34,7 @@ struct Clip {
 struct Shape {
     #[serde(default)]
     time: f32,
-    #[serde(default)]
-    morph_offset: f32,
+
     aabb: Aabb,
     points: Vec<Vec3>,
 }
@@ -89,9 +88,9 @@ fn check(golden: &Golden, models: &Path) {
         "{name:?}"
     );
 
-    // The error that the bake reports must hold too. Positions have six digits, and offsets three.
+    // The error that the bake reports must hold too. Positions have six digits.
     let check_shape = |pose: Pose<'_>, shape: &Shape, reported: f32| {
-        let error = (distance(pose, shape) - 1.005 * shape.morph_offset) / diagonal;
+        let error = distance(pose, shape) / diagonal;
         let allowed = (reported + 5e-5).min(BakeOptions::DEFAULT_MAX_ERROR);
         assert!(
             error <= allowed,

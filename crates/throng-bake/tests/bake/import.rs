@@ -196,11 +196,9 @@ fn what_is_not_baked_is_named_once() {
     let lines =
         gltf.push("meshes", json!({"primitives": [{"attributes": {"POSITION": 0}, "mode": 1}]}));
     gltf.node(None, json!({"name": "whip", "mesh": lines}));
-    gltf.primitive()["targets"] = json!([{"POSITION": 0}]);
-    gltf.key(0, BODY, "weights", &[(0.0, [0.0]), (1.0, [1.0])]);
     let model = gltf.bake();
-    assert_eq!(model.warnings().len(), 3);
-    assert_warns(&model, &["KHR_lights_punctual", "\"whip\"", "morph targets", "\"wave\""]);
+    assert_eq!(model.warnings().len(), 2);
+    assert_warns(&model, &["KHR_lights_punctual", "\"whip\""]);
 }
 
 #[test]

@@ -37,6 +37,16 @@ proptest! {
     }
 
     #[test]
+    #[cfg(feature = "fbx")]
+    fn a_changed_fbx_file_is_baked_or_named_in_an_error(changes in changes()) {
+        let folder = Folder::new();
+        let source = folder.write("flag.fbx", changed(crate::fbx::FLAG.into(), &changes));
+        if let Err(error) = starter_recipe(source, &BakeOptions::new()) {
+            assert_says(error, &["flag.fbx"]);
+        }
+    }
+
+    #[test]
     fn a_changed_recipe_is_baked_or_named_in_an_error(changes in changes()) {
         let folder = Folder::new();
         folder.write("figure.glb", dressed().glb());

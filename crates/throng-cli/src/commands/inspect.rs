@@ -53,6 +53,7 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         format!("parts: {}", list(model.parts())),
         format!("sockets: {}", list(model.sockets())),
         format!("masks: {}", list(model.masks())),
+        format!("settable morphs: {}", list(model.settable_morphs())),
         String::new(),
     ];
     lines.extend(size_table(file.sizes, model.sizes(), &on_gpu));
@@ -69,6 +70,8 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         model.warnings().filter(|_| list_warnings).map(|warning| format!("warning: {warning}")),
     );
 
+    lines.extend(model.notes().filter(|_| list_warnings).map(|note| format!("note: {note}")));
+
     let json = json!({
         "name": model.name(),
         "format_version": file.format_version,
@@ -83,10 +86,12 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         "clips": model.clips().map(clip_json).collect::<Value>(),
         "sockets": model.sockets().collect::<Value>(),
         "masks": model.masks().collect::<Value>(),
+        "settable_morphs": model.settable_morphs().collect::<Value>(),
         "joint_names": model.joints().filter(|name| !name.is_empty()).collect::<Value>(),
         "parts": model.parts().collect::<Value>(),
         "lods": model.levels().map(level_json).collect::<Value>(),
         "warnings": model.warnings().collect::<Value>(),
+        "notes": model.notes().collect::<Value>(),
     });
     Report { text: lines.iter().map(|line| one_line(line) + "\n").collect::<String>() + "\n", json }
 }
@@ -151,12 +156,11 @@ fn level_json(level: Level<'_>) -> Value {
 
 fn clip_line(clip: Clip<'_>) -> String {
     let plays = if clip.is_looping() { "loop" } else { "once" };
-    let root_motion = clip
-        .has_root_motion()
-        .then(|| format!("root motion at {:.3} a second", clip.ground_speed()));
+    let travel = if clip.has_root_motion() { "root motion" } else { "on the spot" };
+    let travels = clip.has_root_motion() || clip.ground_speed() > 0.0;
+    let speed = travels.then(|| format!("{travel} at {:.3} a second", clip.ground_speed()));
     let events = clip.events().map(|event| format!("{} at {:.3}", event.name(), event.time()));
-    let notes: String =
-        root_motion.into_iter().chain(events).map(|note| format!("; {note}")).collect();
+    let notes: String = speed.into_iter().chain(events).map(|note| format!("; {note}")).collect();
     let name = if clip.name().is_empty() { "(unnamed)" } else { clip.name() };
     format!(
         "{:5} {:9.3} {:7} {:5.2}%   {plays}  {name}{notes}",

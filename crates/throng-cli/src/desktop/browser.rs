@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Button, Id, Key, Modal, ScrollArea, TextEdit, Ui};
-use throng_viewer::file_name;
+use throng_viewer::{file_name, is_source_file};
 
-const EXTENSIONS: [&str; 4] = ["glb", "gltf", "toml", "throng"];
+/// Besides those of sources.
+const EXTENSIONS: [&str; 2] = ["toml", "throng"];
 
 pub struct Browser {
     folder: PathBuf,
@@ -88,7 +89,7 @@ impl Browser {
 fn list(folder: &Path) -> std::io::Result<Vec<(bool, PathBuf)>> {
     let is_model = |path: &Path| {
         let extension = path.extension().unwrap_or_default();
-        EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        is_source_file(path) || EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
     };
     let mut entries: Vec<(bool, PathBuf)> = (folder.read_dir()?.flatten())
         .map(|entry| (!entry.path().is_dir(), entry.path()))

@@ -69,9 +69,13 @@ impl Task {
         let bake = |recipe: RecipeEditor| {
             Ok(Loaded { model: recipe.bake(options)?, recipe: Some(recipe) })
         };
-        let watch = (!matches!(work, Work::Bake(_))).then(|| Watch::new(source));
+        let watch = matches!(work, Work::Open(_) | Work::Reload(_)).then(|| Watch::new(source));
         let loaded = match work {
             Work::Bake(recipe) => bake(recipe.clone()),
+            Work::Prop { path, .. } => {
+                let prop = Source { path: path.clone(), flags: source.flags.without_settings() };
+                prop.load().map(|model| Loaded { model, recipe: None })
+            }
             Work::Reload(Some(edited)) => edited.reopen().map_err(Into::into).and_then(bake),
             Work::Open(_) | Work::Reload(None) => {
                 if source.is_baked() || source.builtin_name().is_some() {

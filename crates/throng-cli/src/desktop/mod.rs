@@ -47,7 +47,7 @@ impl Host for Desktop {
             Work::Open(path) => {
                 Some(Source { path: path.clone(), flags: self.source.flags.without_settings() })
             }
-            Work::Reload(_) | Work::Bake(_) => None,
+            Work::Reload(_) | Work::Bake(_) | Work::Prop { .. } => None,
         };
         let source = self.opening.as_ref().unwrap_or(&self.source).clone();
         self.job =
@@ -101,8 +101,11 @@ impl Host for Desktop {
     }
 
     fn chosen_file(&mut self, context: &egui::Context) -> Option<PathBuf> {
-        let dropped = context.input(|input| Some(input.raw.dropped_files.first()?.path().into()));
-        let browsed = Browser::show(&mut self.browser, context);
-        dropped.or(browsed)
+        Browser::show(&mut self.browser, context)
+    }
+
+    fn dropped_files(&mut self, context: &egui::Context) -> Vec<PathBuf> {
+        context
+            .input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect())
     }
 }

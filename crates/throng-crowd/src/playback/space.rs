@@ -42,7 +42,7 @@ impl BlendClip {
     }
 
     /// The model units a second at which its feet do not slide, for
-    /// [`Crowd::set_ground_speed`]. The default is that of its root motion.
+    /// [`Crowd::set_ground_speed`]. The default is the one that the baker measured.
     #[must_use]
     pub fn ground_speed(self, speed: f32) -> Self {
         Self { ground_speed: Some(speed), ..self }

@@ -1,8 +1,8 @@
 //! Bounding spheres about a model's origin that hold it however its joints are blended and turned.
 
-use glam::Vec3;
+use glam::{BVec3, Vec3};
 use rustc_hash::FxHashMap;
-use throng_asset::data::{Channel, ClipData, LocalPose, ModelData};
+use throng_asset::data::{Channel, ClipData, ExtraWeights, LocalPose, ModelData};
 
 use crate::Transform;
 
@@ -105,15 +105,22 @@ impl BoundingRadii {
     }
 }
 
-/// Each vertex of each level in bind space, once with each bone that moves it.
+/// Each vertex of each level in bind space, once with each bone that moves it. One that morphs comes
+/// as the corners of a cube round all that it can reach too.
 pub fn moved_points(data: &ModelData) -> impl Iterator<Item = (usize, Vec3)> {
-    let finest = data.meta.levels.iter().take(1).flat_map(|level| data.level_vertices(level));
-    let extras =
-        finest.zip(&data.extra_weights).map(|(vertex, extra)| (vertex, extra.influences()));
-    let extras = extras.flat_map(|(vertex, bones)| bones.map(move |(bone, _)| (bone, vertex)));
-    let own = data.vertices.iter();
-    let own = own.flat_map(|vertex| vertex.influences().map(move |(bone, _)| (bone, vertex)));
-    own.chain(extras).map(|(bone, vertex)| (bone, vertex.bind_position()))
+    let finest = data.meta.levels[0].vertices.first as usize;
+    let points = move |(index, offset): (usize, Vec3)| {
+        let (vertex, extra) =
+            (&data.vertices[index], data.extra_weights.get(index.wrapping_sub(finest)));
+        let bones = vertex.influences().chain(extra.into_iter().flat_map(ExtraWeights::influences));
+        bones.map(move |(bone, _)| (bone, vertex.bind_position() + offset))
+    };
+    let corners = data.morphing_vertices().flat_map(|(index, deltas)| {
+        let reach = Vec3::splat(data.morph_reach(deltas));
+        let sides = (0..8).map(|bits| BVec3::from([1, 2, 4].map(|axis| bits & axis != 0)));
+        sides.map(move |is_high| (index, Vec3::select(is_high, reach, -reach)))
+    });
+    (0..data.vertices.len()).map(|index| (index, Vec3::ZERO)).chain(corners).flat_map(points)
 }
 
 /// The node, channel and value of each of a clip's translation and scale keys.

@@ -6,7 +6,7 @@ use std::f32::consts::PI;
 
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
-use throng_asset::data::{LocalPose, ModelData};
+use throng_asset::data::{LocalPose, ModelData, MorphData};
 
 use crate::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS};
 
@@ -95,18 +95,39 @@ impl SlotBlend {
         })
     }
 
-    /// The first step, which needs no other node: the base, then each layer.
-    fn local_pose(&self, data: &ModelData, masks: &[f32], node: usize) -> LocalPose {
-        let sample = |clip: u16, seconds: f32| {
-            data.local_pose(node, data.meta.clips.get(usize::from(clip)), seconds)
+    /// The weight of each morph target.
+    pub fn morph_weights(&self, data: &ModelData, masks: &[f32]) -> Vec<f32> {
+        let weight = |(index, morph): (usize, &MorphData)| {
+            let sample = |clip: u16, seconds: f32| {
+                data.morph_weight(index, data.meta.clips.get(usize::from(clip)), seconds)
+            };
+            let mixed: f32 = self.mixed(data, masks, morph.node as usize, sample);
+            mixed.clamp(morph.range[0], morph.range[1])
         };
+        data.meta.morphs.iter().enumerate().map(weight).collect()
+    }
+
+    /// The first step, which needs no other node.
+    fn local_pose(&self, data: &ModelData, masks: &[f32], node: usize) -> LocalPose {
+        self.mixed(data, masks, node, |clip, seconds| {
+            data.local_pose(node, data.meta.clips.get(usize::from(clip)), seconds)
+        })
+    }
+
+    /// The base, then each layer as it acts on `node`, given the value at any time of any clip.
+    fn mixed<T: Mix>(
+        &self,
+        data: &ModelData,
+        masks: &[f32],
+        node: usize,
+        sample: impl Fn(u16, f32) -> T,
+    ) -> T {
         let first = self.base[0];
-        let (mut pose, mut total) = (sample(first.clip, first.seconds), first.weight);
+        let (mut value, mut total) = (sample(first.clip, first.seconds), first.weight);
         for next in &self.base[1..] {
             total += next.weight;
-            pose = pose.blend(&sample(next.clip, next.seconds), next.weight / total);
+            value = value.mix(sample(next.clip, next.seconds), next.weight / total);
         }
-
         let weight_of = |layer: &LayerSample| {
             layer.sample.weight * masks[layer.mask as usize * data.meta.nodes.len() + node]
         };
@@ -117,10 +138,7 @@ impl SlotBlend {
             }
             let over = sample(layer.sample.clip, layer.sample.seconds);
             if let Some(reference_clip) = layer.reference_clip {
-                let reference = sample(reference_clip, 0.0);
-                pose.translation += (over.translation - reference.translation) * weight;
-                pose.rotation *= share_of(reference.rotation.conjugate() * over.rotation, weight);
-                pose.scale += (over.scale - reference.scale) * weight;
+                value = value.add_change(sample(reference_clip, 0.0), over, weight);
             } else {
                 // What fades in over this clip will take its share of it again. Without making up
                 // for that, the base would show through in the middle of a layer's crossfade.
@@ -129,10 +147,10 @@ impl SlotBlend {
                 };
                 let covered: f32 =
                     self.layers[index + 1..].iter().filter(covers).map(weight_of).sum();
-                pose = pose.blend(&over, weight / (1.0 - covered).max(weight));
+                value = value.mix(over, weight / (1.0 - covered).max(weight));
             }
         }
-        pose
+        value
     }
 
     /// The second step, parents first: any turn of the node, then its `model_from_node`.
@@ -148,6 +166,36 @@ impl SlotBlend {
             };
         }
         model_from_parent * pose.to_affine()
+    }
+}
+
+/// What clips animate.
+trait Mix {
+    fn mix(self, other: Self, share: f32) -> Self;
+    fn add_change(self, from: Self, to: Self, share: f32) -> Self;
+}
+
+impl Mix for LocalPose {
+    fn mix(self, other: Self, share: f32) -> Self {
+        self.blend(&other, share)
+    }
+
+    fn add_change(self, from: Self, to: Self, share: f32) -> Self {
+        Self {
+            translation: self.translation + (to.translation - from.translation) * share,
+            rotation: self.rotation * share_of(from.rotation.conjugate() * to.rotation, share),
+            scale: self.scale + (to.scale - from.scale) * share,
+        }
+    }
+}
+
+impl Mix for f32 {
+    fn mix(self, other: Self, share: f32) -> Self {
+        self.add_change(self, other, share)
+    }
+
+    fn add_change(self, from: Self, to: Self, share: f32) -> Self {
+        self + (to - from) * share
     }
 }
 

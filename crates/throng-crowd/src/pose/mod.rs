@@ -9,7 +9,7 @@ pub(crate) use bounds::BoundingRadii;
 pub use bounds::moved_points;
 pub use evaluate::TurnGoal;
 pub(crate) use evaluate::{ClipSample, LayerSample, SlotBlend, TurnSample};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 pub(crate) use masks::{MaskKey, Masks};
 pub(crate) use rig::{Joint, Rig};
 use throng_asset::Bounds;
@@ -48,19 +48,19 @@ impl<'a> Posed<'a> {
         Self { crowd, slot, data, transform, frames, center, radius }
     }
 
-    fn model_from_bind(&self) -> Vec<Affine3A> {
-        match self.frames {
-            Some(frames) => self.data.model_from_bind(&[(frames, 1.0)]),
-            None => (self.crowd.slot_blend(self.slot, || self.transform))
-                .model_from_bind(self.data, &self.crowd.entry(self.slot).masks.weights),
-        }
-    }
-
     /// The vertices of a level, as offsets in the world from `origin`.
     fn vertices(&self, level: usize, origin: Vec3) -> Vec<Vec3> {
-        let model_from_bind = self.model_from_bind();
+        let Self { crowd, slot, data, .. } = *self;
+        let (blend, masks) =
+            (crowd.slot_blend(slot, || self.transform), &crowd.entry(slot).masks.weights);
+        let model_from_bind = match self.frames {
+            Some(frames) => data.model_from_bind(&[(frames, 1.0)]),
+            None => blend.model_from_bind(data, masks),
+        };
+        let mut morph_weights = blend.morph_weights(data, masks);
+        crowd.apply_morph_controls(slot, &data.meta, &mut morph_weights);
         let transform = Transform { position: self.transform.position - origin, ..self.transform };
-        let points = self.data.skin_level(level, &model_from_bind).unwrap_or_default();
+        let points = data.skin_level(level, &model_from_bind, &morph_weights).unwrap_or_default();
         points.into_iter().map(|point| transform.transform_point(point)).collect()
     }
 

@@ -8,6 +8,7 @@ mod fades;
 mod layers;
 mod memory;
 mod models;
+mod morphs;
 mod picking;
 mod playback;
 mod random_calls;

@@ -40,7 +40,8 @@ shader_records! {
         subject: u32,
         next: u32,
     }
-    Skeleton { nodes_address: u32, node_count: u32, tracks_address: u32, bone_count: u32 }
+    Skeleton { nodes_address: u32, node_count: u32, tracks_address: u32, shown_count: u32 }
+    Morph { range: [f32; 2], place: u32, unused: u32 }
     Node { parent: u32, depth: u32, bones_address: u32, bone_count: u32 }
     Bone { rows: [[f32; 4]; 3], sphere: [f32; 4], index: u32, unused: [u32; 3] }
     Tracks { key_addresses: Word, key_counts: Word }

@@ -1,5 +1,6 @@
 //! A model's records in the tables, and its vertices.
 
+use throng_asset::Model;
 use throng_gpu::{shader_constants, shader_records};
 
 use super::Word;
@@ -13,6 +14,7 @@ shader_constants! {
     RECEIVES_SHADOWS = 2;
     NEEDS_HARDWARE = 4;
 
+    CONTROL_SHIFT = 12;
     JOB_VERTICES = 512;
     JOB_INSTANCES = 64;
     JOB_TRIANGLE_BITS = 10;
@@ -32,7 +34,7 @@ shader_constants! {
 }
 
 shader_records! {
-    Rig { matrix_bias: u32, bone_count: u32, pose_scale: f32, materials_address: u32 }
+    Rig { matrix_bias: u32, bone_count: u32, pose_scale: f32, materials_address: u32, weight_bias: u32, morph_count: u32 }
     ModelInfo { diagonal: f32, lod_count: u32, clips_address: u32, sockets_address: u32, team_color: [f32; 3], radius_bias: u32 }
     Lod {
         error: f32,
@@ -83,6 +85,28 @@ impl Page {
             self.count_stride,
             self.lod_count | self.model_index << 8,
         ]
+    }
+}
+
+/// What some of a crowd's vertices have past the usual. Shaders are faster without each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct LongVertices {
+    /// More than four weights.
+    pub wide_weights: bool,
+    pub morphs: bool,
+}
+
+impl LongVertices {
+    pub fn of<'a>(models: impl Iterator<Item = &'a Model>) -> Self {
+        models.map(Model::data).fold(Self::default(), |any, data| Self {
+            wide_weights: any.wide_weights || !data.extra_weights.is_empty(),
+            morphs: any.morphs || !data.morph_deltas.is_empty(),
+        })
+    }
+
+    /// The shaders' overrides.
+    pub fn constants(self) -> [(&'static str, f64); 2] {
+        [("WIDE_WEIGHTS", self.wide_weights.into()), ("MORPHS", self.morphs.into())]
     }
 }
 

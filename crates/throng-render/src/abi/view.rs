@@ -70,8 +70,10 @@ shader_records! {
         first_pose: u32,
         first_history: u32,
         first_blend_record: u32,
+        first_controls: u32,
         previous_first_pose: u32,
         previous_first_history: u32,
+        previous_first_controls: u32,
         previous_slot_capacity: u32,
         number: u32,
     }

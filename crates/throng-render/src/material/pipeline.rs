@@ -5,6 +5,7 @@ use throng_gpu::lock;
 
 use super::entry::{self, EntryParts};
 use super::{GROUP, Material, Shader};
+use crate::abi::LongVertices;
 use crate::api::{Output, Result, Target};
 use crate::context::Context;
 
@@ -14,7 +15,7 @@ pub(crate) struct Variant {
     /// The pass's name, and a number for each set of [`PassParts`] that it gives.
     pub case: (&'static str, u32),
     pub target: Target,
-    pub wide_weights: bool,
+    pub long_vertices: LongVertices,
     /// Some unit is in a blend or attached.
     pub mixes_poses: bool,
 }
@@ -58,19 +59,21 @@ impl Material {
     fn compile(
         &self,
         context: &Context,
-        Variant { target, wide_weights, mixes_poses, .. }: Variant,
+        Variant { target, long_vertices, mixes_poses, .. }: Variant,
         tracks_motion: bool,
         parts: PassParts<'_>,
     ) -> wgpu::RenderPipeline {
         let Shader { label, hooks, layout, targets, .. } = &*self.0;
         let entry = entry::fragment_entry(hooks, target, targets.is_some(), &parts.entry);
+        let [wide_weights, morphs] = long_vertices.constants();
         let program = Program {
             shader: parts.shader,
             hooks: hooks.wgsl.as_ref(),
             generated: entry.as_deref().unwrap_or(""),
             constants: &[
                 ("TRACKS_MOTION", tracks_motion.into()),
-                ("WIDE_WEIGHTS", wide_weights.into()),
+                wide_weights,
+                morphs,
                 ("MIXES_POSES", mixes_poses.into()),
                 ("MULTISAMPLED", (target.sample_count > 1).into()),
                 ("CLAMPS_DEPTH", target.clamps_depth.into()),

@@ -5,6 +5,7 @@ use throng_crowd::Crowd;
 use throng_gpu::{DepthMode, View};
 
 use super::{Renderer, State};
+use crate::abi::LongVertices;
 use crate::api::{Output, Pass, RenderError, Result, Sampling, Target};
 use crate::passes::cull::Budgets;
 use crate::passes::hardware;
@@ -18,13 +19,12 @@ impl Renderer {
     /// That is all that views like these need for their colour pass and for `passes`: with every
     /// material created so far, either rasteriser, translucent units, alpha masks, shadows and
     /// occlusion. [`Pass::unit_ids`] covers picks too. Of the crowd it reads only whether a model
-    /// has more than four weights a vertex.
+    /// has morph targets, or more than four weights a vertex.
     pub fn warm_up(&self, crowd: &Crowd, views: &[View], passes: &[Pass]) -> Result<()> {
         let (state, context) = (&self.state, &self.state.context);
         let cameras = check_views(context, &state.lightings, &[], views)?;
         let models = crowd.models().filter_map(|model| crowd.model(model).ok());
-        let mut levels = models.flat_map(|model| &model.data().meta.levels);
-        let all_needs = Needs::all(levels.any(|level| level.weights > 4));
+        let all_needs = Needs::all(LongVertices::of(models));
         let compile = || {
             state.scene.animate.warm_up();
             state.scene.occlusion.warm_up();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec4;
 use throng_crowd::sync::{
-    PhaseFormula, SlotLook, SlotPlayback, Update, reserved_slots, used_slots,
+    MorphControls, PhaseFormula, SlotLook, SlotPlayback, Update, reserved_slots, used_slots,
 };
 use throng_crowd::{Color, Crowd, PlayMode, Transform};
 use throng_gpu::internal::{
@@ -27,6 +27,8 @@ pub(crate) struct Instances {
     pub looks: Stream<abi::Look>,
     /// A few zeros until the game gives a unit numbers of its own.
     user_data: Stream<[f32; 4]>,
+    morph_controls: Stream<MorphControls>,
+    any_morph_controls: bool,
     links: Stream<abi::Link>,
     /// The crowd's slots that the GPU holds. Those past them are empty.
     pub crowd_slots: usize,
@@ -42,6 +44,8 @@ impl Instances {
             playbacks: Stream::new(compiler, "Instances::playbacks"),
             looks: Stream::new(compiler, "Instances::looks"),
             user_data: Stream::new(compiler, "Instances::user_data"),
+            morph_controls: Stream::new(compiler, "Instances::morph_controls"),
+            any_morph_controls: false,
             links: Stream::new(compiler, "Instances::links"),
             crowd_slots: 0,
             idle: Idle::default(),
@@ -55,6 +59,7 @@ impl Instances {
             + self.playbacks.gpu_bytes()
             + self.looks.gpu_bytes()
             + self.user_data.gpu_bytes()
+            + self.morph_controls.gpu_bytes()
             + self.links.gpu_bytes()
     }
 
@@ -65,6 +70,11 @@ impl Instances {
             .with(Binding::Looks, &self.looks)
             .with(Binding::UserData, &self.user_data)
             .with(Binding::Links, &self.links)
+    }
+
+    /// Their buffer and its number of slots, once the game has set any.
+    pub fn morph_controls(&self) -> Option<(&wgpu::Buffer, usize)> {
+        self.any_morph_controls.then(|| (self.morph_controls.records().buffer(), self.crowd_slots))
     }
 
     /// The slots that it will hold of a crowd, unless they shrink.
@@ -92,6 +102,7 @@ impl Instances {
         self.playbacks.trim(recorder, end_slot);
         self.looks.trim(recorder, end_slot);
         self.user_data.trim(recorder, if update.any_user_data() { self.crowd_slots } else { 0 });
+        self.morph_controls.trim(recorder, self.morph_controls().map_or(0, |(_, slots)| slots));
         self.links.trim(recorder, self.link_count);
     }
 
@@ -104,7 +115,9 @@ impl Instances {
     ) -> Result<()> {
         // Slots that a crowd gains later count as empty, so none may keep an earlier crowd's unit.
         if update.is_first() {
-            for records in [self.looks.records(), self.user_data.records()] {
+            for records in
+                [self.looks.records(), self.user_data.records(), self.morph_controls.records()]
+            {
                 recorder.encoder.clear_buffer(records.buffer(), 0, None);
             }
         }
@@ -130,6 +143,12 @@ impl Instances {
             })?;
         }
 
+        self.any_morph_controls = update.any_morph_controls();
+        if self.any_morph_controls {
+            let changed = held(update.changed_morph_controls());
+            self.morph_controls
+                .update(recorder, slots, &changed, |slot| update.morph_controls(slot))?;
+        }
         self.link_count = update.link_count();
         self.links.update(recorder, self.link_count, &update.changed_links(), |index| {
             let link = update.link(index);

@@ -11,13 +11,14 @@ mod tables;
 mod visits;
 mod waiting;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use throng_crowd::Crowd;
 use throng_crowd::sync::{Cursor, used_slots};
 use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge};
 
-use crate::abi::{self, MATRIX_PAIRS, split};
+use crate::abi::{self, LongVertices, MATRIX_PAIRS, split};
 use crate::api::{GpuMemory, Result};
 use crate::context::Context;
 use crate::material::{Assignment, Material};
@@ -44,19 +45,21 @@ pub(crate) struct Needs {
     pub cutouts: bool,
     /// Some unit is not opaque.
     pub translucent: bool,
-    /// Some vertex has more than four weights.
-    pub wide_weights: bool,
+    pub long_vertices: LongVertices,
 }
 
 impl Needs {
-    /// Every combination, with wide weights only if asked.
-    pub fn all(wide_weights: bool) -> Vec<Self> {
+    /// Every combination, with no more kinds of long vertices than these.
+    pub fn all(most: LongVertices) -> HashSet<Self> {
         let from_bits = |bits: u8| Self {
             cutouts: bits & 1 != 0,
             translucent: bits & 2 != 0,
-            wide_weights: bits & 4 != 0,
+            long_vertices: LongVertices {
+                wide_weights: most.wide_weights && bits & 4 != 0,
+                morphs: most.morphs && bits & 8 != 0,
+            },
         };
-        (0..if wide_weights { 8 } else { 4 }).map(from_bits).collect()
+        (0..16).map(from_bits).collect()
     }
 }
 
@@ -154,11 +157,9 @@ impl Resident {
         let (blends, links) = (self.blends.count() as u64, self.instances.link_count as u64);
         let matrices = self.blends.wanted_matrices().min(self.pose_budget_bytes / MATRIX_BYTES);
         let slots = self.tables.frame.slot_capacity.into();
-        self.room = Room { tracks_motion, blends, matrices }.fitted(
-            &recorder.device.limits(),
-            slots,
-            links,
-        )?;
+        let controls = self.instances.morph_controls();
+        self.room = Room { tracks_motion, has_controls: controls.is_some(), blends, matrices }
+            .fitted(&recorder.device.limits(), slots, links)?;
         let mut frame = abi::Frame {
             tick: split(self.tick),
             blend_count: self.room.blends as u32,
@@ -166,6 +167,9 @@ impl Resident {
             ..self.tables.frame
         };
         self.poses.begin(recorder, &mut frame, self.room, self.models.epoch)?;
+        if let Some(controls) = controls {
+            self.poses.fill_controls(recorder, &frame, controls);
+        }
         Ok(frame)
     }
 
@@ -192,7 +196,7 @@ impl Resident {
         Needs {
             cutouts: self.models.has_cutouts,
             translucent: self.instances.any_translucent,
-            wide_weights: self.models.has_wide_weights,
+            long_vertices: self.models.long_vertices,
         }
     }
 

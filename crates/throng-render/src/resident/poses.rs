@@ -30,6 +30,8 @@ pub(crate) fn max_posed_slots(limits: &wgpu::Limits, tracks_motion: bool) -> u64
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Room {
     pub tracks_motion: bool,
+    /// The game has set morph weights.
+    pub has_controls: bool,
     pub blends: u64,
     pub matrices: u64,
 }
@@ -38,8 +40,10 @@ impl Room {
     /// As much of itself as fits beside every slot's pose and every attachment's record.
     pub fn fitted(self, limits: &wgpu::Limits, slots: u64, links: u64) -> Result<Self, TooLarge> {
         let record_pairs = u64::from(BLEND_RECORD_PAIRS);
-        let left =
-            |motion: bool| part_pairs(limits, motion).checked_sub(slots * pairs_per_slot(motion));
+        let left = |motion: bool| {
+            part_pairs(limits, motion)
+                .checked_sub(slots * (pairs_per_slot(motion) + u64::from(self.has_controls)))
+        };
         let holds_links = |left: u64| left >= links * record_pairs;
         let tracks_motion = self.tracks_motion && left(true).is_some_and(holds_links);
         let left = left(tracks_motion).unwrap_or(0);
@@ -47,7 +51,7 @@ impl Room {
         let left = left - links * record_pairs;
         let matrices = self.matrices.min(left / 4 / u64::from(MATRIX_PAIRS));
         let blends = self.blends.min((left - matrices * u64::from(MATRIX_PAIRS)) / record_pairs);
-        Ok(Self { tracks_motion, blends, matrices })
+        Ok(Self { tracks_motion, blends, matrices, ..self })
     }
 }
 
@@ -55,6 +59,7 @@ impl Room {
 struct Part {
     pairs: Range<u64>,
     slot_capacity: u32,
+    first_controls: u32,
     /// Poses hold addresses in the tables, which last only while this stays the same.
     tables_epoch: u64,
 }
@@ -76,13 +81,13 @@ impl Poses {
         &mut self,
         recorder: &mut Recorder<'_>,
         frame: &mut abi::Frame,
-        Room { tracks_motion, matrices, .. }: Room,
+        Room { tracks_motion, has_controls, matrices, .. }: Room,
         tables_epoch: u64,
     ) -> Result<()> {
         let mut previous =
             self.previous.take().filter(|part| tracks_motion && part.tables_epoch == tables_epoch);
         let slots = u64::from(frame.slot_capacity);
-        let slot_pairs = slots * pairs_per_slot(tracks_motion);
+        let slot_pairs = slots * (pairs_per_slot(tracks_motion) + u64::from(has_controls));
         let pairs = slot_pairs
             + u64::from(BLEND_RECORD_PAIRS) * u64::from(frame.blend_count + frame.link_count)
             + u64::from(MATRIX_PAIRS) * matrices;
@@ -103,7 +108,10 @@ impl Poses {
         frame.first_pose = start as u32;
         frame.first_history = if tracks_motion { (start + slots) as u32 } else { NONE };
         frame.first_blend_record = (start + slot_pairs) as u32;
+        frame.first_controls =
+            if has_controls { (start + slot_pairs - slots) as u32 } else { NONE };
         if let Some(part) = previous {
+            frame.previous_first_controls = part.first_controls;
             frame.previous_first_pose = part.pairs.start as u32;
             frame.previous_first_history = part.pairs.start as u32 + part.slot_capacity;
             frame.previous_slot_capacity = part.slot_capacity;
@@ -111,8 +119,23 @@ impl Poses {
         self.previous = tracks_motion.then_some(Part {
             pairs: start..start + pairs,
             slot_capacity: frame.slot_capacity,
+            first_controls: frame.first_controls,
             tables_epoch,
         });
         Ok(())
+    }
+
+    /// Copies in the morph controls of the crowd's slots. The slots after those have none.
+    pub fn fill_controls(
+        &self,
+        recorder: &mut Recorder<'_>,
+        frame: &abi::Frame,
+        (controls, crowd_slots): (&wgpu::Buffer, usize),
+    ) {
+        let [start, bytes] =
+            [frame.first_controls, frame.slot_capacity].map(|pairs| PAIR_BYTES * u64::from(pairs));
+        let copied = bytes.min(PAIR_BYTES * crowd_slots as u64);
+        recorder.encoder.copy_buffer_to_buffer(controls, 0, self.buffer.buffer(), start, copied);
+        recorder.encoder.clear_buffer(self.buffer.buffer(), start + copied, Some(bytes - copied));
     }
 }

@@ -32,6 +32,8 @@ const WORKLOADS: [Workload; 6] = [
     Workload { units: 512, edge_px: Costs::EDGES_PX[1], view_px: TARGET_PX / 2 },
     Workload { units: 64, edge_px: Costs::EDGES_PX[2], view_px: TARGET_PX / 2 },
 ];
+/// A CPU would take a second for each, so it starts with views this many times narrower, as deep.
+const CPU_SHRINK: u32 = 4;
 const SHALLOW: usize = 2;
 const SHALLOW_EDGE: usize = 2;
 const FIRST_DEEP: usize = 3;
@@ -60,13 +62,21 @@ pub(crate) struct Calibration {
 impl Calibration {
     pub fn new(context: &Context, builtin: &Material, work: Work) -> Self {
         let (sender, receiver) = channel();
-        let mut stage = Stage::new(context, builtin, work);
-        for (layer, workload) in WORKLOADS.iter().enumerate() {
+
+        let is_cpu = context.device().adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let shrink = if is_cpu { CPU_SHRINK } else { 1 };
+        let workloads = WORKLOADS.map(|it| Workload {
+            units: it.units.div_ceil(shrink * shrink),
+            view_px: it.view_px / shrink,
+            ..it
+        });
+        let mut stage = Stage::new(context, builtin, work, TARGET_PX / shrink);
+        for (layer, workload) in workloads.iter().enumerate() {
             stage.spawn(layer, workload, 0);
         }
         Self {
             stage,
-            workloads: WORKLOADS,
+            workloads,
             timer: Timer::new(context.device()),
             started: 0,
             finished: 0,

@@ -35,8 +35,8 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    pub fn new(context: &Context, builtin: &Material, work: Work) -> Self {
-        let shape = TargetShape { sample_count: sample_count(work), ..[TARGET_PX; 2].into() };
+    pub fn new(context: &Context, builtin: &Material, work: Work, side_px: u32) -> Self {
+        let shape = TargetShape { sample_count: sample_count(work), ..[side_px; 2].into() };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         let target =
             |format| create_target(context.device(), "Stage::target", shape, format, usage);

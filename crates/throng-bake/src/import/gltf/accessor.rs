@@ -123,6 +123,19 @@ impl<'a> Reader<'a> {
             .map_err(|error| error.within(format_args!("accessor {index}")))
     }
 
+    /// The same for skin weights, where NaN counts as none. It also says whether there was any.
+    pub fn weights(&self, index: usize) -> Checked<(Rows<f32>, bool)> {
+        let accessor = lookup(&self.document.accessors, index, "accessor")?;
+        let mended = |mut rows: Rows<f32>| {
+            let has_nan = rows.numbers.iter().any(|x| x.is_nan());
+            rows.numbers.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
+            Ok((dequantize(accessor, rows)?, has_nan))
+        };
+        self.rows(accessor, &[4], |x| x as f32)
+            .and_then(mended)
+            .map_err(|error| error.within(format_args!("accessor {index}")))
+    }
+
     /// An accessor of single indices. What is no index becomes one that is out of every range.
     pub fn indices(&self, index: usize) -> Checked<Vec<u32>> {
         let accessor = lookup(&self.document.accessors, index, "accessor")?;

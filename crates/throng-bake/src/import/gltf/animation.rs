@@ -1,59 +1,64 @@
 //! Imports animations as curves of lines and jumps.
 
+use std::collections::BTreeMap;
+
 use glam::DVec4;
 use throng_asset::data::Channel;
 
-use super::accessor::Reader;
+use super::accessor::{Reader, Rows};
 use super::document::{Animation, AnimationSampler, check_count, lookup};
-use super::extras;
+use super::{extras, morphs};
 use crate::curve::{Curve, Key, share_between};
 use crate::error::{Checked, ensure, fail};
 use crate::limits::{Budget, MAX_CLIP_SECONDS, MAX_KEYS};
-use crate::source::{Clip, Source, Track, ordered_tracks};
+use crate::source::{Clip, Morph, MorphTrack, Source, Track, ordered_tracks};
 
 /// How closely lines follow a cubic rotation.
 const CUBIC_TOLERANCE_RADIANS: f64 = 3e-5;
 /// How closely lines follow any other cubic, as a share of how far it ranges.
 const CUBIC_TOLERANCE_SHARE: f64 = 1e-5;
 
-/// Adds the file's animations to `source`. `new_index` says where each of the file's nodes went.
+/// Adds the file's morph targets and animations to `source`. `new_index` says where each of the file's
+/// nodes went. Returns the names of the clips with channels of `KHR_animation_pointer`.
 pub(super) fn read_all(
     reader: &Reader<'_>,
     new_index: &[usize],
     source: &mut Source,
-) -> Checked<()> {
-    let importer = Importer { reader, new_index, keys: Budget::new(MAX_KEYS, "animation keys") };
-    let mut morphing = Vec::new();
+) -> Checked<Vec<String>> {
+    source.morphs = morphs::read_all(reader.document, new_index)?;
+    let importer = Importer {
+        reader,
+        new_index,
+        morphs: &source.morphs,
+        keys: Budget::new(MAX_KEYS, "animation keys"),
+    };
+    let mut with_pointers = Vec::new();
     for (index, animation) in reader.document.animations.iter().enumerate() {
         let mut clip = Clip { name: animation.name.clone(), ..Clip::default() };
         let label = clip.label(index);
-        let morphs = importer.read(animation, &mut clip).map_err(|error| error.within(&label))?;
+        importer.read(animation, &mut clip).map_err(|error| error.within(&label))?;
         extras::read_into_clip(&animation.extras, &mut clip, |cause| {
             source.warnings.push(format!("{label}: {cause}"));
         });
-        morphing.extend(morphs.then_some(label));
+        let has_pointer = animation.channels.iter().any(|channel| channel.target.path == "pointer");
+        with_pointers.extend(has_pointer.then_some(label));
         source.clips.push(clip);
     }
-    if !morphing.is_empty() {
-        source.warnings.push(format!(
-            "animated morph targets are not baked, and hold their default weights in {}",
-            morphing.join(", ")
-        ));
-    }
-    Ok(())
+    Ok(with_pointers)
 }
 
 struct Importer<'a> {
     reader: &'a Reader<'a>,
     new_index: &'a [usize],
+    morphs: &'a [Morph],
     keys: Budget,
 }
 
 impl Importer<'_> {
-    /// Fills in the clip's tracks and times, and says whether it also moves morph weights.
-    fn read(&self, animation: &Animation, clip: &mut Clip) -> Checked<bool> {
+    /// Fills in the clip's tracks and times.
+    fn read(&self, animation: &Animation, clip: &mut Clip) -> Checked<()> {
         let (mut start, mut end) = (f32::INFINITY, f32::NEG_INFINITY);
-        let (mut tracks, mut morphs) = (Vec::new(), false);
+        let (mut tracks, mut morph_curves) = (Vec::new(), BTreeMap::new());
         for given in &animation.channels {
             // The specification says to ignore a channel without a node.
             let Some(file_node) = given.target.node else { continue };
@@ -72,19 +77,24 @@ impl Importer<'_> {
             (start, end) = (start.min(first), end.max(last));
             match channel {
                 Some(channel) => {
-                    tracks.push(Track { node, curve: self.curve(sampler, channel, &times)? })
+                    let width = if channel == Channel::Rotation { 4 } else { 3 };
+                    let rows = self.reader.floats(sampler.output, &[width])?;
+                    tracks
+                        .push(Track { node, curve: self.curve(sampler, channel, &times, &rows)? });
                 }
-                None => morphs |= self.leaves_default_weights(sampler, file_node)?,
+                None => morph_curves.extend(self.morph_curves(sampler, node, &times)?),
             }
         }
         clip.tracks = ordered_tracks(tracks);
+        clip.morph_tracks =
+            morph_curves.into_iter().map(|(morph, curve)| MorphTrack { morph, curve }).collect();
         if start <= end {
             (clip.start, clip.end) = (start, end);
         }
         if clip.start < 0.0 {
             clip.trim(0.0, clip.end.max(0.0), 0.0);
         }
-        Ok(morphs)
+        Ok(())
     }
 
     fn times(&self, sampler: &AnimationSampler) -> Checked<Vec<f32>> {
@@ -104,9 +114,14 @@ impl Importer<'_> {
         Ok(times)
     }
 
-    fn curve(&self, sampler: &AnimationSampler, channel: Channel, times: &[f32]) -> Checked<Curve> {
+    fn curve(
+        &self,
+        sampler: &AnimationSampler,
+        channel: Channel,
+        times: &[f32],
+        rows: &Rows<f32>,
+    ) -> Checked<Curve> {
         let is_rotation = channel == Channel::Rotation;
-        let rows = self.reader.floats(sampler.output, &[if is_rotation { 4 } else { 3 }])?;
         let row = |index: usize| {
             let row = &rows.numbers[index * rows.width..][..rows.width];
             DVec4::from(std::array::from_fn(|i| row.get(i).map_or(0.0, |&x| f64::from(x))))
@@ -164,25 +179,23 @@ impl Importer<'_> {
         Ok(curve)
     }
 
-    fn leaves_default_weights(
+    /// The curve of each morph target of a node. A key holds the weights of them all.
+    fn morph_curves(
         &self,
         sampler: &AnimationSampler,
-        file_node: usize,
-    ) -> Checked<bool> {
-        let document = self.reader.document;
-        let node = &document.nodes[file_node];
-        let Some(mesh) = node.mesh.and_then(|mesh| document.meshes.get(mesh)) else {
-            return Ok(false);
+        node: usize,
+        times: &[f32],
+    ) -> Checked<Vec<(usize, Curve)>> {
+        let (morphs, weights) =
+            (morphs::of_node(self.morphs, node), self.reader.floats(sampler.output, &[1])?.numbers);
+        let curve = |(target, morph): (usize, usize)| {
+            let numbers = weights.iter().skip(target).step_by(morphs.len()).copied().collect();
+            Ok((
+                morph,
+                self.curve(sampler, Channel::Translation, times, &Rows { width: 1, numbers })?,
+            ))
         };
-        let defaults = node.weights.as_ref().unwrap_or(&mesh.weights);
-        let targets = mesh.primitives.first().map_or(0, |primitive| primitive.targets.len()).max(1);
-        let per_key = if sampler.interpolation.as_deref() == Some("CUBICSPLINE") { 3 } else { 1 };
-        let weights = self.reader.floats(sampler.output, &[1])?.numbers;
-        let keys = weights.chunks(targets).skip(per_key / 2).step_by(per_key);
-        let default = |target: usize| defaults.get(target).copied().unwrap_or(0.0);
-        Ok(keys
-            .flat_map(|key| key.iter().enumerate())
-            .any(|(i, weight)| (weight - default(i)).abs() > 1e-3))
+        morphs.clone().enumerate().map(curve).collect()
     }
 }
 

@@ -103,7 +103,7 @@ fn other_format(bytes: &[u8]) -> BakeErrorKind {
     if bytes.is_empty() {
         BakeErrorKind::Invalid("the file is empty".into())
     } else if starts(&[b"Kaydara FBX", b"; FBX"]) {
-        let how = format!("convert it to glTF with FBX2glTF, or {EXPORT}");
+        let how = format!("turn on Throng's cargo feature `fbx`, or {EXPORT}");
         BakeErrorKind::Unsupported(format!("it is an FBX file; {how}"))
     } else if starts(&[b"BLENDER"]) {
         BakeErrorKind::Unsupported(format!("it is a Blender file; {EXPORT}"))
@@ -114,7 +114,7 @@ fn other_format(bytes: &[u8]) -> BakeErrorKind {
         BakeErrorKind::Invalid("it is a Git LFS pointer; fetch the file with `git lfs pull`".into())
     } else {
         BakeErrorKind::Invalid(format!(
-            "it is not glTF; if it is a model of another kind, {EXPORT}"
+            "it is not glTF or FBX; if it is a model of another kind, {EXPORT}"
         ))
     }
 }

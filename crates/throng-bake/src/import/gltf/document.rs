@@ -40,7 +40,9 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Buffer>,
+        extensions: DocumentExtensions,
     }
+    DocumentExtensions { #[serde(rename = "VRM")] vrm_0: Option<Value> }
     Asset { version: Value }
     Scene { nodes: Vec<usize> }
     Node {
@@ -56,9 +58,13 @@ objects! {
         extensions: NodeExtensions,
         extras: Value,
     }
-    NodeExtensions { #[serde(rename = "MSFT_lod")] alternatives: Alternatives }
+    NodeExtensions {
+        #[serde(rename = "MSFT_lod")] alternatives: Alternatives,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    Visibility { visible: Option<bool> }
     Alternatives { ids: Vec<usize> }
-    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f32> }
+    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f32>, extras: Value }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
@@ -66,6 +72,7 @@ objects! {
         mode: Option<u32>,
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
+        extras: Value,
     }
     PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
@@ -91,6 +98,7 @@ objects! {
         emissive: EmissiveStrength,
         #[serde(rename = "KHR_materials_unlit")]
         unlit: Option<Value>,
+        #[serde(rename = "VRMC_materials_mtoon")] toon: Option<Value>,
     }
     EmissiveStrength { emissive_strength: Option<f32> }
     MetallicRoughness {

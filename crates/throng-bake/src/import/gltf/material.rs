@@ -11,15 +11,13 @@ use super::document::{self, TextureInfo, lookup};
 use super::extras;
 use super::specular::Specular;
 use crate::error::{Checked, ensure, fail};
-use crate::limits::{Budget, MAX_PIXELS};
+use crate::limits::{Budget, MAX_EMISSIVE, MAX_PIXELS};
 use crate::source::{Image, ImageContent, Material, Source, TextureUse, UvMapping};
 use crate::texture::pixel_count;
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
-/// The brightest light that a half-float target holds.
-const MAX_EMISSIVE: f32 = 65504.0;
 
 /// Adds the file's materials to `source`, then one for primitives that name none.
 pub(super) fn read_all(reader: &Reader<'_>, source: &mut Source) -> Checked<()> {
@@ -80,6 +78,7 @@ impl Importer<'_> {
                 .map(|used| used.uv_mapping)
                 .unwrap_or_default(),
             team_weight: self.team_weight(given),
+            uses_vertex_colors: !self.is_vrm_shader(given),
         };
         if let Some(own) = specular {
             let color = own.specular_factor.map_or(Vec3::ONE, Vec3::from).saturate();
@@ -88,6 +87,17 @@ impl Importer<'_> {
         }
         self.source.materials.push(material);
         Ok(())
+    }
+
+    /// VRM's toon and unlit shaders ignore vertex colours, so avatars often have black ones.
+    fn is_vrm_shader(&self, material: &document::Material) -> bool {
+        let vrm = self.reader.document.extensions.vrm_0.as_ref();
+        let properties =
+            vrm.and_then(|vrm| vrm["materialProperties"].get(self.source.materials.len()));
+        material.extensions.toon.is_some()
+            || properties
+                .and_then(|it| it["shader"].as_str())
+                .is_some_and(|it| it.starts_with("VRM/"))
     }
 
     fn team_weight(&mut self, material: &document::Material) -> f32 {

@@ -8,22 +8,25 @@ mod draco;
 mod extras;
 mod material;
 mod meshopt;
+mod morphs;
 mod primitive;
 mod scene;
 mod specular;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
+use super::Wanted;
 use super::files::{Files, is_data_uri};
 use crate::error::{Checked, ensure, list_names};
 use crate::limits::{Budget, MAX_MESH_ELEMENTS, MAX_PRIMITIVES};
-use crate::source::{Material, Mesh, Source};
+use crate::source::{Material, Mesh, Morph, Source};
 use accessor::Reader;
 use document::{Document, lookup};
 use scene::{Hierarchy, SceneNode};
 
 /// Extensions that are baked, or that leave nothing out when ignored.
-const KNOWN_EXTENSIONS: [&str; 12] = [
+const KNOWN_EXTENSIONS: [&str; 13] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
@@ -32,6 +35,7 @@ const KNOWN_EXTENSIONS: [&str; 12] = [
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
@@ -49,22 +53,38 @@ pub(super) fn referred_files(bytes: &[u8], files: Files<'_>) -> Vec<PathBuf> {
     uris.filter(|uri| !is_data_uri(uri)).filter_map(|uri| files.locate(uri).ok()).collect()
 }
 
-/// Reads a `.glb` or `.gltf` file's nodes and animations, and perhaps its default scene's meshes.
-pub(super) fn import(bytes: &[u8], files: Files<'_>, with_meshes: bool) -> Checked<Source> {
+/// Reads a `.glb` or `.gltf` file.
+pub(super) fn import(bytes: &[u8], files: Files<'_>, wanted: Wanted) -> Checked<Source> {
     let (document, binary_chunk) = container::open(bytes)?;
     let reader = Reader::new(&document, binary_chunk, files);
-    let mut source = Source::default();
+    let mut source =
+        Source { faces_back: document.extensions.vrm_0.is_some(), ..Source::default() };
     let ignored = ignored_extensions(&document)?;
     let hierarchy = Hierarchy::read(&document)?;
-    if with_meshes {
+    let with_pointers = animation::read_all(&reader, &hierarchy.new_index, &mut source)?;
+    if !with_pointers.is_empty() {
+        source.warnings.push(format!(
+            "the channels of KHR_animation_pointer are not baked, in {}",
+            with_pointers.join(", ")
+        ));
+    }
+    let skins = document.skins.iter().enumerate().map(|(index, skin)| {
+        hierarchy
+            .read_skin(&reader, skin)
+            .map_err(|error| error.within(format_args!("skin {index}")))
+    });
+    if wanted == Wanted::Clips {
+        // They only give the bind pose, and a clip file may have been stripped of their data.
+        source.skins = skins.flatten().collect();
+    } else {
+        source.skins = skins.collect::<Checked<_>>()?;
         if !ignored.is_empty() {
             source
                 .warnings
                 .push(format!("these glTF extensions are not baked: {}", list_names(ignored)));
         }
-        read_meshes(&reader, &hierarchy, &mut source)?;
+        read_meshes(&reader, &hierarchy, wanted, &mut source)?;
     }
-    animation::read_all(&reader, &hierarchy.new_index, &mut source)?;
     source.nodes = hierarchy.nodes;
     Ok(source)
 }
@@ -88,17 +108,21 @@ fn ignored_extensions(document: &Document) -> Checked<Vec<&str>> {
     Ok(ignored)
 }
 
-fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) -> Checked<()> {
+fn read_meshes(
+    reader: &Reader<'_>,
+    hierarchy: &Hierarchy,
+    wanted: Wanted,
+    source: &mut Source,
+) -> Checked<()> {
     let document = reader.document;
-    for (index, skin) in document.skins.iter().enumerate() {
-        let skin = hierarchy.read_skin(reader, skin);
-        source.skins.push(skin.map_err(|error| error.within(format_args!("skin {index}")))?);
-    }
     material::read_all(reader, source)?;
     let importer = MeshImporter {
         reader,
         hierarchy,
         materials: &source.materials,
+        morphs: &source.morphs,
+        needs_morph: wanted.morphs(source),
+        has_nan_weights: Cell::new(false),
         primitives: Budget::new(MAX_PRIMITIVES, "primitives and morph targets"),
         vertices: Budget::new(MAX_MESH_ELEMENTS, "vertices"),
         triangles: Budget::new(MAX_MESH_ELEMENTS, "triangles"),
@@ -117,6 +141,11 @@ fn read_meshes(reader: &Reader<'_>, hierarchy: &Hierarchy, source: &mut Source) 
         let name = name.cloned().unwrap_or_else(|| format!("mesh{index}"));
         let mesh = importer.read(scene_node, given, name.clone());
         let mesh = mesh.map_err(|error| error.within(format_args!("mesh {name:?}")))?;
+        if importer.has_nan_weights.take() {
+            source.warnings.push(format!(
+                "mesh {name:?} has skin weights that are NaN, which count as no weight"
+            ));
+        }
         if given.primitives.iter().any(primitive::is_points_or_lines) {
             with_lines.push(name);
         }
@@ -143,6 +172,9 @@ struct MeshImporter<'a> {
     reader: &'a Reader<'a>,
     hierarchy: &'a Hierarchy,
     materials: &'a [Material],
+    morphs: &'a [Morph],
+    needs_morph: Vec<bool>,
+    has_nan_weights: Cell<bool>,
     primitives: Budget,
     vertices: Budget,
     triangles: Budget,
@@ -157,6 +189,9 @@ impl MeshImporter<'_> {
             None => None,
         };
         self.primitives.spend(mesh.primitives.iter().map(|given| 1 + given.targets.len()).sum())?;
+        let morphs = morphs::of_node(self.morphs, self.hierarchy.new_index[scene_node.file_index]);
+        let morphs =
+            Vec::from_iter(morphs.enumerate().filter(|&(_, morph)| self.needs_morph[morph]));
         let mut primitives = Vec::new();
         for given in mesh.primitives.iter().filter(|given| !primitive::is_points_or_lines(given)) {
             let material = match given.material {
@@ -166,6 +201,8 @@ impl MeshImporter<'_> {
             let context = primitive::Context {
                 skin,
                 morph_weights: node.weights.as_ref().unwrap_or(&mesh.weights),
+                morphs: &morphs,
+                has_nan_weights: &self.has_nan_weights,
                 material_index: material,
                 material: &self.materials[material],
             };

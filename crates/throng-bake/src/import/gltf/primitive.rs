@@ -1,5 +1,7 @@
 //! Imports the triangles of one primitive.
 
+use std::cell::Cell;
+
 use glam::{Vec2, Vec3, Vec4};
 use throng_asset::data::Map;
 
@@ -8,7 +10,7 @@ use super::document::{self, check_count, lookup};
 use super::draco::DracoMesh;
 use crate::error::{Checked, ensure, fail};
 use crate::limits::MAX_MESH_ELEMENTS;
-use crate::source::{Material, Primitive, Skinning, UvMapping};
+use crate::source::{Material, Offset, Primitive, Skinning, UvMapping};
 
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
@@ -19,6 +21,10 @@ pub(super) struct Context<'a> {
     /// The skin's index and its number of joints.
     pub skin: Option<(usize, usize)>,
     pub morph_weights: &'a [f32],
+    /// The place of each target whose offsets are wanted, and its index in the source.
+    pub morphs: &'a [(usize, usize)],
+    /// Set if a skin weight is NaN.
+    pub has_nan_weights: &'a Cell<bool>,
     pub material_index: usize,
     pub material: &'a Material,
 }
@@ -35,7 +41,13 @@ pub(super) fn read(
 ) -> Checked<Option<Primitive>> {
     let draco = primitive.extensions.draco.as_ref();
     let draco = draco.map(|extension| DracoMesh::decode(reader, extension)).transpose()?;
-    let mut attributes = Attributes { reader, primitive, draco, vertex_count: None };
+    let mut attributes = Attributes {
+        reader,
+        primitive,
+        draco,
+        vertex_count: None,
+        has_nan_weights: context.has_nan_weights,
+    };
     let Some(positions) = attributes.morphed("POSITION", context.morph_weights)? else {
         return Ok(None);
     };
@@ -66,6 +78,7 @@ pub(super) fn read(
     let tangents = normals.as_ref().and_then(|_| attributes.tangents());
     let material = context.material_index;
     Ok(Some(Primitive {
+        offsets: attributes.offsets(context.morphs, positions.len())?,
         material,
         triangles,
         positions,
@@ -84,6 +97,7 @@ struct Attributes<'a> {
     draco: Option<DracoMesh<'a>>,
     /// Known once the positions are read.
     vertex_count: Option<usize>,
+    has_nan_weights: &'a Cell<bool>,
 }
 
 impl Attributes<'_> {
@@ -96,7 +110,15 @@ impl Attributes<'_> {
                 Some(draco) => draco.attribute(self.reader, name, accessor, widths)?,
                 None => None,
             };
-            let rows = packed.map_or_else(|| self.reader.floats(index, widths), Ok)?;
+            let rows = match packed {
+                Some(rows) => rows,
+                None if name.starts_with("WEIGHTS_") => {
+                    let (rows, has_nan) = self.reader.weights(index)?;
+                    self.has_nan_weights.update(|any| any || has_nan);
+                    rows
+                }
+                None => self.reader.floats(index, widths)?,
+            };
             let vertices = self.vertex_count.unwrap_or(rows.len());
             ensure!(
                 rows.len() == vertices,
@@ -126,19 +148,9 @@ impl Attributes<'_> {
     fn morphed(&self, name: &str, weights: &[f32]) -> Checked<Option<Vec<Vec3>>> {
         let Some(rows) = self.rows(name, &[3])? else { return Ok(None) };
         let mut vectors: Vec<Vec3> = rows.iter().map(Vec3::from_slice).collect();
-        for (target, &weight) in self.primitive.targets.iter().zip(weights) {
-            let Some(&accessor) = target.get(name).filter(|_| weight != 0.0) else { continue };
-            let offsets = self.reader.floats(accessor, &[3])?;
-            ensure!(
-                offsets.len() == vectors.len(),
-                Invalid,
-                "a morph target has {} values for {} vertices",
-                offsets.len(),
-                vectors.len()
-            );
-            for (vector, offset) in vectors.iter_mut().zip(offsets.iter()) {
-                *vector += Vec3::from_slice(offset) * weight;
-            }
+        for (target, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+            let offsets = self.target(target, name, vectors.len())?;
+            vectors.iter_mut().zip(offsets).for_each(|(vector, offset)| *vector += offset * weight);
         }
         ensure!(
             vectors.iter().all(|v| v.is_finite()),
@@ -146,6 +158,39 @@ impl Attributes<'_> {
             "its morph weights are out of range"
         );
         Ok(Some(vectors))
+    }
+
+    /// What one morph target adds to positions or normals. It is empty if it adds nothing.
+    fn target(&self, index: usize, name: &str, vertex_count: usize) -> Checked<Vec<Vec3>> {
+        let accessor = self.primitive.targets.get(index).and_then(|target| target.get(name));
+        let Some(&accessor) = accessor else { return Ok(Vec::new()) };
+        let rows = self.reader.floats(accessor, &[3])?;
+        ensure!(
+            rows.len() == vertex_count,
+            Invalid,
+            "a morph target has {} values for {vertex_count} vertices",
+            rows.len()
+        );
+        Ok(rows.iter().map(Vec3::from_slice).collect())
+    }
+
+    fn offsets(&self, morphs: &[(usize, usize)], vertex_count: usize) -> Checked<Vec<Offset>> {
+        let mut offsets = Vec::new();
+        for &(target, morph) in morphs {
+            let (positions, normals) = (
+                self.target(target, "POSITION", vertex_count)?,
+                self.target(target, "NORMAL", vertex_count)?,
+            );
+            let offset = |vertex: usize| {
+                let [position, normal] =
+                    [&positions, &normals].map(|all| all.get(vertex).copied().unwrap_or_default());
+                Offset { vertex: vertex as u32, morph: morph as u32, position, normal }
+            };
+            let all = (0..positions.len().max(normals.len())).map(offset);
+            offsets.extend(all.filter(|it| it.position != Vec3::ZERO || it.normal != Vec3::ZERO));
+        }
+        offsets.sort_by_key(|offset| offset.vertex);
+        Ok(offsets)
     }
 
     fn triangles(&self, vertex_count: usize) -> Checked<Vec<[u32; 3]>> {

@@ -14,7 +14,7 @@ pub(super) struct Hierarchy {
     pub nodes: Vec<Node>,
     /// Where each of the file's nodes went.
     pub new_index: Vec<usize>,
-    /// The nodes of the default scene, depth first.
+    /// The visible nodes of the default scene, depth first.
     pub scene_nodes: Vec<SceneNode>,
 }
 
@@ -23,6 +23,7 @@ pub(super) struct SceneNode {
     pub file_index: usize,
     /// See [`crate::source::Mesh::alternative`].
     pub alternative: Option<(usize, usize)>,
+    pub is_visible: bool,
 }
 
 impl Hierarchy {
@@ -53,8 +54,11 @@ impl Hierarchy {
     }
 
     fn add_tree(&mut self, document: &Document, top: usize, listed: &[bool]) -> Checked<()> {
-        let mut pending =
-            vec![(SceneNode { file_index: top, alternative: None }, ROOT_NODE, false)];
+        let mut pending = vec![(
+            SceneNode { file_index: top, alternative: None, is_visible: true },
+            ROOT_NODE,
+            false,
+        )];
         while let Some((mut scene_node, mut parent, parent_in_scene)) = pending.pop() {
             let index = scene_node.file_index;
             // A scene may list a root twice.
@@ -63,6 +67,7 @@ impl Hierarchy {
             }
             let node = &document.nodes[index];
             let in_scene = parent_in_scene || listed[index];
+            scene_node.is_visible &= node.extensions.visibility.visible != Some(false);
             let siblings_parent = parent;
             let (outer, rest) =
                 rest_pose(node).map_err(|e| e.within(format_args!("node {index}")))?;
@@ -76,13 +81,17 @@ impl Hierarchy {
 
             for (rank, &file_index) in node.extensions.alternatives.ids.iter().enumerate().rev() {
                 scene_node.alternative = Some((new_index, 0));
-                let coarser = SceneNode { file_index, alternative: Some((new_index, rank + 1)) };
+                let coarser = SceneNode {
+                    file_index,
+                    alternative: Some((new_index, rank + 1)),
+                    ..scene_node
+                };
                 pending.push((coarser, siblings_parent, in_scene));
             }
             let child =
                 |&file_index: &usize| (SceneNode { file_index, ..scene_node }, new_index, in_scene);
             pending.extend(node.children.iter().rev().map(child));
-            if in_scene {
+            if in_scene && scene_node.is_visible {
                 self.scene_nodes.push(scene_node);
             }
         }

@@ -90,7 +90,7 @@ impl Task<'_> {
         let Self { args, source, output, .. } = self;
         ensure!(
             !source.is_baked(),
-            "{} is baked already; bake its .glb, .gltf or recipe instead",
+            "{} is baked already; bake its .glb, .gltf, .fbx or recipe instead",
             source.path.display()
         );
         let (inputs, written) = (source.input_files(), identity(output));

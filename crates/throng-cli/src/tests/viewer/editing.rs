@@ -168,11 +168,13 @@ fn another_file_opens_only_once_the_edits_are_dealt_with() {
     desk.click("Cancel");
 
     desk.drop_file("notes.glb");
+    desk.click("Open it");
     desk.click("Discard");
     desk.finish_baking();
     assert!(desk.says("notes.glb") && desk.viewer().document.has_unsaved_edits());
 
     desk.drop_file("sword.glb");
+    desk.click("Open it");
     desk.click("Save");
     desk.finish_baking();
     assert!(desk.read("soldier.toml").contains("helmet"));
@@ -183,4 +185,59 @@ fn another_file_opens_only_once_the_edits_are_dealt_with() {
     desk.finish_baking();
     assert_eq!(desk.playhead().0, "idle");
     assert!(desk.harness.state_mut().may_close());
+}
+
+#[test]
+fn clips_are_dropped_chosen_renamed_trimmed_and_paired_without_typing_toml() {
+    let mut desk = Desk::new("--clip attack");
+    desk.write("moves.glb", throng::builtin::SOLDIER);
+    let own_clips = desk.model().clips().len();
+    desk.click("Bake settings");
+    desk.type_into("Clip name", "thrust");
+    desk.type_into("Trim end", "0.8");
+    desk.type_into("Model scale", "2");
+    desk.click("Faces -Z");
+    desk.finish_baking();
+    assert!((desk.model().clip("thrust").unwrap().duration() - 0.8).abs() < 1e-3);
+
+    desk.drop_file("moves.glb");
+    desk.click("Add its clips");
+    desk.finish_baking();
+    desk.click("Clips");
+    desk.click("Name clips after their files");
+    desk.click("always");
+    desk.click("Bake moves|run");
+    desk.finish_baking();
+    assert!(desk.says("moves.glb: retargeted") && desk.says("Notes: 1"));
+    assert!(
+        desk.model().clips().len() == 2 * own_clips - 1 && desk.model().clip("moves|run").is_err()
+    );
+
+    desk.click("Clips to bake");
+    desk.harness.run_steps(10);
+    desk.click("Pair of head");
+    desk.click("(none)");
+    desk.click("Save recipe");
+    let recipe = desk.read("soldier.toml");
+    for line in ["head = false", "scale = 2.0", "facing = \"-z\"", "retarget = \"always\""] {
+        assert!(recipe.contains(line), "{recipe}");
+    }
+}
+
+#[test]
+fn a_socket_is_moved_with_a_prop_on_it() {
+    let mut desk = Desk::new("");
+    let hand = |desk: &Desk| desk.model().rest_pose().socket(1).unwrap().w_axis;
+    let before = hand(&desk);
+    desk.click("Bake settings");
+    desk.click("AP_hand_r");
+    desk.harness.run_steps(10);
+    desk.click("Prop: none");
+    desk.click("The built-in sword");
+    desk.finish_baking();
+    desk.click("The model's axes");
+    desk.type_into("Move Y of AP_hand_r", "0.25");
+    desk.finish_baking();
+    assert!((hand(&desk) - before).abs_diff_eq(0.25 * throng::glam::Vec4::Y, 2e-3));
+    assert!(desk.says("Prop: sword") && desk.draw().units.visible == 2);
 }

@@ -147,3 +147,15 @@ fn the_picture_follows_the_scale_factor_and_survives_having_no_room() {
     assert!(desk.viewer().views.viewports.is_empty());
     desk.draw();
 }
+
+#[test]
+fn the_timeline_is_clear_of_the_panels_in_a_small_window() {
+    let mut desk = Desk::new("");
+    desk.harness.set_size(egui::vec2(960.0, 540.0));
+    desk.settle();
+    let (timeline, tab) = (desk.widget("Timeline").rect(), desk.widget("Bake settings").rect());
+    assert!(timeline.left() >= 0.0 && timeline.right() <= 960.0 && timeline.bottom() <= 540.0);
+    desk.drag(PointerButton::Primary, desk.on_timeline(0.98), desk.on_timeline(0.98));
+    let (clip, seconds) = desk.viewer().stage.playhead().unwrap();
+    assert!((seconds / clip.duration() - 0.98).abs() < 0.01 && timeline.right() > tab.left());
+}

@@ -105,7 +105,7 @@ impl Composite {
         let case = ("composite", mode as u32);
         material.pipeline(
             context,
-            Variant { case, target, wide_weights: needs.wide_weights, mixes_poses: true },
+            Variant { case, target, long_vertices: needs.long_vertices, mixes_poses: true },
             || PassParts {
                 shader: &throng_shaders::COMPOSITE,
                 layout: Some(self.layout.layout()),

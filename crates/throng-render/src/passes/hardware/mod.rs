@@ -57,7 +57,7 @@ pub(crate) fn pipelines(
     let is_thinned = needs.translucent || facing == Facing::Cutout;
     let case = ("hardware", 2 * facing as u32 + u32::from(is_thinned));
     let variant =
-        |mixes_poses| Variant { case, target, wide_weights: needs.wide_weights, mixes_poses };
+        |mixes_poses| Variant { case, target, long_vertices: needs.long_vertices, mixes_poses };
     let parts = || PassParts {
         shader: &throng_shaders::DRAW,
         layout: None,

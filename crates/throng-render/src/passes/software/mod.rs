@@ -39,10 +39,12 @@ impl Form {
 
     fn pipeline(&self, context: &Context, needs: Needs, samples: u32) -> wgpu::ComputePipeline {
         let layouts = [Some(context.view_bindings.layout()), None, Some(self.bindings.layout())];
+        let [wide_weights, morphs] = needs.long_vertices.constants();
         let constants = &[
             ("CUTOUTS", needs.cutouts.into()),
             ("TRANSLUCENT", needs.translucent.into()),
-            ("WIDE_WEIGHTS", needs.wide_weights.into()),
+            wide_weights,
+            morphs,
             ("SAMPLES", samples.into()),
         ];
         let program = Program { constants, ..Program::new(self.shader, &layouts) };
@@ -159,8 +161,10 @@ impl Software {
     ) -> wgpu::ComputePipeline {
         let groups = [&context.view_bindings, &context.light_bindings, &self.shade_layout];
         let layouts = groups.map(|group| Some(group.layout()));
+        let [wide_weights, morphs] = needs.long_vertices.constants();
         let constants = &[
-            ("WIDE_WEIGHTS", needs.wide_weights.into()),
+            wide_weights,
+            morphs,
             ("SAMPLES", sampling.samples.into()),
             ("RESOLVES", sampling.resolves.into()),
         ];

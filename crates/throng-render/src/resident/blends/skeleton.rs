@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 use throng_asset::data::{Channel, ModelData, RotationKey, Track, VectorKey};
 use throng_crowd::sync::moved_points;
 
-use crate::abi::{self, BATCH_NODES, NONE, Word, push_records};
+use crate::abi::{self, BATCH_NODES, MATRIX_PAIRS, NONE, Word, push_records};
 
 /// Words on their way to the end of the GPU's array of skeletons.
 #[derive(Default)]
@@ -33,7 +33,8 @@ pub(super) struct Skeleton {
     pub address: u32,
     /// Without its masks.
     pub word_count: u32,
-    /// The room that posing a unit takes: its bones, and the nodes of all batches but the last.
+    /// The room that posing a unit takes: its bones, its morph weights, and the nodes of all
+    /// batches but the last.
     pub matrix_count: u32,
     /// For each of the model's nodes, its place; [`NONE`] if it moves no bone.
     pub places: Vec<u32>,
@@ -79,10 +80,16 @@ impl Skeleton {
             nodes_address: out.push(node_records),
             node_count: nodes.len() as u32,
             tracks_address: push_tracks(data, &nodes, &places, out),
-            bone_count: meta.bones.len() as u32,
+            shown_count: meta.bones.len() as u32
+                + (meta.morphs.len() as u32).div_ceil(MATRIX_PAIRS),
         };
         let early_nodes = header.node_count.saturating_sub(1) / BATCH_NODES * BATCH_NODES;
-        let (address, matrix_count) = (out.push([header]), header.bone_count + early_nodes);
+        let (address, matrix_count) = (out.push([header]), header.shown_count + early_nodes);
+        out.push(meta.morphs.iter().map(|morph| abi::Morph {
+            range: morph.range,
+            place: places[morph.node as usize],
+            unused: 0,
+        }));
         let word_count = (out.words.len() - words_before) as u32;
         Self {
             revision,

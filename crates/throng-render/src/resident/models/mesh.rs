@@ -4,13 +4,12 @@
 //! dozen vertices would leave most of each idle. Small levels are stored several times over
 //! instead, and one instance draws that many units.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
+use half::f16;
 use throng_asset::data::{Facing, LevelData, ModelData, Span, Vertex};
 
-use super::records::Words;
-use crate::abi::{COPIES_SHIFT, COPY_SHIFT, MAX_LODS, Word};
+use crate::abi::{COPIES_SHIFT, COPY_SHIFT, MAX_LODS};
 
 const VERTICES_PER_INSTANCE: u32 = 256;
 const MAX_COPIES: u32 = 32;
@@ -107,36 +106,10 @@ pub(super) fn weld(data: &ModelData) -> Vec<u32> {
         for (at, index) in level.vertices.range().zip(0..) {
             let words: [u32; 8] = bytemuck::cast(Vertex { team_weight: 0, ..data.vertices[at] });
             let [shape @ .., _uv, _color, _normal] = words;
-            welded[at] = *firsts.entry(shape).or_insert(index);
+            let moves =
+                data.deltas_of(at).iter().map(|it| (it.morph, it.position.map(f16::to_bits)));
+            welded[at] = *firsts.entry((shape, Vec::from_iter(moves))).or_insert(index);
         }
     }
     welded
-}
-
-/// The words that [`push_wide_weights`] adds.
-pub(super) fn wide_weight_words(data: &ModelData) -> usize {
-    2 * data.extra_weights.iter().filter(|extra| extra.influences().next().is_some()).count()
-}
-
-/// The model's vertices. One with more than four weights has none of its own, and in place of its
-/// bones the address of two words, each of four bones, their weights and a factor on those.
-pub(super) fn push_wide_weights<'a>(tables: &mut Words, data: &'a ModelData) -> Cow<'a, [Vertex]> {
-    let mut vertices = Cow::Borrowed(&data.vertices[..]);
-    let word = |bones: [u16; 4], weights: [u8; 4], factor: f32| -> Word {
-        let [first, second]: [u32; 2] = bytemuck::cast(bones);
-        [first, second, u32::from_le_bytes(weights), factor.to_bits()]
-    };
-    for (index, extra) in (data.meta.levels[0].vertices.range()).zip(&data.extra_weights) {
-        let share: f32 = extra.influences().map(|(_, weight)| weight).sum();
-        if share > 0.0 {
-            let vertex = &mut vertices.to_mut()[index];
-            let words = [
-                word(vertex.bones, vertex.weights, 1.0 - share),
-                word(extra.bones, extra.weights, 1.0),
-            ];
-            let address = tables.push(words);
-            (vertex.bones, vertex.weights) = (bytemuck::cast([address, 0]), [0; 4]);
-        }
-    }
-    vertices
 }

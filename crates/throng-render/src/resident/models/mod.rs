@@ -7,6 +7,7 @@
 mod clusters;
 mod growth;
 mod image;
+mod long_vertices;
 mod materials;
 mod mesh;
 mod packer;
@@ -25,7 +26,7 @@ use throng_asset::data::Facing;
 use throng_crowd::sync::Update;
 use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge, Uploader};
 
-use crate::abi::{COPY_SHIFT, MAX_LODS};
+use crate::abi::{COPY_SHIFT, LongVertices, MAX_LODS};
 use crate::api::Result;
 pub(crate) use pools::Pools;
 use room::Room;
@@ -45,8 +46,7 @@ pub(crate) struct Models {
     /// By the crowd's model index. It is shared with statistics that arrive after it has changed.
     pub wanted: Arc<[Option<Model>]>,
     pub has_cutouts: bool,
-    /// Some vertex has more than four weights.
-    pub has_wide_weights: bool,
+    pub long_vertices: LongVertices,
     pub most_triangles: usize,
     /// Changes when addresses in the tables lose their meaning.
     pub epoch: u64,
@@ -72,7 +72,7 @@ impl Models {
         Self {
             wanted: Arc::default(),
             has_cutouts: false,
-            has_wide_weights: false,
+            long_vertices: LongVertices::default(),
             most_triangles: 0,
             epoch: 0,
             version: 0,
@@ -192,7 +192,7 @@ impl Models {
                 || self.wanted.iter().flatten().flat_map(|model| &model.data().meta.levels);
             self.has_cutouts =
                 levels().flat_map(|level| &level.draws).any(|draw| draw.facing == Facing::Cutout);
-            self.has_wide_weights = levels().any(|level| level.weights > 4);
+            self.long_vertices = LongVertices::of(self.wanted.iter().flatten());
             self.most_triangles = levels().map(|level| level.triangle_count()).max().unwrap_or(0);
         }
         // Those that units are waiting for go first.

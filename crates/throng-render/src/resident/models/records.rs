@@ -4,8 +4,8 @@ use glam::{Mat4, Vec3};
 use throng_asset::data::{FrameSample, LevelData, ModelData, Vertex};
 
 use super::clusters::Clusters;
+use super::long_vertices;
 use super::materials::{material_words, push_materials};
-use super::mesh::wide_weight_words;
 use super::textures::Shared;
 use crate::abi::{self, Word, push_records};
 
@@ -28,18 +28,35 @@ impl Words {
     pub fn push<T: bytemuck::Pod>(&mut self, records: impl IntoIterator<Item = T>) -> u32 {
         self.address + push_records(&mut self.words, records)
     }
+
+    /// The same for floats, four to a word.
+    fn push_floats(&mut self, floats: &[f32]) -> u32 {
+        let word = |some: &[f32]| -> [f32; 4] {
+            std::array::from_fn(|lane| some.get(lane).copied().unwrap_or(0.0))
+        };
+        self.push(floats.chunks(4).map(word))
+    }
 }
 
 fn header_words(data: &ModelData) -> usize {
-    3 + 2 * data.meta.levels.len()
+    4 + 2 * data.meta.levels.len()
 }
 
 /// What a model takes of the tables.
 pub(super) fn word_count(data: &ModelData, clusters: &Clusters) -> u64 {
     let (meta, frames) = (&data.meta, data.frames.len());
-    let motion = frames + frames.div_ceil(4) + 1 + meta.clips.len() + 4 * meta.sockets.len();
+    let motion = frames
+        + frames.div_ceil(4)
+        + 1
+        + meta.clips.len()
+        + 4 * meta.sockets.len()
+        + data.morph_weights.len().div_ceil(4);
     let software = 2 * data.vertices.len() + clusters.word_count();
-    (header_words(data) + wide_weight_words(data) + motion + material_words(meta) + software) as u64
+    (header_words(data)
+        + long_vertices::word_count(data)
+        + motion
+        + material_words(meta)
+        + software) as u64
 }
 
 /// Adds the records of a model whose bones start at `first_matrix`, given the image of each of its
@@ -53,7 +70,8 @@ pub(super) fn finish(
 ) -> Vec<Word> {
     let meta = &data.meta;
     let frames_address = tables.push(data.frames.iter().copied());
-    let radii_address = tables.push(frame_radii(data).as_chunks::<4>().0.iter().copied());
+    let radii_address = tables.push_floats(&frame_radii(data));
+    let weights_address = tables.push_floats(&data.morph_weights);
     let rest = abi::Clip { frames_address, frame_count: 1, ..Default::default() };
     let clips = meta.clips.iter().map(|clip| abi::Clip {
         frames_address: frames_address + clip.frames.first,
@@ -75,10 +93,19 @@ pub(super) fn finish(
 
     let bone_count = meta.bones.len() as u32;
     let matrix_bias = first_matrix.wrapping_sub(frames_address.wrapping_mul(bone_count));
+    let morph_count = meta.morphs.len() as u32;
+    let weight_bias = (4 * weights_address).wrapping_sub(frames_address.wrapping_mul(morph_count));
     let mut header: Vec<Word> = Vec::new();
     push_records(
         &mut header,
-        [abi::Rig { matrix_bias, bone_count, pose_scale: meta.pose_scale, materials_address }],
+        [abi::Rig {
+            matrix_bias,
+            bone_count,
+            pose_scale: meta.pose_scale,
+            materials_address,
+            weight_bias,
+            morph_count,
+        }],
     );
     let team_color = meta.team_color;
     let lod_count = meta.levels.len() as u32;
@@ -112,9 +139,9 @@ pub(super) fn finish(
     tables.words
 }
 
-/// For each frame, the radius that holds its whole clip, padded to whole words.
+/// For each frame, the radius that holds its whole clip.
 fn frame_radii(data: &ModelData) -> Vec<f32> {
-    let mut radii = vec![0.0_f32; data.frames.len().next_multiple_of(4)];
+    let mut radii = vec![0.0_f32; data.frames.len()];
     radii[0] = data.meta.rest_radius;
     for clip in &data.meta.clips {
         radii[clip.frames.range()].iter_mut().for_each(|radius| *radius = radius.max(clip.radius));

@@ -7,7 +7,8 @@ use throng_gpu::internal::TooLarge;
 
 use super::clusters::Clusters;
 use super::image::Image;
-use super::mesh::{MeshLayout, push_wide_weights, weld};
+use super::long_vertices;
+use super::mesh::{MeshLayout, weld};
 use super::pools::{Claims, Pool, Pools, Staged};
 use super::records::{self, Words};
 use super::room::Room;
@@ -186,7 +187,7 @@ impl Store {
 
                 let address = resident.address();
                 let mut words = Words::with_header(data, address, word_count);
-                let vertices = push_wide_weights(&mut words, data);
+                let vertices = long_vertices::push(&mut words, data);
                 let first_matrix = resident.claims.start(Pool::BoneRows) as u32 * MATRICES_PER_ROW;
                 let words =
                     records::finish(words, data, first_matrix, &images, (&clusters, &vertices));

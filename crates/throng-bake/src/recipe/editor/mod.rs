@@ -1,17 +1,23 @@
 //! Changes a recipe from a program, as a person would in a text editor.
 
+mod clip_files;
+mod clips;
+mod sockets;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use throng_asset::Model;
-use toml_edit::{InlineTable, Value};
 
+use super::apply::Inputs;
+use super::clip_files::{ClipFile, Library};
 use super::clips::Origin;
 use super::starter::{starter_recipe, written_path};
 use super::text::{self, Place, number};
-use super::{Recipe, RecipeEvent, find_name, parse, read_recipe, recipe_path, recipe_text};
+use super::{Recipe, find_name, parse, read_recipe, recipe_path, recipe_text};
 use crate::parts::Layout;
+use crate::retarget::Skeleton;
 use crate::save::replace_file;
 use crate::source::{Clip, Source};
 use crate::{BakeCache, BakeError, BakeErrorKind, BakeOptions};
@@ -33,8 +39,9 @@ use crate::{BakeCache, BakeError, BakeErrorKind, BakeOptions};
 /// ```
 #[derive(Clone)]
 pub struct RecipeEditor {
-    /// With the clips of the recipe's clip files.
     source: Arc<Source>,
+    skeleton: Arc<Skeleton>,
+    libraries: Vec<Arc<Library>>,
     /// All of the source's, whether baked or not.
     parts: Arc<[String]>,
     state: Arc<State>,
@@ -48,31 +55,50 @@ pub struct RecipeEditor {
 struct State {
     text: String,
     recipe: Recipe,
+    /// The clips of the source and the clip files, without their tracks.
+    offered: Vec<Clip>,
     origins: Vec<Origin>,
+    /// Those to bake, likewise.
     clips: Vec<Clip>,
+    clip_files: Vec<ClipFile>,
     sockets: Vec<String>,
 }
 
 type Edited = Result<(), BakeError>;
 
 impl State {
-    fn new(path: &Path, text: String, source: &Source) -> Result<Self, BakeError> {
-        let (recipe, none) = (parse::parse(path, &text)?, BakeOptions::new());
-        let origins = recipe.clip_origins(source, source.clips.len())?;
-        let mut clips = recipe.edit_clips(source, source.clips.len(), &none)?;
-        clips.iter_mut().for_each(|clip| clip.tracks = Vec::new());
+    fn new(
+        recipe: Recipe,
+        text: String,
+        (source, skeleton): (&Source, &Skeleton),
+        libraries: &[Arc<Library>],
+    ) -> Result<Self, BakeError> {
+        let (none, libraries) =
+            (BakeOptions::new(), Vec::from_iter(libraries.iter().map(|it| &**it)));
+        let plans = recipe.plans(skeleton, &libraries, &none)?;
+        let clip_files = std::iter::zip(&libraries, &plans)
+            .map(|(it, plan)| ClipFile::new(it, skeleton, plan))
+            .collect();
+        let own = source.clips.iter().map(|clip| (clip, clip.name.clone()));
+        let lent = libraries.iter().flat_map(|it| {
+            it.source.clips.iter().zip(it.clip_names(recipe.names_clips_after_files))
+        });
+        let outline = |(clip, name): (&Clip, String)| Clip {
+            name,
+            start: clip.start,
+            end: clip.end,
+            events: clip.events.clone(),
+            looping: clip.looping,
+            ..Clip::default()
+        };
+        let offered = Vec::from_iter(own.chain(lent).map(outline));
+        let origins = recipe.clip_origins(&offered, offered.len())?;
+        let clips = recipe.edit_clips(&offered, &source.nodes, &origins, &none)?;
         let sockets =
             recipe.sockets(source, &none)?.into_iter().map(|socket| socket.name).collect();
         recipe.layout(source)?;
-        Ok(Self { text, recipe, origins, clips, sockets })
-    }
-
-    /// The indices of a clip's events in order of time. Those from the source have the lowest.
-    fn event_order(&self, clip: usize) -> Vec<usize> {
-        let events = self.clips.get(clip).map_or(&[][..], |clip| &clip.events);
-        let mut order = Vec::from_iter(0..events.len());
-        order.sort_by(|&a, &b| events[a].time.total_cmp(&events[b].time));
-        order
+        recipe.morph_controls(source)?;
+        Ok(Self { text, recipe, offered, origins, clips, clip_files, sockets })
     }
 }
 
@@ -96,9 +122,11 @@ impl RecipeEditor {
 
     /// The same recipe, with its unsaved edits, on its source as that is now.
     pub fn reopen(&self) -> Result<Self, BakeError> {
-        let options =
-            BakeOptions::new().allow_outside_files(self.allow_outside_files).cache(&self.cache);
-        Self::with_text(self.path(), self.text().into(), self.saved.clone(), &options)
+        Self::with_text(self.path(), self.text().into(), self.saved.clone(), &self.options())
+    }
+
+    fn options(&self) -> BakeOptions {
+        BakeOptions::new().allow_outside_files(self.allow_outside_files).cache(&self.cache)
     }
 
     fn with_text(
@@ -108,10 +136,17 @@ impl RecipeEditor {
         options: &BakeOptions,
     ) -> Result<Self, BakeError> {
         let recipe = parse::parse(path, &text)?;
-        let mut source = recipe.import(options)?;
-        let own_clip_count = recipe.add_clip_files(&mut source, options)?;
+        let Inputs { source, libraries } = recipe.import(options)?;
+        let listed = libraries.iter().filter(|library| library.is_listed);
+        let own_clip_count =
+            source.clips.len() + listed.map(|it| it.source.clips.len()).sum::<usize>();
+        let (skeleton, libraries) =
+            (Skeleton::of(&source), Vec::from_iter(libraries.into_iter().map(Arc::new)));
+        let recipe = Recipe { retarget: options.retarget.unwrap_or(recipe.retarget), ..recipe };
         let mut editor = Self {
-            state: State::new(path, text, &source)?.into(),
+            state: State::new(recipe, text, (&source, &skeleton), &libraries)?.into(),
+            skeleton: skeleton.into(),
+            libraries,
             parts: Layout::new(&source).parts.into(),
             source: source.into(),
             saved,
@@ -201,91 +236,24 @@ impl RecipeEditor {
         self.edit(|text| text::set(text, Place::top("max_error"), number(share)))
     }
 
-    /// Whether a clip loops, unless that is left to its poses or there is no such clip.
-    pub fn looping(&self, clip: usize) -> Option<bool> {
-        self.state.clips.get(clip)?.looping
+    /// What the whole model is multiplied by.
+    pub fn scale(&self) -> f32 {
+        self.state.recipe.scale as f32
     }
 
-    /// Sets whether a clip loops.
-    pub fn set_looping(&mut self, clip: usize, looping: bool) -> Edited {
-        self.edit_clip(clip, |text, entry| {
-            text::set(text, Place::in_clip(entry, "loop"), looping.into())
-        })
+    /// Sets what the whole model is multiplied by.
+    pub fn set_scale(&mut self, scale: f32) -> Edited {
+        self.edit(|text| text::set(text, Place::top("scale"), number(scale)))
     }
 
-    /// Whether a clip's travel is taken out of its poses.
-    pub fn has_root_motion(&self, clip: usize) -> bool {
-        self.state.clips.get(clip).is_some_and(|clip| clip.root_motion.is_some())
+    /// Where the source faces, in degrees about +Y from +Z.
+    pub fn facing_degrees(&self) -> f32 {
+        self.state.recipe.facing_degrees.unwrap_or(0.0) as f32
     }
 
-    /// Takes a clip's horizontal travel out of its poses, or leaves all its root motion in.
-    pub fn set_root_motion(&mut self, clip: usize, enabled: bool) -> Edited {
-        // A table of settings must not be flattened to `true`.
-        if enabled && self.has_root_motion(clip) {
-            return Ok(());
-        }
-        self.edit_clip(clip, |text, entry| {
-            text::set(text, Place::in_clip(entry, "root_motion"), enabled.into())
-        })
-    }
-
-    /// A clip's events, the source's included, in the order that the baked clip has them.
-    pub fn events(&self, clip: usize) -> Vec<RecipeEvent> {
-        let event = |index: usize| RecipeEvent(self.state.clips[clip].events[index].clone());
-        self.state.event_order(clip).into_iter().map(event).collect()
-    }
-
-    /// Adds an event to a clip.
-    pub fn add_event(&mut self, clip: usize, event: &RecipeEvent) -> Edited {
-        self.edit_clip(clip, |text, entry| push_event(text, entry, event))
-    }
-
-    /// Removes the event with this index in [`events`](Self::events).
-    ///
-    /// If it comes from the source, the clip's others from there are copied into the recipe.
-    pub fn remove_event(&mut self, clip: usize, event: usize) -> Edited {
-        let state = Arc::clone(&self.state);
-        let Some(&index) = state.event_order(clip).get(event) else {
-            return Err(self.error(format!("clip {clip} has no event {event}")));
-        };
-        let (events, entry) = (&state.clips[clip].events, state.origins[clip].entry);
-        let from_source = events.len() - entry.map_or(0, |at| state.recipe.clips[at].events.len());
-        self.edit_clip(clip, |text, entry| {
-            if let Some(own) = index.checked_sub(from_source) {
-                return text::remove(text, Place::in_clip(entry, "events"), own);
-            }
-            let text = text::set(text, Place::in_clip(entry, "source_events"), false.into())?;
-            (0..from_source).filter(|&other| other != index).try_fold(text, |text, other| {
-                push_event(&text, entry, &RecipeEvent(events[other].clone()))
-            })
-        })
-    }
-
-    /// Names of the sockets, those found by their prefix included.
-    pub fn sockets(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.state.sockets.iter().map(String::as_str)
-    }
-
-    /// Makes the node with this name a socket, unless there is a socket of that name.
-    pub fn add_socket(&mut self, node_name: &str) -> Edited {
-        if self.sockets().any(|socket| socket == node_name) {
-            return Ok(());
-        }
-        let entry = InlineTable::from_iter([("node", node_name)]);
-        self.edit(|text| text::push(text, Place::top("socket"), entry.into()))
-    }
-
-    /// Removes a socket that the recipe lists. One that is found by its prefix is an error.
-    pub fn remove_socket(&mut self, name: &str) -> Edited {
-        let known = self.state.sockets.iter().map(String::as_str);
-        find_name("socket", name, known).map_err(|unknown| self.error(unknown))?;
-        let mut entries = self.state.recipe.sockets.iter();
-        let Some(index) =
-            entries.position(|own| own.name.as_ref().unwrap_or(&own.node.value) == name)
-        else {
-            return Err(self.error(format!("{name:?} is a socket by `socket_prefix`; change that")));
-        };
-        self.edit(|text| text::remove(text, Place::top("socket"), index))
+    /// Says where the source faces, so that the bake turns it to face +Z.
+    pub fn set_facing_degrees(&mut self, degrees: f32) -> Edited {
+        self.edit(|text| text::set(text, Place::top("facing"), number(degrees)))
     }
 
     /// Names of all the source's parts, those that are left out included.
@@ -317,16 +285,15 @@ impl RecipeEditor {
     /// Writes the options into the recipe. The clips from `own_clip_count` on are from their files.
     fn adopt(&mut self, options: &BakeOptions, own_clip_count: usize) -> Edited {
         let state = Arc::clone(&self.state);
+        options.retarget.map_or(Ok(()), |when| self.set_retarget(when))?;
+        if options.names_clips_after_files && !self.names_clips_after_files() {
+            self.set_names_clips_after_files(true)?;
+        }
         for file in state.recipe.unlisted_clip_files(options) {
             let written = written_path(file, self.path())?;
             self.edit(|text| text::push(text, Place::top("clips_from"), written.into()))?;
         }
-        for clip in own_clip_count..self.source.clips.len() {
-            if self.state.origins.iter().all(|origin| origin.clip != clip) {
-                let entry = self.new_entry(clip);
-                self.edit(|text| text::push(text, Place::top("clip"), entry))?;
-            }
-        }
+        self.list_clips_from(own_clip_count)?;
         if let Some(side) = options.texture_side {
             self.edit(|text| text::set(text, Place::top("texture_size"), i64::from(side).into()))?;
         }
@@ -342,42 +309,18 @@ impl RecipeEditor {
         options.sockets.iter().try_for_each(|node| self.add_socket(node))
     }
 
-    /// An entry that stands for the source's clip with this index.
-    fn new_entry(&self, clip: usize) -> Value {
-        let clips = &self.source.clips;
-        let name = clips[clip].name.as_str();
-        let field: (_, Value) = match find_name("clip", name, clips.iter().map(|clip| &*clip.name))
-        {
-            Ok(first) if first == clip => ("name", name.into()),
-            _ => ("from", (clip as i64).into()),
-        };
-        InlineTable::from_iter([field]).into()
-    }
-
-    /// Edits a baked clip's entry, which is added if there is none.
-    fn edit_clip(
-        &mut self,
-        clip: usize,
-        edit: impl FnOnce(&str, usize) -> Option<String>,
-    ) -> Edited {
-        let count = self.state.origins.len();
-        let Some(&origin) = self.state.origins.get(clip) else {
-            return Err(
-                self.error(format!("there is no clip {clip}; there are {count}, counted from 0"))
-            );
-        };
-        let (new_entry, next) = (self.new_entry(origin.clip), self.state.recipe.clips.len());
-        self.edit(|text| match origin.entry {
-            Some(entry) => edit(text, entry),
-            None => edit(&text::push(text, Place::top("clip"), new_entry)?, next),
-        })
+    /// Has the clips from this one on baked, though the recipe bakes only those that it lists.
+    fn list_clips_from(&mut self, first: usize) -> Edited {
+        (first..self.state.offered.len()).try_for_each(|clip| self.set_skipped(clip, false))
     }
 
     fn edit(&mut self, edit: impl FnOnce(&str) -> Option<String>) -> Edited {
         let text = edit(self.text()).ok_or_else(|| self.error("make this change in its text"))?;
         // A line number would be of a text that nobody has seen.
-        let state =
-            State::new(self.path(), text, &self.source).map_err(|error| error.at_line(None))?;
+        let state = parse::parse(self.path(), &text).and_then(|recipe| {
+            State::new(recipe, text, (&self.source, &self.skeleton), &self.libraries)
+        });
+        let state = state.map_err(|error| error.at_line(None))?;
         self.state = state.into();
         Ok(())
     }
@@ -391,8 +334,4 @@ impl std::fmt::Debug for RecipeEditor {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("RecipeEditor").field("path", &self.path()).finish_non_exhaustive()
     }
-}
-
-fn push_event(text: &str, entry: usize, event: &RecipeEvent) -> Option<String> {
-    text::push(text, Place::in_clip(entry, "events"), event.to_table().into())
 }
