@@ -19,14 +19,14 @@ fn clips_fades_layers_and_a_units_own_weights_match_the_cpu() {
     let model = crowd.add_model(Model::from_data(morphing_post_data()).unwrap());
     let [other, unit] = [(); 2].map(|_| crowd.spawn(model, Transform::IDENTITY).unwrap());
     let steps: [&dyn Fn(&mut Crowd) -> _; 7] = [
-        &|crowd| crowd.play(unit, Play::new("bow").start(1.0)),
+        &|crowd| crowd.play(unit, Play::new("bow").start(0.5)),
         &|crowd| crowd.crossfade(unit, "wave", 0.5),
         &|crowd| crowd.set_morph_weight(unit, "wide", 0.5),
         &|crowd| {
             crowd.play_layer(
                 unit,
                 0,
-                LayerPlay::new(Play::new("bow").start(1.0)).mask("upper").weight(0.6),
+                LayerPlay::new(Play::new("bow").start(0.5)).mask("upper").weight(0.6),
             )
         },
         &|crowd| crowd.play_layer(unit, 1, LayerPlay::new("bow").additive()),
@@ -52,7 +52,7 @@ fn clips_fades_layers_and_a_units_own_weights_match_the_cpu() {
 fn a_fade_that_is_too_small_to_be_posed_still_morphs() {
     let mut host = Host::new(Gpu::baseline(), SIZE);
     let (mut crowd, unit) = alone(morphing_post_data());
-    crowd.play(unit, Play::new("bow").start(1.6).speed(0.0)).unwrap();
+    crowd.play(unit, Play::new("bow").start(0.8).speed(0.0)).unwrap();
     crowd.crossfade(unit, "wave", 1.0).unwrap();
     crowd.advance(0.5).unwrap();
     host.renderer.set_pose_budget(0);
@@ -74,7 +74,7 @@ fn both_rasterizers_draw_light_and_shadow_the_morphed_shape() {
     let scene = |data: ModelData| -> (Crowd, UnitId) {
         let (mut crowd, unit) = alone(data);
         add_floor(&mut crowd);
-        crowd.play(unit, Play::new("bow").start(1.0)).unwrap();
+        crowd.play(unit, Play::new("bow").start(0.5)).unwrap();
         (crowd, unit)
     };
     let ((mut morphed, unit), (expected, _), (plain, _)) =

@@ -36,6 +36,7 @@ use input::Input;
 use looping::Seam;
 use probes::Probes;
 use sample::{Pose, Sampler};
+use stride::Soles;
 
 /// Half floats are about this accurate, as a share of the diagonal; no frames are spent on less.
 const LEAST_BUDGET: f32 = 1e-4;
@@ -77,7 +78,13 @@ pub(crate) fn bake(
     let baked = reuse_or_try(cache, &input, || {
         for_each_clip(clips, |clip| baker.bake(clip).inspect(|_| steps.advance()))
     })?;
-    let gaits = for_each_clip(clips, |clip| baker.gait(clip, rest.extent.bounds[0].y))?;
+    let soles = Soles::new(&Sampler {
+        rig,
+        clip: &Clip::default(),
+        root: None,
+        probes: baker.probes.clone(),
+    })?;
+    let gaits = for_each_clip(clips, |clip| baker.gait(clip, &soles))?;
     let mut nearly_closed = Vec::new();
     let (mut over_budget, mut inside_out) = (Vec::new(), Vec::new());
     for (index, (clip, baked)) in clips.iter().zip(baked.iter()).enumerate() {
@@ -153,7 +160,7 @@ impl<'a> ClipBaker<'a> {
         clip.root_motion.map(|wanted| root::find(self.rig, clip, wanted, &self.trunk))
     }
 
-    fn gait(&self, clip: &Clip, rest_floor: f32) -> Checked<Gait> {
+    fn gait(&self, clip: &Clip, soles: &Soles) -> Checked<Gait> {
         let root = self.root_motion(clip);
         let sampler =
             Sampler { rig: self.rig, clip, root: root.as_ref(), probes: self.probes.clone() };
@@ -163,7 +170,7 @@ impl<'a> ClipBaker<'a> {
             None => looping::seam(&sampler)?,
         };
         let ground_speed = match clip.ground_speed {
-            None if seam != Seam::Open => stride::ground_speed(&sampler, rest_floor)?,
+            None if seam != Seam::Open => soles.ground_speed(&sampler)?,
             given => given.unwrap_or(0.0),
         };
         Ok(Gait { seam, ground_speed })

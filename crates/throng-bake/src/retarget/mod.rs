@@ -91,7 +91,9 @@ impl Plan {
         let likeness = Likeness::new(model, library, &pairs);
         let is_named_alike =
             bodies.as_ref().is_none_or(|(own, other)| own.is_paired_by(other, &pairs));
-        let is_same_rig = is_named_alike && likeness.is_same_rig();
+        let is_same_rig = is_named_alike
+            && likeness.is_same_rig()
+            && bodies.as_ref().is_none_or(|(own, _)| likeness.has_same_legs(own));
         if when == Retarget::Never || (when == Retarget::Auto && is_same_rig) {
             check_any_paired(model, library, &animated, &pairs)?;
             let conversion = match when {

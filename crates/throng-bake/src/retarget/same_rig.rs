@@ -3,9 +3,12 @@
 //! A joint's offset from its parent, in that parent's axes, is the same in every pose. So the offsets
 //! tell, whichever pose a file rests in.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use throng_asset::data::Channel;
 
+use super::humanoid::{Humanoid, Part, SIDES};
 use super::skeleton::{Skeleton, pose};
 use super::{Pairs, animated_nodes};
 use crate::curve::{Curve, Key, Moment};
@@ -14,6 +17,8 @@ use crate::transform::{Trs, largest_scale, try_inverse};
 
 /// Offsets agree if they differ by less than this share of their length.
 const SAME_OFFSET: f64 = 0.03;
+/// The same for thighs, which a clip may stretch.
+const SAME_LEG: f64 = 0.1;
 /// They have the same axes if the cosine between them is over this.
 const SAME_DIRECTION: f64 = 0.95;
 /// The share of the offsets that must agree. The rest may be controls, or stretched.
@@ -27,8 +32,8 @@ const STANDING_MISFIT: f64 = 0.2;
 
 /// How the offsets of paired joints compare.
 pub(super) struct Likeness {
-    /// The model's and the library's.
-    offsets: Vec<[DVec3; 2]>,
+    /// The model's and the library's, by the model's node.
+    offsets: BTreeMap<usize, [DVec3; 2]>,
     /// The median ratio of their lengths.
     unit: f64,
 }
@@ -77,11 +82,11 @@ impl Likeness {
                     Some(try_inverse(all[above])?.transform_point3(all[node].translation))
                 };
                 let both = [offset(&own, above, node)?, offset(&other, lent_above, lent)?];
-                both.iter().all(|it| it.length() > 1e-9).then_some(both)
+                both.iter().all(|it| it.length() > 1e-9).then_some((node, both))
             });
-        let offsets = Vec::from_iter(offsets);
+        let offsets = BTreeMap::from_iter(offsets);
         let mut ratios =
-            Vec::from_iter(offsets.iter().map(|[own, other]| own.length() / other.length()));
+            Vec::from_iter(offsets.values().map(|[own, other]| own.length() / other.length()));
         ratios.sort_by(f64::total_cmp);
         let is_one = |ratio: &&f64| (*ratio - 1.0).abs() <= SAME_OFFSET;
         let is_same_unit = 2 * ratios.iter().filter(is_one).count() >= ratios.len();
@@ -92,12 +97,23 @@ impl Likeness {
         self.mostly(|own, other| own.distance(other * self.unit) <= SAME_OFFSET * own.length())
     }
 
+    /// Other legs would leave the ground under a copied clip, however alike the rest is.
+    pub fn has_same_legs(&self, body: &Humanoid) -> bool {
+        let differs = |part: Part, side| {
+            let offsets = body.node(part, side).and_then(|node| self.offsets.get(&node));
+            offsets.is_some_and(|[own, other]| {
+                (other.length() * self.unit / own.length() - 1.0).abs() > SAME_LEG
+            })
+        };
+        !SIDES.into_iter().all(|side| differs(Part::Shin, side))
+    }
+
     pub fn has_same_axes(&self) -> bool {
         self.mostly(|own, other| own.normalize().dot(other.normalize()) >= SAME_DIRECTION)
     }
 
     fn mostly(&self, agrees: impl Fn(DVec3, DVec3) -> bool) -> bool {
-        let agreeing = self.offsets.iter().filter(|&&[own, other]| agrees(own, other)).count();
+        let agreeing = self.offsets.values().filter(|&&[own, other]| agrees(own, other)).count();
         agreeing as f64 >= MOST * self.offsets.len() as f64
     }
 

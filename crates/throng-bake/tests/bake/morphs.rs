@@ -56,7 +56,7 @@ fn only_targets_that_are_animated_or_settable_are_baked() {
     assert!(still.bake().to_bytes() == Gltf::waving().bake().to_bytes());
 }
 
-/// A sheet with no skin, whose middle rises by this much and whose corner rises by a thousandth.
+/// A sheet with no skin, whose middle rises by this much and whose corner rises by a hair.
 fn sheet(rise: f32) -> Model {
     let json =
         json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}]});
@@ -66,7 +66,7 @@ fn sheet(rise: f32) -> Model {
     let cells = (0..132_u8).filter(|it| it % 12 != 11);
     let indices = Vec::from_iter(cells.flat_map(|it| [0, 1, 13, 0, 13, 12].map(|step| it + step)));
     let mut target = |lift: &dyn Fn(f32, f32) -> f32| json!({"POSITION": gltf.floats(&Vec::from_iter(points.iter().map(|&[x, y, _]| [0.0, 0.0, lift(x, y)])))});
-    let targets = [target(&|x, _| rise * x * x), target(&|x, y| 1e-3 * x * y)];
+    let targets = [target(&|x, _| rise * x * x), target(&|x, y| 2e-4 * x * y)];
     let primitive = json!({
         "attributes": {"POSITION": gltf.floats(&points)},
         "indices": gltf.accessor(&indices, 5121, indices.len(), "SCALAR"),

@@ -145,6 +145,8 @@ fn the_same_rig_is_copied_across_prefixes_units_up_axes_and_rest_poses() {
     let rig = |prefix: &str, unit: f32, up: Quat| {
         let mut gltf = Gltf::figure();
         let down = up.inverse();
+        let hips = |z: f32| (down * Vec3::new(0.0, 0.5, z) / unit).to_array();
+        gltf.json["nodes"][HIPS]["translation"] = json!(hips(0.0));
         gltf.json["nodes"][0] = json!({"name": "armature", "children": [HIPS], "rotation": up.to_array(), "scale": [unit, unit, unit]});
         gltf.json["nodes"][HIPS]["name"] = format!("{prefix}hips").into();
         gltf.json["nodes"][HIPS]["rotation"] = json!(down.to_array());
@@ -156,12 +158,7 @@ fn the_same_rig_is_copied_across_prefixes_units_up_axes_and_rest_poses() {
         gltf.turn(clip, ARM, Vec3::Z, &[(0.0, 0.0), (2.0, 2.0)]);
         gltf.key(clip, HIPS, "rotation", &[(0.0, down.to_array())]);
         gltf.key(clip, ARM, "translation", &[(0.0, [0.0, 1.0 / unit, 0.0])]);
-        gltf.key(
-            clip,
-            HIPS,
-            "translation",
-            &[(0.0, [0.0; 3]), (2.0, (down * Vec3::Z / unit).into())],
-        );
+        gltf.key(clip, HIPS, "translation", &[(0.0, hips(0.0)), (2.0, hips(1.0))]);
         gltf
     };
     let model = rig("mixamorig:", 1.0, Quat::IDENTITY);

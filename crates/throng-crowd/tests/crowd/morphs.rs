@@ -18,29 +18,29 @@ fn slide(crowd: &Crowd, unit: UnitId) -> f32 {
     crowd.posed_vertices(unit, 0).unwrap().iter().map(|it| it.z).fold(0.0, f32::max) - 0.2
 }
 
-fn held(clip: &str, seconds: f32) -> Play<'_> {
-    Play::new(clip).start(seconds).speed(0.0)
+fn held(clip: &str, share: f32) -> Play<'_> {
+    Play::new(clip).start(share).speed(0.0)
 }
 
 #[test]
 fn weights_follow_clips_through_fades_and_layers() {
     let (mut crowd, unit) = morphing();
-    crowd.play(unit, held("bow", 1.6)).unwrap();
+    crowd.play(unit, held("bow", 0.8)).unwrap();
     assert_near(slide(&crowd, unit), 0.8);
     crowd.crossfade(unit, held("wave", 0.0), 1.0).unwrap();
     crowd.advance(0.5).unwrap();
     assert_near(slide(&crowd, unit), 0.4);
     crowd.advance(1.0).unwrap();
-    crowd.play_layer(unit, 0, LayerPlay::new(held("bow", 1.0)).mask("upper").weight(0.5)).unwrap();
+    crowd.play_layer(unit, 0, LayerPlay::new(held("bow", 0.5)).mask("upper").weight(0.5)).unwrap();
     assert_near(slide(&crowd, unit), 0.25);
-    crowd.play_layer(unit, 1, LayerPlay::new(held("bow", 1.0)).additive()).unwrap();
+    crowd.play_layer(unit, 1, LayerPlay::new(held("bow", 0.5)).additive()).unwrap();
     assert_near(slide(&crowd, unit), 0.75);
 }
 
 #[test]
 fn a_units_own_weight_replaces_its_clips_until_it_is_handed_back_or_the_unit_goes() {
     let (mut crowd, unit) = morphing();
-    crowd.play(unit, held("bow", 1.6)).unwrap();
+    crowd.play(unit, held("bow", 0.8)).unwrap();
     crowd.set_morph_weight(unit, "slide", 0.5).unwrap();
     assert_near(slide(&crowd, unit), 0.5);
     assert_eq!(

@@ -28,8 +28,12 @@ struct Scene<'a> {
     units: Vec<f64>,
 }
 
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 pub(super) fn is_fbx(bytes: &[u8]) -> bool {
-    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    let text = without_mark(bytes).trim_ascii_start();
     [&b"Kaydara FBX"[..], b"; FBX", b"FBXHeaderExtension"]
         .iter()
         .any(|start| text.starts_with(start))
@@ -94,7 +98,7 @@ fn options() -> ufbx::LoadOpts<'static> {
 }
 
 fn load(bytes: &[u8], options: ufbx::LoadOpts<'_>) -> Checked<ufbx::SceneRoot> {
-    ufbx::load_memory(bytes, options).map_err(refusal)
+    ufbx::load_memory(without_mark(bytes), options).map_err(refusal)
 }
 
 fn refusal(error: ufbx::Error) -> BakeErrorKind {

@@ -219,7 +219,7 @@ fn clips_are_dropped_chosen_renamed_trimmed_and_paired_without_typing_toml() {
     desk.click("(none)");
     desk.click("Save recipe");
     let recipe = desk.read("soldier.toml");
-    for line in ["head = false", "scale = 2.0", "facing = \"-z\"", "retarget = \"always\""] {
+    for line in ["head = false", "scale = 2.0", "facing = 180.0", "retarget = \"always\""] {
         assert!(recipe.contains(line), "{recipe}");
     }
 }
