@@ -7,6 +7,8 @@ use crate::picture::Picture;
 
 pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const COMPRESSION: wgpu::Features =
+    wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::TEXTURE_COMPRESSION_ETC2);
 
 /// Each is of a new instance.
 pub fn adapter() -> wgpu::Adapter {
@@ -24,18 +26,20 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// With all that the renderer can use.
+    /// With all that the renderer can use, even where that is slower.
     pub fn full() -> Self {
-        Self::open(throng::device_descriptor)
+        Self::open(|adapter| {
+            let mut descriptor = throng::device_descriptor(adapter);
+            descriptor.required_features.insert(adapter.features() & COMPRESSION);
+            descriptor
+        })
     }
 
     /// As [`Self::full`], with the exact textures of [`Self::baseline`]: blocks filter with other rounding.
     pub fn uncompressed() -> Self {
         Self::open(|adapter| {
             let mut descriptor = throng::device_descriptor(adapter);
-            descriptor.required_features.remove(
-                wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TEXTURE_COMPRESSION_ETC2,
-            );
+            descriptor.required_features.remove(COMPRESSION);
             descriptor
         })
     }

@@ -14,9 +14,12 @@ const COMPRESSION_FEATURES: wgpu::Features =
 /// None is required: everything also works on a device with WebGPU's defaults.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     let most = adapter.limits();
+    // A software driver decodes a block for each texel that it reads, and takes four times as long.
+    let is_cpu = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+    let compression = if is_cpu { wgpu::Features::empty() } else { COMPRESSION_FEATURES };
     wgpu::DeviceDescriptor {
         required_features: adapter.features()
-            & (ATOMICS_64 | COMPRESSION_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
+            & (ATOMICS_64 | compression | wgpu::Features::TIMESTAMP_QUERY),
         required_limits: wgpu::Limits {
             max_buffer_size: most.max_buffer_size,
             max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
