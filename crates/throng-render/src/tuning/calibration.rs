@@ -34,6 +34,8 @@ const WORKLOADS: [Workload; 6] = [
 ];
 /// A CPU would take a second for each, so it starts with views this many times narrower, as deep.
 const CPU_SHRINK: u32 = 4;
+/// Its cores are shared, so its times vary by about this factor. Compute must win by as much.
+const CPU_NOISE: f32 = 1.5;
 const SHALLOW: usize = 2;
 const SHALLOW_EDGE: usize = 2;
 const FIRST_DEEP: usize = 3;
@@ -49,6 +51,8 @@ pub(crate) struct Calibration {
     stage: Stage,
     workloads: [Workload; WORKLOADS.len()],
     timer: Timer,
+    /// What the times of the hardware and of compute are multiplied by.
+    handicaps: [f32; 2],
     /// Trials of this round.
     started: usize,
     finished: usize,
@@ -78,6 +82,7 @@ impl Calibration {
             stage,
             workloads,
             timer: Timer::new(context.device()),
+            handicaps: [1.0, if is_cpu { CPU_NOISE } else { 1.0 }],
             started: 0,
             finished: 0,
             rounds: 0,
@@ -106,7 +111,7 @@ impl Calibration {
     pub fn step(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
         self.timer.resolve(recorder.device, recorder.queue, recorder.encoder);
         for (trial, ns) in self.results.1.get_mut().into_iter().flat_map(|it| it.try_iter()) {
-            self.least_ns[trial] = self.least_ns[trial].min(ns);
+            self.least_ns[trial] = self.least_ns[trial].min(ns * self.handicaps[trial % 2]);
             self.finished += 1;
         }
         if self.finished == TRIALS {

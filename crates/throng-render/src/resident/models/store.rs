@@ -129,7 +129,8 @@ impl Store {
         let staged = self.place().and_then(|()| self.stage(transfer.bytes_left));
         self.pools.grow(&mut transfer.recorder);
         self.textures.grow(&mut transfer.recorder);
-        staged?;
+        let held_back = staged?.min(transfer.bytes_left);
+        transfer.bytes_left -= held_back;
 
         let Self { pools, textures, models, queue, .. } = self;
         let finish = |&&index: &&usize| {
@@ -145,6 +146,7 @@ impl Store {
         };
         let finished = queue.iter().take_while(finish).count();
         queue.drain(..finished);
+        transfer.bytes_left += held_back;
         Ok(finished)
     }
 
@@ -166,9 +168,9 @@ impl Store {
     }
 
     /// Builds the meshes and records of the models that this budget reaches, and of no others:
-    /// that takes longer than sending them does.
-    fn stage(&mut self, mut bytes_left: u64) -> Result<(), TooLarge> {
-        let mut counted = BTreeSet::new();
+    /// that takes longer than sending them does. Gives the share of the budget that this took.
+    fn stage(&mut self, budget_bytes: u64) -> Result<u64, TooLarge> {
+        let (mut counted, mut bytes_left, mut built_bytes) = (BTreeSet::new(), budget_bytes, 0);
         for &index in &self.queue {
             if bytes_left == 0 {
                 break;
@@ -179,7 +181,12 @@ impl Store {
                 Vec::from_iter(resident.images.iter().map(|(id, _)| &self.textures.images[id]));
             if matches!(resident.progress, Progress::Waiting) {
                 let build_bytes = BUILD_BYTES_PER_VERTEX * data.vertices.len() as u64;
+                // One that is over the budget gets a frame to itself.
+                if build_bytes > bytes_left && bytes_left < budget_bytes {
+                    break;
+                }
                 bytes_left = bytes_left.saturating_sub(build_bytes);
+                built_bytes += build_bytes;
                 let welded = weld(data);
                 let clusters = Clusters::of(data, &welded);
                 let word_count = records::word_count(data, &clusters);
@@ -201,7 +208,7 @@ impl Store {
                 bytes_left = bytes_left.saturating_sub(staged.unsent_bytes(data) + texture_bytes);
             }
         }
-        Ok(())
+        Ok(built_bytes)
     }
 
     pub fn used_bytes(&self) -> u64 {
