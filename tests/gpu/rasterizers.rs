@@ -186,11 +186,17 @@ fn a_view_too_large_for_the_device_is_drawn_in_bands_with_no_seam() {
 }
 
 #[test]
-fn without_timestamps_auto_takes_dense_crowds_and_leaves_sparse_ones() {
+fn without_timestamps_a_rule_takes_dense_crowds_and_leaves_sparse_ones() {
     let mut host = Host::new(Gpu::baseline(), SIZE);
-    host.renderer.set_raster(Raster::Auto);
+    let is_gpu = host.gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu;
     let view = Camera::new([0.0, 40.0, 60.0], Vec3::ZERO, SIZE).perspective().fixed_level(0);
-    for (count, computes) in [(1, false), (500, true)] {
+    for (raster, count, computes) in [
+        (Raster::Rule, 1, false),
+        (Raster::Rule, 500, true),
+        (Raster::Auto, 1, false),
+        (Raster::Auto, 500, is_gpu),
+    ] {
+        host.renderer.set_raster(raster);
         host.render(&army(count, 40.0), &[view]);
         assert_eq!(host.renderer.stats().views[0].compute_units > 0, computes);
         assert!(!host.renderer.is_calibrating());

@@ -18,7 +18,7 @@ const CALIBRATION_TRIANGLES_PER_PX: f32 = 1.0 / 64.0;
 /// What [`Raster::Auto`] knows of the device.
 pub(crate) struct Tuning {
     has_timestamps: bool,
-    is_graphics_card: bool,
+    device_type: wgpu::DeviceType,
     /// None where the timestamps were of no use.
     measured: Vec<(Work, Option<Costs>)>,
     measuring: Option<Box<Calibration>>,
@@ -29,7 +29,7 @@ impl Tuning {
         let device = context.device();
         Self {
             has_timestamps: device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
-            is_graphics_card: device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu,
+            device_type: device.adapter_info().device_type,
             measured: Vec::new(),
             measuring: None,
         }
@@ -52,10 +52,7 @@ impl Tuning {
             (Raster::Hardware, _) => Costs::NEVER,
             (Raster::Compute, _) | (_, None) => Costs::ALWAYS,
             (Raster::Rule, Some(work)) => Costs::rule(work),
-            (Raster::Auto, Some(work)) if self.is_graphics_card => {
-                measured(work).unwrap_or(Costs::bold_rule(work))
-            }
-            (Raster::Auto, Some(work)) => measured(work).unwrap_or(Costs::cautious_rule(work)),
+            (Raster::Auto, Some(work)) => measured(work).unwrap_or(guess(self.device_type, work)),
         }
     }
 
@@ -90,4 +87,24 @@ impl Tuning {
             next.map(|work| Box::new(Calibration::new(context, resident.builtin_material(), work)));
         Ok(())
     }
+}
+
+/// For a device that has not been measured.
+fn guess(device_type: wgpu::DeviceType, work: Work) -> Costs {
+    match device_type {
+        wgpu::DeviceType::DiscreteGpu => Costs::bold_rule(work),
+        // Its own rasteriser runs on the same cores, and takes half as long as two passes of ours.
+        wgpu::DeviceType::Cpu => Costs::NEVER,
+        _ => Costs::cautious_rule(work),
+    }
+}
+
+#[test]
+fn an_unmeasured_gpu_takes_dense_crowds_and_a_software_driver_none() {
+    use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
+    let takes =
+        |kind| [10, 300, 2000].map(|triangles| guess(kind, Work::Color).could_pay(triangles, 1000));
+    assert_eq!(takes(DiscreteGpu), [false, true, true]);
+    assert_eq!(takes(IntegratedGpu), [false, false, true]);
+    assert_eq!(takes(Cpu), [false; 3]);
 }
