@@ -101,14 +101,16 @@ fn under_a_budget_a_model_and_what_it_carries_show_once_it_is_whole() {
         let (after, _) = afresh(&host, &crowd, view);
         assert!(after.differing(&before, 0) > 0.05);
 
-        let mut hidden_frames = 0;
+        let (mut hidden_frames, mut sent) = (0, Vec::new());
         while !host.renderer.is_model_ready(&crowd, idle) {
             let picture = host.render(&crowd, &[view]);
             let is_ready = host.renderer.is_model_ready(&crowd, late);
             hidden_frames += u32::from(!is_ready);
             assert!(picture.differing(if is_ready { &after } else { &before }, 1) == 0.0);
-            assert!((1..=BUDGET).contains(&host.renderer.stats().model_upload_bytes));
+            sent.push(host.renderer.stats().model_upload_bytes);
         }
+        // Building the soldier's mesh takes all of the first frame's budget.
+        assert!(sent[0] == 0 && sent[1..].iter().all(|it| (1..=BUDGET).contains(it)), "{sent:?}");
         assert!(hidden_frames > 2 && host.renderer.is_model_ready(&crowd, late));
         assert_eq!(host.renderer.stats().loading_models, 0);
 

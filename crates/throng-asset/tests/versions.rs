@@ -86,3 +86,13 @@ fn version_2_opens_whole() {
         }
     }
 }
+
+#[test]
+fn version_2_opens_with_its_optional_sections() {
+    let model = Model::from_bytes(include_bytes!("v2/flag.throng")).unwrap();
+    let clip = model.clip("flag").unwrap();
+    assert!(model.settable_morphs().eq(["billow"]) && clip.ground_speed() == 1.5);
+    assert!(model.notes().next().unwrap().contains("retargeted"));
+    let billowed = Vec3::new(0.5, 0.0, 0.15);
+    assert!(clip.pose(0.5).positions(0).unwrap().iter().any(|it| it.distance(billowed) < 0.002));
+}

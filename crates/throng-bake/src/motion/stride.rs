@@ -3,6 +3,8 @@
 //! A sole stands still on the ground while it is down, so it then moves at the ground's speed. The
 //! soles are the lowest points of the rest pose, and no joint has to be known as a foot.
 
+use std::ops::RangeInclusive;
+
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::sample::Sampler;
@@ -11,9 +13,9 @@ use crate::error::Checked;
 
 const STEPS_PER_SECOND: f32 = 60.0;
 const STEPS: [f32; 2] = [24.0, 240.0];
-/// Shares of the diagonal: how thick a sole is, and how near it comes to the floor in a walk.
+/// Shares of the diagonal: how thick a sole is, and how far above the floor it turns back in a walk.
 const SOLE_HEIGHT: f32 = 0.02;
-const FLOOR_LEEWAY: f32 = 0.015;
+const FLOOR_LEEWAY: RangeInclusive<f32> = -0.08..=0.015;
 /// A point is down in this lowest share of its own rise.
 const DOWN: f32 = 0.1;
 /// The share of those moments that must have the same velocity, and by how much of it they may differ.
@@ -32,8 +34,11 @@ impl Soles {
     pub fn new(at_rest: &Sampler<'_>) -> Checked<Self> {
         let rest = probes_at(at_rest, 0.0)?;
         let rest_height = quantile(rest.iter().map(|point| point.y), 0.0);
-        let top = rest_height + SOLE_HEIGHT * at_rest.rig.diagonal as f32;
-        Ok(Self { points: (0..rest.len()).filter(|&it| rest[it].y <= top).collect(), rest_height })
+        let thickness = SOLE_HEIGHT * at_rest.rig.diagonal as f32;
+        // Some models rest in mid-air, in a pose that does not show their soles.
+        let is_sole =
+            |it: &usize| rest_height > thickness || rest[*it].y <= rest_height + thickness;
+        Ok(Self { points: (0..rest.len()).filter(is_sole).collect(), rest_height })
     }
 
     /// In model units a second, or 0 if the clip does not walk.
@@ -50,6 +55,12 @@ impl Soles {
             std::iter::zip(&mut paths, &self.points).for_each(|(path, &it)| path.push(probes[it]));
         }
 
+        if self.rest_height > SOLE_HEIGHT * diagonal {
+            let lowest = |path: &Vec<Vec3A>| quantile(path.iter().map(|point| point.y), 0.0);
+            let top = quantile(paths.iter().map(lowest), 0.0) + SOLE_HEIGHT * diagonal;
+            paths.retain(|path| lowest(path) <= top);
+        }
+
         let (mut floors, mut velocities) = (Vec::new(), Vec::new());
         for path in paths {
             let height = |pair: &[Vec3A]| pair[0].y.max(pair[1].y);
@@ -63,9 +74,10 @@ impl Soles {
         };
         let (typical, count) = (median(&velocities), velocities.len() as f32);
         velocities.retain(|it| it.distance(typical) <= SAME_VELOCITY * typical.length());
-        // Some models rest in mid-air, above a floor at their origin.
         let floor = quantile(floors.into_iter(), 0.5);
-        let walks = (floor - self.rest_height).abs().min(floor.abs()) <= FLOOR_LEEWAY * diagonal
+        let walks = [self.rest_height, 0.0]
+            .iter()
+            .any(|it| FLOOR_LEEWAY.contains(&((floor - it) / diagonal)))
             && typical.length() >= LEAST_SPEED * diagonal
             && velocities.len() as f32 >= LEAST_AGREEING * count;
         Ok(if walks { median(&velocities).length() } else { 0.0 })

@@ -73,7 +73,7 @@ source = {source}
 # Whether those are fitted to this skeleton: "auto", "always" or "never".
 {retarget}
 # Joints that the bake has paired wrongly or not at all: this model's, and the one that it follows.
-# joint_pairs = {{ head = "mixamorig:Head" }}
+#   joint_pairs = {{ head = "mixamorig:Head" }}
 # Bake only the clips listed below, in their order here.
 # only_listed_clips = true
 

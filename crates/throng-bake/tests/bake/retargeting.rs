@@ -89,7 +89,12 @@ fn the_ground_speed_of_a_walk_on_the_spot_is_measured_scaled_or_given() {
         |model: &Model| ["walk", "crouch"].map(|clip| model.clip(clip).unwrap().ground_speed());
     let given = lender().bake_recipe("[[clip]]\nname = 'walk'\nground_speed = 1.25");
     let saved = Model::from_bytes(&lender().bake().to_bytes()).unwrap();
-    for (model, expected) in [(saved, 0.8), (fitted(&SHORT, ""), 0.4), (given, 1.25)] {
+    let mut leaping = lender();
+    leaping.json["nodes"][humanoids::HIPS]["translation"] = json!([0, 1.5, 0]);
+    leaping.json["nodes"][THIGH]["rotation"] = json!(Quat::from_rotation_x(1.0).to_array());
+    for (model, expected) in
+        [(saved, 0.8), (leaping.bake(), 0.8), (fitted(&SHORT, ""), 0.4), (given, 1.25)]
+    {
         let [walk, crouch] = speeds(&model);
         assert!(
             (walk / expected - 1.0).abs() < 0.03 && crouch == 0.0,

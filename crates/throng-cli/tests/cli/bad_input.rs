@@ -19,7 +19,7 @@ fn a_bad_file_is_exit_1_with_its_name_and_the_cause() {
         ("art", "not a file"),
         ("cut.throng", "cut short"),
         ("newer.throng", "format version 3 is newer"),
-        ("hero.fbx", "FBX"),
+        ("hero.fbx", "cut short"),
         ("packed.blend", "Export > glTF 2.0"),
         ("art/reach.gltf", "--allow-outside-files"),
         ("typo.toml", "line 2"),
