@@ -1,6 +1,6 @@
 //! The settings of the clip on the timeline.
 
-use egui::{Checkbox, Ui};
+use egui::{Checkbox, Label, RichText, Ui};
 use throng::Clip;
 use throng::bake::RecipeEditor;
 
@@ -35,10 +35,12 @@ pub fn show(ui: &mut Ui, document: &mut Document, recipe: &RecipeEditor, clip: C
             document.edit(|recipe| recipe.set_mirrored(index, is_mirrored));
         }
     });
-    ui.weak(format!("{} frames, error {}", clip.frame_count(), percent(clip.error())));
+    // One line whatever it says, so that a finished bake moves nothing under the pointer.
+    let mut facts = format!("{} frames, error {}", clip.frame_count(), percent(clip.error()));
     if clip.ground_speed() > 0.0 {
-        ui.weak(format!("Covers {:.3} units a second", clip.ground_speed()));
+        facts += &format!(", {:.2} units/s", clip.ground_speed());
     }
+    ui.add(Label::new(RichText::new(facts).weak()).truncate());
 }
 
 fn trim(ui: &mut Ui, document: &mut Document, recipe: &RecipeEditor, clip: usize) {
