@@ -1,4 +1,4 @@
-//! A click tints one soldier red, and a dragged rectangle tints others green.
+//! A click tints one soldier red and those near him yellow, and a dragged rectangle tints others green.
 
 mod common;
 
@@ -22,6 +22,9 @@ fn main() -> common::Result {
     }
     if let Some(hit) = crowd.pick(screen.ray(size_px / 2.0), ALL_LAYERS) {
         println!("clicked unit {} at {:.2}", hit.unit.index(), hit.position);
+        for unit in crowd.units_within(hit.position, 2.6, ALL_LAYERS) {
+            crowd.set_tint(unit, Color::from_srgb(255, 220, 70))?;
+        }
         crowd.set_tint(hit.unit, Color::from_srgb(255, 70, 70))?;
     }
     common::photograph(&crowd, view)

@@ -40,7 +40,7 @@ fn main() -> common::Result {
     let canvas = common::Canvas::new()?;
     let mut scatter = Scatter::new(&canvas.device);
     let mut crowd = Crowd::new();
-    let soldier = crowd.add_model(common::soldier()?);
+    let soldier = crowd.add_model(common::varied_soldier()?);
 
     let bowl = Map::from_fn([401, 321], 0.5, |at| {
         let depth = depth(at).max(0.0);
@@ -62,7 +62,7 @@ fn main() -> common::Result {
         .colors(shirts.map(|[red, green, blue]| Color::from_srgb(red, green, blue)))
         .wgsl(SPECTATORS);
     let [cheer, idle] = [crowd.clip(soldier, "cheer")?, crowd.clip(soldier, "idle")?];
-    let fans = Props::new(soldier).clips([cheer, cheer, idle]).team_colors(true);
+    let fans = Props::new(soldier).clips([cheer, cheer, idle]).team_colors(true).dressed(true);
     let stands = Layout::new(0.7, 250.0).chunk_cells(32).area([-95.0, -78.0], [95.0, 78.0]);
     let spectators = scatter.add_props(&crowd, stands, rules, fans)?;
 

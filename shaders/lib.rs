@@ -24,7 +24,7 @@ pub struct Shader {
     pub entry: Option<&'static str>,
     /// The resources that it declares.
     pub slots: &'static [Slot],
-    /// The constants that a pipeline can set.
+    /// The constants that a pipeline can set, by their linked names.
     pub overrides: &'static [&'static str],
     /// What it offers a user's WGSL, if it takes any.
     pub interface: Option<&'static Interface>,
@@ -89,6 +89,14 @@ pub enum Kind {
     UintArray,
     /// An array of 2D depth textures.
     DepthArray,
+    /// A cube map of floats.
+    Cube,
+    /// A 2D texture of floats that is never filtered. WGSL cannot say so, so its name ends in `heights`.
+    Heights,
+    /// A 2D storage texture of unsigned integers that is read.
+    LoadRgba32Uint,
+    /// The same, written.
+    StoreRgba32Uint,
     /// A 2D storage texture that is written.
     StoreR32Float,
     /// An array of those, in another format.
@@ -100,3 +108,6 @@ pub enum Kind {
     /// A sampler that compares depths.
     ComparisonSampler,
 }
+
+/// `public::surface`, which imports nothing.
+pub const SURFACE: &str = include_str!("public/surface.wesl");

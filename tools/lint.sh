@@ -19,12 +19,10 @@ python3 -m venv "$target/python"
 set_up_node
 npm --prefix tools run --silent lint
 
-for tool in fmt clippy; do
-    cargo "$tool" --version >/dev/null 2>&1 || rustup component add rustfmt clippy
-done
+set_up_clippy
 cargo fmt --all --check
 rustfmt --check --edition 2024 tools/*/src/main.rs
 set_up_compiler
-cargo clippy --locked --workspace --all-targets -- -D warnings
+cargo clippy --locked --workspace --all-targets --features rapier3d -- -D warnings
 cargo clippy --locked --manifest-path tools/shader-check/Cargo.toml --target-dir "$target/shader-check" \
     -- -D warnings

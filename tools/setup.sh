@@ -33,6 +33,31 @@ set_up_compiler() {
     command -v "${CXX:-c++}" >/dev/null || install "a C++ compiler, for the baker's simplifier" g++
 }
 
+set_up_clippy() {
+    for tool in fmt clippy; do
+        cargo "$tool" --version >/dev/null 2>&1 || rustup component add rustfmt clippy
+    done
+}
+
+# For a script that does not build the program, which could say whether it finds an adapter.
+set_up_driver() {
+    [ "$(uname)" = Linux ] || return 0
+    export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}"
+    ls /usr/share/vulkan/icd.d/*.json >/dev/null 2>&1 ||
+        install "a Vulkan driver, so Mesa's software one will stand in" mesa-vulkan-drivers libvulkan1
+}
+
+# Most of the tests' time goes on compiling shaders, which a recent Mesa does in under half the time
+# when it is told not to optimise them.
+use_quick_software_driver() {
+    set_up_driver
+    command -v micromamba >/dev/null || return 0
+    mesa=$(target_folder)/mesa
+    [ -d "$mesa" ] || micromamba create --quiet --yes --prefix "$mesa" -c conda-forge mesa-lavapipe=26.2
+    VK_DRIVER_FILES=$(echo "$mesa"/share/vulkan/icd.d/*.json)
+    export VK_DRIVER_FILES GALLIVM_PERF=nopt
+}
+
 set_up_python() {
     command -v python3 >/dev/null || install "Python" python3
 }

@@ -5,7 +5,7 @@ mod pipelines;
 
 #[allow(unused_imports, reason = "each example uses a part")]
 pub use pipelines::*;
-use throng::bake::{BakeOptions, bake_bytes};
+use throng::bake::{BakeOptions, bake_bytes, bake_bytes_with_recipe};
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx::perspective, view::look_at_mat4};
 use throng::{Crowd, Model, Renderer, RendererOptions, View, ViewId, builtin, wgpu};
@@ -24,6 +24,12 @@ pub fn bake(name: &str, gltf: &[u8]) -> Result<Model> {
 
 pub fn soldier() -> Result<Model> {
     bake("soldier", builtin::SOLDIER)
+}
+
+/// The soldier with regions, skins and an outfit.
+pub fn varied_soldier() -> Result<Model> {
+    let (gltf, recipe) = (builtin::SOLDIER, builtin::SOLDIER_RECIPE);
+    Ok(bake_bytes_with_recipe("soldier", gltf, recipe, &BakeOptions::new())?)
 }
 
 /// A perspective view of the whole canvas.

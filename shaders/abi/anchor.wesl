@@ -7,3 +7,11 @@ struct Anchor {
     stamp: u32,
     layers: u32,
 }
+
+// What a light needs of an anchor besides.
+struct AnchorState {
+    // A quaternion, in signed 16-bit shares.
+    rotation: vec2<u32>,
+    opacity: f32,
+    unused: u32,
+}

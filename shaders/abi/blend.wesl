@@ -11,16 +11,19 @@ struct Blend {
     reach: f32,
 }
 
-// The kinds of step, in the order that they come. A step that aims follows one with its target.
+// The kinds of step. Those with a clip come first, and one that aims follows one with its target.
 const STEP_BASE = 0u;
 const STEP_OVERRIDE = 1u;
 const STEP_ADD = 2u;
 const STEP_ROTATE = 3u;
 const STEP_TARGET = 4u;
 const STEP_AIM = 5u;
+const STEP_SHIFT = 6u;
+const STEP_GIVEN = 7u;
 
 struct Step {
-    // A `Playback`; or the bits of a rotation, of a target, or of an axis and the largest angle.
+    // A `Playback`; a run of given joints; or the bits of a rotation, a shift, a target, or an axis and
+    // the largest angle.
     payload: vec4<u32>,
     // The weight goes evenly from the first of `weights` to the second, from this tick on.
     start_tick: vec2<u32>,
@@ -77,3 +80,20 @@ struct Tracks {
 
 // A workgroup poses this many nodes at a time.
 const BATCH_NODES = 32u;
+
+// A node's local pose, as the game has set it.
+struct GivenJoint {
+    translation: vec3<f32>,
+    place: u32,
+    rotation: vec4<f32>,
+    scale: vec3<f32>,
+    unused: u32,
+}
+
+// A unit whose matrices stay at the start of `poses`.
+struct Frozen {
+    slot: u32,
+    matrices_address: u32,
+    // From the middle of the rest pose, in model units.
+    radius: f32,
+}

@@ -51,4 +51,12 @@ struct Frame {
     previous_slot_capacity: u32,
     // Counts frames, wrapping.
     number: u32,
+    // The lengths of the two sections of `extras`.
+    dress_slots: u32,
+    user_data_slots: u32,
+    frozen_count: u32,
+    // The slots whose transforms lie between two ticks', and the later one's share.
+    interpolated_slots: u32,
+    latest_share: f32,
+    unused: u32,
 }

@@ -55,6 +55,11 @@ struct Material {
     occlusion_map: u32,
     normal_scale: f32,
     occlusion_strength: f32,
+    region_map: u32,
+    // A byte for each region, which multiplies that map.
+    region_weights: u32,
+    // Among the model's distinct names.
+    named_index: u32,
 }
 
-const MATERIAL_WORDS = 5u;
+const MATERIAL_WORDS = 6u;

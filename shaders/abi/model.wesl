@@ -16,6 +16,34 @@ struct Rig {
     // plus the morph target's index, counts to.
     weight_bias: u32,
     morph_count: u32,
+    // 0 for a model with no regions, skins or outfits.
+    wardrobe_address: u32,
+    // From one skin's materials to the next's.
+    skin_words: u32,
+}
+
+const MAX_REGIONS = 4u;
+// A dress's first number has the skin, the outfits' options, and a bit for each region with a colour.
+const SKIN_MASK = 31u;
+const COLORED_SHIFT = 28u;
+
+// A word follows it for each skin and region: the mean colour as painted, and its mean brightness.
+struct Wardrobe {
+    skin_count: u32,
+    region_count: u32,
+    // MAX_REGIONS if none takes the team's colour.
+    team_region: u32,
+    // An `OutfitPart` for each part, or 0 if there are no outfits.
+    parts_address: u32,
+}
+
+struct OutfitPart {
+    // Where its outfit's option lies in a dress.
+    shift: u32,
+    mask: u32,
+    // A bit for each option that shows it.
+    options: u32,
+    unused: u32,
 }
 
 struct ModelInfo {

@@ -17,6 +17,7 @@ const VIEW_IS_CASCADE = 256u;
 const VIEW_FOLLOWS_CASCADE = 512u;
 // The host has cleared this cascade's depth map, and drawn into it.
 const VIEW_HAS_HOST_CASTERS = 1024u;
+const VIEW_SUPERSAMPLED = 2048u;
 // Three bits: the logarithm of the software rasteriser's samples a pixel.
 const VIEW_SAMPLES_SHIFT = 16u;
 // From here up: the camera that a cascade serves, or else the view itself.

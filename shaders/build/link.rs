@@ -53,7 +53,8 @@ impl Linked {
                 GlobalDeclaration::TypeAlias(it) => it.ident.to_string(),
                 GlobalDeclaration::Struct(it) => it.ident.to_string(),
                 GlobalDeclaration::Function(it) => it.ident.to_string(),
-                GlobalDeclaration::Void | GlobalDeclaration::ConstAssert(_) => continue,
+                // They have no name. Later versions of the parser have more such.
+                _ => continue,
             };
             self.declarations.insert(name, declaration.node().clone());
         }

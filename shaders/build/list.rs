@@ -30,10 +30,15 @@ const RULE: Interface = Interface {
     modules: &["public::rule"],
     hooks: &["throng_density", "throng_place"],
 };
+const GRASS: Interface = Interface {
+    name: "GRASS",
+    modules: &["public::lighting", "public::grass"],
+    hooks: &["throng_shade"],
+};
 const SPRITE: Interface =
     Interface { name: "SPRITE", modules: &["public::sprite"], hooks: &["shade"] };
 
-pub const INTERFACES: &[Interface] = &[MATERIAL, RULE, SPRITE];
+pub const INTERFACES: &[Interface] = &[MATERIAL, RULE, GRASS, SPRITE];
 
 const fn whole(name: &'static str, module: &'static str) -> Shader {
     Shader { name, module, entry: None, features: &[], also: &[], interface: None }
@@ -79,6 +84,8 @@ pub const SHADERS: &[Shader] = &[
     whole("LIGHTING", "public::lighting"),
     whole("VIEW_BINDINGS", "views::bindings"),
     kernel("SAMPLE_CLIPS", "passes::animate::sample", "sample_clips").with(ANIMATES),
+    kernel("INTERPOLATE_TICKS", "passes::animate::ticks", "interpolate_ticks"),
+    kernel("PLACE_FROZEN", "passes::animate::frozen", "place_frozen").with(ANIMATES),
     kernel("MIX_BLENDS", "passes::animate::mix", "mix_blends").with(ANIMATES),
     kernel("MIX_ATTACHMENTS", "passes::animate::attach", "mix_attachments").with(ANIMATES),
     kernel("SIZE_ATTACHMENTS", "passes::animate::attach", "size_attachments").with(ANIMATES),
@@ -88,6 +95,15 @@ pub const SHADERS: &[Shader] = &[
     kernel("POSE_UNITS", "passes::animate::pose", "pose_units").with(ANIMATES),
     kernel("PLACE_ATTACHMENTS", "passes::animate::attach", "place_attachments").with(ANIMATES),
     kernel("PLACE_ANCHORS", "passes::animate::anchors", "place_anchors"),
+    kernel("PLACE_LIGHTS", "passes::lights::place", "place_lights"),
+    kernel("COUNT_LIGHTS", "passes::lights::place", "count_lights"),
+    kernel("LIST_LIGHTS", "passes::lights::list", "list_lights"),
+    kernel("SORT_LIGHTS", "passes::lights::list", "sort_lights"),
+    kernel("GATHER_IMAGE", "passes::environment::gather", "gather_environment"),
+    kernel("GATHER_CUBE", "passes::environment::gather", "gather_environment").with(&["cube"]),
+    kernel("REDUCE_ENVIRONMENT", "passes::environment::blur", "reduce_environment"),
+    kernel("BLUR_ENVIRONMENT", "passes::environment::blur", "blur_environment"),
+    kernel("STORE_ENVIRONMENT", "passes::environment::blur", "store_environment"),
     kernel("GATHER_DEPTH", "passes::occlusion::pyramid", "gather").with(&["depth_only"]),
     kernel("GATHER_SAMPLES", "passes::occlusion::pyramid", "gather")
         .with(&["depth_only", "multisampled"]),
@@ -100,7 +116,9 @@ pub const SHADERS: &[Shader] = &[
     kernel("SHADOW_CLEAR", "passes::shadow::clear", "clear_map"),
     kernel("SHADOW_RESOLVE", "passes::shadow::resolve", "resolve_map")
         .with(&["depth_only", "clears"]),
-    whole("DRAW", "passes::hardware::draw").hooked(&MATERIAL).and(&["material::surface"]),
+    whole("DRAW", "passes::hardware::draw")
+        .hooked(&MATERIAL)
+        .and(&["material::surface", "material::stored"]),
     kernel("RASTER_64", "passes::software::raster", "raster").with(&["rasterizes", "atomics_64"]),
     kernel("RASTER_32", "passes::software::raster", "raster").with(&["rasterizes"]),
     kernel("RASTER_DEPTH", "passes::software::raster", "raster")
@@ -108,7 +126,7 @@ pub const SHADERS: &[Shader] = &[
     kernel("SHADE", "passes::software::shade", "shade").with(&["clears"]),
     whole("COMPOSITE", "passes::composite::composite")
         .hooked(&MATERIAL)
-        .and(&["material::surface"]),
+        .and(&["material::surface", "material::stored"]),
     whole("BOUNDS", "passes::bounds::circles"),
     kernel("PICK", "readback::pick", "read_pick"),
     kernel("CAPTURE", "readback::capture", "capture"),
@@ -117,7 +135,8 @@ pub const SHADERS: &[Shader] = &[
     kernel("SCATTER_PLACE", "scatter::place", "place_units"),
     kernel("GRASS_CULL", "scatter::cull", "cull_blades"),
     kernel("GRASS_LIST", "scatter::cull", "list_blades"),
-    whole("GRASS_BLADE", "scatter::blade"),
+    whole("GRASS_BLADE", "scatter::blade").hooked(&GRASS),
+    whole("GRASS_BLADE_BY_PIXEL", "scatter::blade").hooked(&GRASS).with(&["by_pixel"]),
     whole("SCATTER_DRAPE", "scatter::drape"),
     whole("SPRITE_RECORDS", "sprite::records").and(&["abi::anchor"]),
     kernel("SPRITE_MARK", "sprite::cull", "mark"),

@@ -20,9 +20,9 @@ fn variables(linked: &Linked) -> impl Iterator<Item = (&str, &Declaration)> {
     })
 }
 
-pub fn overrides(linked: &Linked) -> Vec<&str> {
+pub fn overrides(linked: &Linked) -> Vec<String> {
     let overrides = variables(linked).filter(|(_, it)| it.kind == DeclarationKind::Override);
-    overrides.map(|(name, _)| name).collect()
+    overrides.map(|(_, it)| it.ident.to_string()).collect()
 }
 
 pub fn slots(linked: &Linked) -> Result<Vec<Slot>, String> {
@@ -52,11 +52,15 @@ fn kind(variable: &Declaration) -> Result<&'static str, String> {
         ("var<uniform>", _) => "Uniform",
         ("var<storage, read>", _) => "Read",
         ("var<storage, read_write>", _) => "Write",
+        (_, "texture_2d<f32>") if variable.ident.to_string().ends_with("heights") => "Heights",
         (_, "texture_2d<f32>") => "Texture",
         (_, "texture_2d_array<f32>") => "TextureArray",
         (_, "texture_multisampled_2d<f32>") => "MultisampledTexture",
         (_, "texture_2d<u32>") => "UintTexture",
         (_, "texture_2d_array<u32>") => "UintArray",
+        (_, "texture_cube<f32>") => "Cube",
+        (_, "texture_storage_2d<rgba32uint, read>") => "LoadRgba32Uint",
+        (_, "texture_storage_2d<rgba32uint, write>") => "StoreRgba32Uint",
         (_, "texture_depth_2d_array") => "DepthArray",
         (_, "texture_storage_2d<r32float, write>") => "StoreR32Float",
         (_, "texture_storage_2d_array<rgba32uint, write>") => "StoreRgba32UintArray",

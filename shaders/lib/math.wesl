@@ -19,3 +19,10 @@ fn linear_from_srgb(encoded: vec3<f32>) -> vec3<f32> {
 fn hue(turns: f32) -> vec3<f32> {
     return saturate(abs(fract(turns + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
 }
+
+// Bits that look random, and have nothing in common with those of a near number.
+fn stir(bits: u32) -> u32 {
+    let once = (bits ^ (bits >> 16u)) * 0x7feb352du;
+    let twice = (once ^ (once >> 15u)) * 0x846ca68bu;
+    return twice ^ (twice >> 16u);
+}

@@ -55,3 +55,14 @@ fn placement_from_matrix(m: mat4x3<f32>) -> Placement {
     }
     return Placement(m[3], pow(volume, 1.0 / 3.0), normalize(longest));
 }
+
+// Along the shorter arc.
+fn slerp(a: vec4<f32>, b: vec4<f32>, share: f32) -> vec4<f32> {
+    let cosine = dot(a, b);
+    var shares = vec2(1.0 - share, share);
+    // Closer than this, a straight line is within a millionth of a radian.
+    if abs(cosine) < 0.9995 {
+        shares = sin(shares * acos(abs(cosine)));
+    }
+    return normalize(a * shares.x + b * select(shares.y, -shares.y, cosine < 0.0));
+}

@@ -3,6 +3,8 @@
 import package::abi::model::{FACING_FRONT, JOB_TRIANGLE_BITS};
 import package::material::surface::Fragment;
 import package::material::vertex::{load_drawn_instance, surface_vertex};
+import package::resident::dress::skin_of;
+import package::resident::instances::part_of;
 import package::resident::tables::{load_vertex, tables};
 import package::resident::textures::material_address;
 import package::views::edges::{edge_function, twice_area};
@@ -10,6 +12,7 @@ import package::views::jobs::{Job, SUBPIXELS, barycentrics, interpolate_uv, snap
 import package::views::lists::lists;
 import package::views::samples::{SAMPLES, sample_position};
 import package::views::shaded::POINT_STEPS;
+import package::views::spread::spread_offset;
 
 // As the hardware finds it: a pixel's middle if the triangle covers every sample, hidden or not, and
 // otherwise the first that it covers.
@@ -33,7 +36,10 @@ fn resolve(job: Job, id: u32, pixel: vec2<u32>, point: vec2<u32>, at_centroid: b
     let triangle = id % (1u << JOB_TRIANGLE_BITS);
     let instance_in_job = (triangle * job.cluster.per_triangle) >> 20u;
     let addresses = tables[job.cluster.triangles_address + triangle - instance_in_job * job.cluster.triangle_count];
-    let instance = load_drawn_instance(lists[job.first_instance + instance_in_job], job.model_address);
+    var instance = load_drawn_instance(lists[job.first_instance + instance_in_job], job.model_address);
+    let offset = spread_offset(instance.now.relative_from_pose, instance.slot, job.model_address, instance.rig);
+    instance.now.relative_from_pose.position += offset;
+    instance.before.relative_from_pose.position += offset;
     let first = load_vertex(addresses.x);
     let a = surface_vertex(instance, first);
     let b = surface_vertex(instance, load_vertex(addresses.y));
@@ -56,7 +62,10 @@ fn resolve(job: Job, id: u32, pixel: vec2<u32>, point: vec2<u32>, at_centroid: b
         mat3x3(a.normal, b.normal, c.normal) * weights.at,
         mat3x4(a.color, b.color, c.color) * weights.at,
         interpolate_uv(mat3x2(a.uv, b.uv, c.uv), weights),
-        material_address(instance.rig, job.lod, first),
+        mat3x4(a.region_weights, b.region_weights, c.region_weights) * weights.at,
+        mat3x3(a.model_position, b.model_position, c.model_position) * weights.at,
+        material_address(instance.rig, job.lod, skin_of(instance.choices), first),
+        part_of(first),
         instance.slot,
         job.lod_id,
         weights.front_facing || job.cluster.facing == FACING_FRONT,

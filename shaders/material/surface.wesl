@@ -7,9 +7,10 @@ import package::lib::math::{hue, linear_from_srgb, normalize_or_zero};
 import package::material::dither::dither;
 import package::material::vertex::TRACKS_MOTION;
 import package::public::lighting::{ThrongSurface, throng_private_encode, throng_private_lighting, throng_to_camera};
+import package::resident::dress::{VARIETY, load_dress, load_wardrobe, recolor, skin_of};
 import package::resident::instances::{load_user_data, looks, team_color_of, unpack_look_color};
-import package::resident::tables::{load_model_page, load_settings};
-import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_details, sample_map};
+import package::resident::tables::{load_model_page, load_rig, load_settings};
+import package::resident::textures::{Uv, load_factors, load_material, material_uv, sample_details, sample_map, sample_regions};
 import package::views::view::view;
 
 struct Fragment {
@@ -21,7 +22,10 @@ struct Fragment {
     normal: vec3<f32>,
     color: vec4<f32>,
     stored_uv: Uv,
+    region_weights: vec4<f32>,
+    model_position: vec3<f32>,
     material_address: u32,
+    part: u32,
     slot: u32,
     lod_id: u32,
     front_facing: bool,
@@ -56,11 +60,17 @@ fn face_normal(fragment: Fragment, surface: ThrongSurface) -> vec3<f32> {
 
 fn surface_of(fragment: Fragment) -> ThrongSurface {
     let factors = load_factors(fragment.material_address);
+    let model_index = fragment.lod_id / MAX_LODS;
+    let model_address = load_model_page(model_index).model_address;
+    let rig = load_rig(model_address);
+    let has_regions = load_wardrobe(rig).region_count > 0u;
+    let look = looks[fragment.slot];
     var surface: ThrongSurface;
     surface.position = view.eye + fragment.from_eye;
     surface.from_eye = fragment.from_eye;
     surface.normal = normalize_or_zero(fragment.normal);
     surface.base_color = fragment.color;
+    surface.region_weights = select(vec4(0.0), fragment.region_weights, has_regions);
     surface.metallic = factors.metallic;
     surface.roughness = factors.roughness;
     surface.occlusion = factors.occlusion;
@@ -81,10 +91,12 @@ fn surface_of(fragment: Fragment) -> ThrongSurface {
             surface.uv_dy = uv.along_y;
         } else if texel.a < 1.0 {
             // In a LOD's own texture, alpha is the share that does not take the team colour.
-            let team_color = team_color_of(looks[fragment.slot], load_model_page(fragment.lod_id / MAX_LODS).model_address);
-            texel = vec4(texel.rgb * mix(team_color, vec3(1.0), texel.a), 1.0);
+            texel = vec4(texel.rgb * mix(team_color_of(look, model_address), vec3(1.0), texel.a), 1.0);
         }
         surface.base_color *= texel;
+        if has_regions {
+            surface.region_weights = sample_regions(material, uv);
+        }
         if (factors.flags & HAS_DETAIL_MAPS) != 0u {
             let details = sample_details(material, uv);
             surface.metallic *= details.metallic_roughness.b;
@@ -98,14 +110,23 @@ fn surface_of(fragment: Fragment) -> ThrongSurface {
         }
     }
     surface.normal *= select(-1.0, 1.0, fragment.front_facing);
+    surface.tint = unpack_look_color(look.tint);
+    let dress = load_dress(rig, fragment.slot);
+    if any(surface.region_weights > vec4(0.0)) {
+        surface.base_color = vec4(recolor(surface.base_color.rgb, surface.region_weights, rig, dress, look), surface.base_color.a);
+    }
+    if VARIETY {
+        surface.base_color *= vec4(surface.tint, 1.0);
+    }
 
     // The compiler drops whichever of these a material does not read.
-    let model_index = fragment.lod_id / MAX_LODS;
-    let look = looks[fragment.slot];
     let place = viewport_place(view.clip_from_relative, fragment.from_eye);
     surface.receives_shadows = (load_settings(model_index).flags & RECEIVES_SHADOWS) != 0u;
-    surface.tint = unpack_look_color(look.tint);
-    surface.team_color = team_color_of(look, load_model_page(model_index).model_address);
+    surface.team_color = team_color_of(look, model_address);
+    surface.part = fragment.part;
+    surface.material = load_material(fragment.material_address).named_index;
+    surface.skin = skin_of(dress.x);
+    surface.model_position = fragment.model_position;
     surface.user_data = load_user_data(fragment.slot);
     surface.unit_index = fragment.slot;
     surface.level = fragment.lod_id % MAX_LODS;

@@ -1,6 +1,14 @@
 // Light, shadows and fog. Hosts paste this into their own shaders, so every name has the prefix.
 // Names that go on with "private" may change.
 
+import package::public::light_data::{
+    THRONG_PRIVATE_ENVIRONMENT_STEPS, THRONG_PRIVATE_LIGHT_INDEX_BITS, THRONG_PRIVATE_LIGHT_LEVEL_SHIFT, throng_private_cluster_hash,
+    throng_private_clusters_per_unit, throng_private_environment_step, throng_private_light_range, throng_private_light_texel,
+};
+
+// Without it, a pipeline leaves out point and spot lights, and the environment.
+override throng_private_HAS_LIGHTS: bool = true;
+
 // One point of a surface. Later versions may add members: make one with `throng_surface`.
 struct ThrongSurface {
     position: vec3<f32>,
@@ -30,6 +38,14 @@ struct ThrongSurface {
     pixel: vec2<f32>,
     // This frame's place less the last one's, as a share of the viewport, with Y down.
     motion: vec2<f32>,
+    // Indices into the model's parts, materials and skins.
+    part: u32,
+    material: u32,
+    skin: u32,
+    // The share of this point that lies in each of the model's regions.
+    region_weights: vec4<f32>,
+    // In the model's own space and rest pose, so it stays with the surface as that moves.
+    model_position: vec3<f32>,
 }
 
 // One posed vertex, in the world.
@@ -44,6 +60,7 @@ struct ThrongVertex {
 
 const THRONG_PRIVATE_ENCODES_SRGB = 1u;
 const THRONG_PRIVATE_MAPS_TONES = 2u;
+const THRONG_PRIVATE_HAS_ENVIRONMENT = 4u;
 
 // Where a cascade's shadows are: nowhere, in its depth map, or in the software rasteriser's.
 const THRONG_PRIVATE_NO_MAP = 0u;
@@ -55,6 +72,8 @@ struct ThrongPrivateLighting {
     previous_clip_from_relative: mat4x4<f32>,
     // Along a shadow map's U, its V, and the sun's rays.
     light_axes: mat3x3<f32>,
+    // The environment's axes in the world.
+    environment_axes: mat3x3<f32>,
     // Where the eye lies in each map (U, V and depth), and the change in U over one world unit.
     cascades: array<vec4<f32>, 4>,
     shadow_sources: vec4<u32>,
@@ -67,7 +86,7 @@ struct ThrongPrivateLighting {
     to_sun: vec3<f32>,
     cascade_count: u32,
     sun_color: vec3<f32>,
-    padding: u32,
+    environment_scale: f32,
     sky_color: vec3<f32>,
     shadow_depth_per_unit: f32,
     ground_color: vec3<f32>,
@@ -78,7 +97,15 @@ struct ThrongPrivateLighting {
     fog_start: f32,
     fog_halvings_per_unit: f32,
     show: u32,
-    unused: vec2<u32>,
+    // The view's.
+    layers: u32,
+    light_scale: f32,
+    // A bit for each level of clusters that has lights.
+    light_levels: u32,
+    cluster_mask: u32,
+    // Addresses in the light data.
+    first_light: u32,
+    first_cluster: u32,
 }
 
 @group(1) @binding(0) var<uniform> throng_private_lighting: ThrongPrivateLighting;
@@ -108,10 +135,35 @@ fn throng_sun_color() -> vec3<f32> {
     return throng_private_lighting.sun_color;
 }
 
-// The light from the sky and the ground on a surface that faces this way.
-fn throng_ambient(normal: vec3<f32>) -> vec3<f32> {
-    let skywards = 0.5 + 0.5 * dot(normal, throng_private_lighting.up);
+fn throng_private_has_environment() -> bool {
+    return throng_private_HAS_LIGHTS && (throng_private_lighting.flags & THRONG_PRIVATE_HAS_ENVIRONMENT) != 0u;
+}
+
+fn throng_private_environment_light(direction: vec3<f32>, step: u32) -> vec3<f32> {
+    return throng_private_environment_step(direction * throng_private_lighting.environment_axes, step) * throng_private_lighting.environment_scale;
+}
+
+fn throng_private_sky_and_ground(direction: vec3<f32>) -> vec3<f32> {
+    let skywards = 0.5 + 0.5 * dot(direction, throng_private_lighting.up);
     return mix(throng_private_lighting.ground_color, throng_private_lighting.sky_color, skywards);
+}
+
+// The light from the environment, or else the sky and the ground, on a surface that faces this way.
+fn throng_ambient(normal: vec3<f32>) -> vec3<f32> {
+    if throng_private_has_environment() {
+        return throng_private_environment_light(normal, THRONG_PRIVATE_ENVIRONMENT_STEPS - 1u);
+    }
+    return throng_private_sky_and_ground(normal);
+}
+
+// What a surface of this roughness reflects from a direction.
+fn throng_environment(direction: vec3<f32>, roughness: f32) -> vec3<f32> {
+    if throng_private_has_environment() {
+        let steps = saturate(roughness) * f32(THRONG_PRIVATE_ENVIRONMENT_STEPS - 1u);
+        let step = min(u32(steps), THRONG_PRIVATE_ENVIRONMENT_STEPS - 2u);
+        return mix(throng_private_environment_light(direction, step), throng_private_environment_light(direction, step + 1u), steps - f32(step));
+    }
+    return throng_private_sky_and_ground(direction);
 }
 
 fn throng_to_camera(surface: ThrongSurface) -> vec3<f32> {
@@ -183,6 +235,105 @@ fn throng_private_fresnel(head_on: vec3<f32>, grazing: vec3<f32>, cosine: f32) -
     return mix(head_on, grazing, away * away * away * away * away);
 }
 
+// Goes through the point and spot lights that reach a surface: see `throng_next_light`.
+struct ThrongLights {
+    // Towards the present light, of unit length.
+    direction: vec3<f32>,
+    // Its light on a surface there that faces it.
+    color: vec3<f32>,
+    private_from_eye: vec3<f32>,
+    // A bit for each level that is still to come.
+    private_levels: u32,
+    // The present level, and what is left of its cluster's list.
+    private_level: u32,
+    private_entries: vec2<u32>,
+}
+
+fn throng_lights(surface: ThrongSurface) -> ThrongLights {
+    var lights: ThrongLights;
+    lights.private_from_eye = surface.from_eye;
+    lights.private_levels = throng_private_lighting.light_levels;
+    return lights;
+}
+
+fn throng_private_open_cluster(lights: ptr<function, ThrongLights>) {
+    let level = firstTrailingBit((*lights).private_levels);
+    let at = (throng_private_lighting.eye + (*lights).private_from_eye) * throng_private_clusters_per_unit(level);
+    let list = throng_private_cluster_hash(vec3<i32>(floor(at)), level) & throng_private_lighting.cluster_mask;
+    (*lights).private_entries = throng_private_light_texel(throng_private_lighting.first_cluster + list).xy;
+    (*lights).private_level = level;
+    (*lights).private_levels ^= 1u << level;
+}
+
+// Moves on to the next light, if there is one.
+fn throng_next_light(lights: ptr<function, ThrongLights>) -> bool {
+    if !throng_private_HAS_LIGHTS {
+        return false;
+    }
+    var key = 0u;
+    var to_light = vec3(0.0);
+    // The square of its distance over its range.
+    var faded = 1.0;
+    while faded >= 1.0 {
+        let entries = (*lights).private_entries;
+        if entries.x < entries.y {
+            let entry = throng_private_light_texel(entries.x);
+            (*lights).private_entries.x++;
+            key = entry.w;
+            to_light = (bitcast<vec3<f32>>(entry.xyz) - throng_private_lighting.eye) - (*lights).private_from_eye;
+            let range = throng_private_light_range(key);
+            // Clusters of other levels may share the list.
+            faded = select(1.0, dot(to_light, to_light) / (range * range), (key >> THRONG_PRIVATE_LIGHT_LEVEL_SHIFT) == (*lights).private_level);
+        } else if (*lights).private_levels != 0u {
+            throng_private_open_cluster(lights);
+        } else {
+            return false;
+        }
+    }
+    let address = throng_private_lighting.first_light + 2u * (key % (1u << THRONG_PRIVATE_LIGHT_INDEX_BITS));
+    let light = throng_private_light_texel(address);
+    let cone = bitcast<vec4<f32>>(throng_private_light_texel(address + 1u));
+    let color_and_radius = vec4(unpack2x16float(light.x), unpack2x16float(light.y));
+    let radius = color_and_radius.w * throng_private_light_range(key);
+    let squared_distance = max(dot(to_light, to_light), 1e-12);
+    (*lights).direction = to_light * inverseSqrt(squared_distance);
+    let share = (1.0 - faded * faded) * saturate(cone.w - dot(cone.xyz, (*lights).direction));
+    let intensity = select(0.0, bitcast<f32>(light.z) * throng_private_lighting.light_scale, (light.w & throng_private_lighting.layers) != 0u);
+    (*lights).color = color_and_radius.rgb * min(intensity * share * share / (squared_distance + radius * radius), 1e12);
+    return true;
+}
+
+// The light from all point and spot lights on a matt surface, before its colour.
+fn throng_local_light(surface: ThrongSurface) -> vec3<f32> {
+    var sum = vec3(0.0);
+    var lights = throng_lights(surface);
+    while throng_next_light(&lights) {
+        sum += lights.color * saturate(dot(surface.normal, lights.direction));
+    }
+    return sum;
+}
+
+// What a surface does with light from any direction.
+struct ThrongPrivateLobes {
+    normal: vec3<f32>,
+    to_camera: vec3<f32>,
+    facing_camera: f32,
+    diffuse: vec3<f32>,
+    head_on: vec3<f32>,
+    spread: f32,
+}
+
+fn throng_private_reflectance(lobes: ThrongPrivateLobes, to_light: vec3<f32>, facing_light: f32) -> vec3<f32> {
+    let between = to_light + lobes.to_camera;
+    let halfway = between * inverseSqrt(max(dot(between, between), 1e-12));
+    let aligned = saturate(dot(lobes.normal, halfway));
+    // GGX, without its 1 / pi, which a light's colour already holds.
+    let peak = lobes.spread / (1.0 + aligned * aligned * (lobes.spread * lobes.spread - 1.0));
+    let unmasked = 0.5 / mix(2.0 * facing_light * lobes.facing_camera, facing_light + lobes.facing_camera, lobes.spread);
+    let reflected = throng_private_fresnel(lobes.head_on, vec3(1.0), saturate(dot(halfway, lobes.to_camera)));
+    return mix(lobes.diffuse, vec3(peak * peak * unmasked), reflected);
+}
+
 // The linear light that leaves a surface towards the camera, in glTF's metallic-roughness model.
 fn throng_light(surface: ThrongSurface) -> vec3<f32> {
     if surface.unlit {
@@ -194,22 +345,23 @@ fn throng_light(surface: ThrongSurface) -> vec3<f32> {
     let head_on = mix(vec3(0.04), surface.base_color.rgb, surface.metallic);
     // A mirror's highlight of a point-like sun would fall between pixels.
     let spread = max(surface.roughness * surface.roughness, 0.02);
+    let lobes = ThrongPrivateLobes(surface.normal, to_camera, facing_camera, diffuse, head_on, spread);
 
     let mirrored = throng_private_fresnel(head_on, max(head_on, vec3(1.0 - surface.roughness)), facing_camera);
     let reflection = mix(reflect(-to_camera, surface.normal), surface.normal, spread);
-    let ambient = mix(diffuse * throng_ambient(surface.normal), throng_ambient(reflection), mirrored);
+    let ambient = mix(diffuse * throng_ambient(surface.normal), throng_environment(reflection, surface.roughness), mirrored);
     var light = surface.emissive + ambient * surface.occlusion;
 
     let facing_sun = dot(surface.normal, throng_sun_direction());
     if facing_sun > 0.0 {
-        let between = throng_sun_direction() + to_camera;
-        let halfway = between * inverseSqrt(max(dot(between, between), 1e-12));
-        let aligned = saturate(dot(surface.normal, halfway));
-        // GGX, without its 1 / pi, which the sun's colour already holds.
-        let peak = spread / (1.0 + aligned * aligned * (spread * spread - 1.0));
-        let unmasked = 0.5 / mix(2.0 * facing_sun * facing_camera, facing_sun + facing_camera, spread);
-        let reflected = throng_private_fresnel(head_on, vec3(1.0), saturate(dot(halfway, to_camera)));
-        light += mix(diffuse, vec3(peak * peak * unmasked), reflected) * throng_sun_color() * (facing_sun * throng_shadow(surface));
+        light += throng_private_reflectance(lobes, throng_sun_direction(), facing_sun) * throng_sun_color() * (facing_sun * throng_shadow(surface));
+    }
+    var lights = throng_lights(surface);
+    while throng_next_light(&lights) {
+        let facing_light = dot(surface.normal, lights.direction);
+        if facing_light > 0.0 {
+            light += throng_private_reflectance(lobes, lights.direction, facing_light) * lights.color * facing_light;
+        }
     }
     return light;
 }

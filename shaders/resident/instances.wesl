@@ -9,12 +9,19 @@ import package::resident::tables::{load_model_info, tables};
 @group(0) @binding(3) var<storage, read> transforms: array<ThrongTransform>;
 @group(0) @binding(4) var<storage, read> playbacks: array<Playback>;
 @group(0) @binding(5) var<storage, read> looks: array<Look>;
-@group(0) @binding(9) var<storage, read> user_data: array<vec4<f32>>;
+// The dresses, and then the game's own numbers.
+@group(0) @binding(9) var<storage, read> extras: array<vec4<u32>>;
 
-// The buffer is short until a game sets some, and never reaches scattered models.
+// There is none until a game sets some, and it never reaches scattered models.
 fn load_user_data(slot: u32) -> vec4<f32> {
-    let last = arrayLength(&user_data) - 1u;
-    return select(vec4(0.0), user_data[min(slot, last)], slot <= last);
+    if slot >= frame.user_data_slots {
+        return vec4(0.0);
+    }
+    return bitcast<vec4<f32>>(extras[frame.dress_slots + slot]);
+}
+
+fn part_of(vertex: Vertex) -> u32 {
+    return (vertex.shape.y >> 16u) & 0xffu;
 }
 
 fn unpack_look_color(packed: u32) -> vec3<f32> {
@@ -35,7 +42,7 @@ fn is_part_hidden(parts_and_transparency: u32, vertex: Vertex) -> bool {
     if hidden_parts == 0u {
         return false;
     }
-    let part = (vertex.shape.y >> 16u) & 0xffu;
+    let part = part_of(vertex);
     let word = tables[frame.part_sets_address + 2u * hidden_parts + part / 128u][part / 32u % 4u];
     return ((word >> (part % 32u)) & 1u) != 0u;
 }

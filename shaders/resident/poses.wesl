@@ -1,5 +1,5 @@
-// Reading `poses`, which only the animate pass writes. A frame's part of it holds a pose for each
-// slot; then, while motion is tracked, a history for each slot; then each slot's morph controls, once
+// Reading `poses`, which only the animate pass writes. The frozen units' matrices come first. A
+// frame's part of it holds a pose for each slot; then, while motion is tracked, a history for each slot; then each slot's morph controls, once
 // a game has set any; then the blend records; then the matrices and morph weights of the units that
 // were posed from local tracks.
 

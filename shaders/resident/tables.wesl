@@ -19,7 +19,7 @@ fn table_float(index: u32) -> f32 {
 fn load_rig(model_address: u32) -> Rig {
     let a = tables[model_address];
     let b = tables[model_address + 1u];
-    return Rig(a.x, a.y, bitcast<f32>(a.z), a.w, b.x, b.y);
+    return Rig(a.x, a.y, bitcast<f32>(a.z), a.w, b.x, b.y, b.z, b.w);
 }
 
 fn load_model_info(model_address: u32) -> ModelInfo {

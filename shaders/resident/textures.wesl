@@ -19,7 +19,8 @@ fn load_material(address: u32) -> Material {
     let range = float_word(at + 2u);
     let a = tables[at + 3u];
     let b = tables[at + 4u];
-    return Material(tables[at], tables[at + 1u], range.xy, range.zw, a.x, a.y, a.z, a.w, b.x, bitcast<f32>(b.y), bitcast<f32>(b.z));
+    let c = tables[at + 5u];
+    return Material(tables[at], tables[at + 1u], range.xy, range.zw, a.x, a.y, a.z, a.w, b.x, bitcast<f32>(b.y), bitcast<f32>(b.z), b.w, c.x, c.y);
 }
 
 struct Factors {
@@ -38,8 +39,8 @@ fn load_factors(address: u32) -> Factors {
     return Factors(bytes.x, bytes.y, bytes.z, halves.xyz, halves.w, packed.w);
 }
 
-fn material_address(rig: Rig, lod: Lod, vertex: Vertex) -> u32 {
-    return (rig.materials_address + MATERIAL_WORDS * (vertex.surface.w >> 20u)) | select(0u, USES_TEXTURE, lod.textured != 0u);
+fn material_address(rig: Rig, lod: Lod, skin: u32, vertex: Vertex) -> u32 {
+    return (rig.materials_address + skin * rig.skin_words + MATERIAL_WORDS * (vertex.surface.w >> 20u)) | select(0u, USES_TEXTURE, lod.textured != 0u);
 }
 
 // Texture coordinates, and their change from one pixel to the next.
@@ -122,6 +123,11 @@ fn filter_map(address: u32, is_data: bool, place: Uv) -> vec4<f32> {
 // A map of colours.
 fn sample_map(address: u32, place: Uv) -> vec4<f32> {
     return filter_map(address, false, place);
+}
+
+// The weight of each region on a LOD that keeps its UVs.
+fn sample_regions(material: Material, place: Uv) -> vec4<f32> {
+    return unpack4x8unorm(material.region_weights) * filter_map(material.region_map, true, place);
 }
 
 // The texels of the maps other than the base colour. Each is 1 where there is no map.

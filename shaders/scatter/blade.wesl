@@ -1,9 +1,8 @@
-// Turns a record into a blade. All light is worked out at the vertices: grass is mostly overdraw.
+// Turns a record into a blade. Grass is mostly overdraw, so it is lit at the vertices unless a
+// host's shader wants its pixels.
 
-import package::public::lighting::{
-    throng_ambient, throng_fog, throng_output, throng_shadow, throng_sun_color, throng_sun_direction,
-    throng_surface,
-};
+import package::public::grass::{throng_private_blade_facing, throng_shade};
+import package::public::lighting::{ThrongSurface, throng_surface};
 import package::scatter::grass_view::{BATCH_BLADES, List, foot_from_eye, gone_distance, pool, shown, view};
 import package::scatter::records::{item_color_roots, item_normal, item_scale, item_yaw};
 
@@ -11,10 +10,20 @@ import package::scatter::records::{item_color_roots, item_normal, item_scale, it
 
 struct BladeVertex {
     @builtin(position) clip_position: vec4<f32>,
+    @location(0) @interpolate(perspective, centroid) from_eye: vec3<f32>,
+    // With the brightness, which is 0 where there is no blade.
+    @location(1) @interpolate(perspective, centroid) color: vec4<f32>,
+    @location(2) uv: vec2<f32>,
+    @location(3) @interpolate(flat) ground_normal: vec3<f32>,
+    @location(4) @interpolate(flat) facing: vec2<f32>,
+}
+
+struct LitVertex {
+    @builtin(position) clip_position: vec4<f32>,
     @location(0) color: vec3<f32>,
 }
 
-const NO_VERTEX = BladeVertex(vec4(2.0, 2.0, 2.0, 1.0), vec3(0.0));
+const NO_VERTEX = BladeVertex(vec4(2.0, 2.0, 2.0, 1.0), vec3(0.0), vec4(0.0), vec2(0.0), vec3(0.0), vec2(0.0));
 
 fn pick_row(foot: vec4<f32>, low: vec4<f32>, high: vec4<f32>, tip: vec4<f32>, row: u32) -> vec4<f32> {
     return select(select(foot, low, row == 1u), select(high, tip, row == 3u), row >= 2u);
@@ -26,22 +35,6 @@ fn gust_at(xz: vec2<f32>) -> f32 {
     let across = xz.x * view.gusts_per_unit.y - xz.y * view.gusts_per_unit.x;
     let wave = 0.5 + 0.5 * sin(along + view.phases.x + 1.7 * sin(0.5 * across + 0.25 * along + view.phases.y));
     return wave * wave;
-}
-
-fn light_blade(from_eye: vec3<f32>, to_eye: vec3<f32>, ground: vec3<f32>, facing: vec2<f32>, color: vec3<f32>, brightness: f32) -> vec3<f32> {
-    var surface = throng_surface(from_eye + view.eye, ground, color);
-    surface.from_eye = from_eye;
-    let to_sun = throng_sun_direction();
-    // A slope that faces away from the sun shades its own grass.
-    let slope = dot(ground, to_sun);
-    let exposed = saturate(0.25 + 3.0 * slope);
-    // A leaf is thin: it is lit from either side, and glows against the sun.
-    let direct = 0.4 * saturate(slope) + 0.34 * abs(dot(facing, to_sun.xz));
-    let against = saturate(-dot(to_eye, to_sun));
-    let glow = against * against * against * vec3(0.5, 0.48, 0.12);
-    let sun = throng_sun_color() * (direct + glow) * (exposed * brightness * throng_shadow(surface));
-    let light = color * (throng_ambient(ground) + sun) * brightness;
-    return throng_output(throng_fog(light, surface)).rgb;
 }
 
 fn blade_vertex(place: u32, row_index: u32, side: f32, is_curved: bool) -> BladeVertex {
@@ -88,23 +81,67 @@ fn blade_vertex(place: u32, row_index: u32, side: f32, is_curved: bool) -> Blade
     if chunk.heat != 0u {
         color = unpack4x8unorm(chunk.heat).rgb;
     }
-    return BladeVertex(view.clip_from_relative * vec4(from_eye, 1.0), light_blade(from_eye, to_eye, item_normal(item), facing, color, row.w));
+    let uv = vec2(select(0.5 + 0.5 * side, 0.5, row_index == 3u), row.x);
+    return BladeVertex(view.clip_from_relative * vec4(from_eye, 1.0), from_eye, vec4(color, row.w), uv, item_normal(item), facing);
 }
 
 // Three rows of two vertices, and the tip.
-@vertex
-fn curved_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BladeVertex {
+fn curved_vertex(vertex: u32, instance: u32) -> BladeVertex {
     let corner = vertex % 7u;
     return blade_vertex(instance * BATCH_BLADES + vertex / 7u, corner / 2u, f32(corner % 2u) * 2.0 - 1.0, true);
 }
 
-@vertex
-fn flat_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BladeVertex {
+fn flat_vertex(vertex: u32, instance: u32) -> BladeVertex {
     let corner = vertex % 3u;
     return blade_vertex(list.curved_end + instance * BATCH_BLADES + vertex / 3u, 3u * (corner / 2u), f32(corner % 2u) * 2.0 - 1.0, false);
 }
 
-@fragment
-fn blade_color(blade: BladeVertex) -> @location(0) vec4<f32> {
+fn blade_surface(blade: BladeVertex) -> ThrongSurface {
+    throng_private_blade_facing = blade.facing;
+    var surface = throng_surface(blade.from_eye + view.eye, blade.ground_normal, blade.color.rgb);
+    surface.from_eye = blade.from_eye;
+    surface.occlusion = blade.color.a;
+    surface.has_uv = true;
+    surface.uv = blade.uv;
+    return surface;
+}
+
+fn lit_vertex(blade: BladeVertex) -> LitVertex {
+    if blade.color.a == 0.0 {
+        return LitVertex(blade.clip_position, vec3(0.0));
+    }
+    return LitVertex(blade.clip_position, throng_shade(blade_surface(blade)).rgb);
+}
+
+@if(!by_pixel) @vertex
+fn curved_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> LitVertex {
+    return lit_vertex(curved_vertex(vertex, instance));
+}
+
+@if(!by_pixel) @vertex
+fn flat_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> LitVertex {
+    return lit_vertex(flat_vertex(vertex, instance));
+}
+
+@if(!by_pixel) @fragment
+fn blade_color(blade: LitVertex) -> @location(0) vec4<f32> {
     return vec4(blade.color, 1.0);
+}
+
+@if(by_pixel) @vertex
+fn curved_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BladeVertex {
+    return curved_vertex(vertex, instance);
+}
+
+@if(by_pixel) @vertex
+fn flat_blade(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BladeVertex {
+    return flat_vertex(vertex, instance);
+}
+
+@if(by_pixel) @fragment
+fn blade_color(blade: BladeVertex) -> @location(0) vec4<f32> {
+    var surface = blade_surface(blade);
+    surface.uv_dx = dpdx(blade.uv);
+    surface.uv_dy = dpdy(blade.uv);
+    return throng_shade(surface);
 }

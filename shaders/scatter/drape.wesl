@@ -1,7 +1,7 @@
 // Sheets laid over a height map: the ground, and the heat map's tiles.
 
 import package::public::lighting::{
-    throng_ambient, throng_fog, throng_output, throng_private_encode, throng_shadow, throng_sun_color,
+    throng_ambient, throng_fog, throng_local_light, throng_output, throng_private_encode, throng_shadow, throng_sun_color,
     throng_sun_direction, throng_surface,
 };
 import package::public::rule::throng_private_patches;
@@ -64,7 +64,7 @@ fn ground_color(ground: GroundVertex) -> @location(0) vec4<f32> {
     var surface = throng_surface(ground.from_eye + view.eye, ground.normal, ground.color);
     surface.from_eye = ground.from_eye;
     let sun = throng_sun_color() * (saturate(dot(surface.normal, throng_sun_direction())) * throng_shadow(surface));
-    return throng_output(throng_fog(ground.color * (sun + throng_ambient(surface.normal)), surface));
+    return throng_output(throng_fog(ground.color * (sun + throng_ambient(surface.normal) + throng_local_light(surface)), surface));
 }
 
 struct TileVertex {

@@ -1,5 +1,6 @@
 // Turns a chunk's items into instances, in the slots that the renderer keeps for its field.
 
+import package::lib::math::stir;
 import package::lib::placement::{Placement, compose_rotations};
 import package::resident::external::{ExternalInstance, clear_instance, write_instance};
 import package::scatter::records::{
@@ -43,5 +44,6 @@ fn place_units(@builtin(global_invocation_id) id: vec3<u32>) {
     let turn = vec4(0.0, sin(0.5 * item_yaw(item)), 0.0, cos(0.5 * item_yaw(item)));
     let placement = Placement(vec3(xz.x, item.y, xz.y), item_scale(item), compose_rotations(tilt, turn));
     let phase = f32(item_detail(item) / MAX_CLIPS) / 256.0;
-    write_instance(index, ExternalInstance(placement, item_color_roots(item), item_detail(item) % MAX_CLIPS, phase, chunk.stamp));
+    let seed = stir(item.xz ^ item.pose);
+    write_instance(index, ExternalInstance(placement, item_color_roots(item), item_detail(item) % MAX_CLIPS, phase, seed, chunk.stamp));
 }

@@ -1,8 +1,9 @@
 // Where a quad lands in a view. Culling and drawing share it.
 
 import package::abi::anchor::Anchor;
+import package::sprite::ground::{lie_on_heights, lie_on_normal};
 import package::sprite::records::{
-    Extension, IS_AT_POINT, IS_MARKER, IS_ON_GROUND, IS_ON_SCREEN, IS_PIXEL_EXACT, IS_WORLD_SIZED, ImageRecord,
+    Extension, HAS_NORMAL, IS_AT_POINT, IS_MARKER, IS_ON_GROUND, IS_ON_SCREEN, IS_PIXEL_EXACT, IS_WORLD_SIZED, ImageRecord,
     Quad, ViewRecord,
 };
 
@@ -66,8 +67,8 @@ fn place_flat(quad: Quad, space: Space, depth: f32) -> Placed {
     return Placed(corner, vec4(across * per_px, 0.0, 0.0), vec4(down * per_px, 0.0, 0.0), length(space.turn));
 }
 
-fn along_ground(v: vec2<f32>) -> vec4<f32> {
-    return view.clip_from_relative[0] * v.x + view.clip_from_relative[2] * v.y;
+fn along_ground(v: vec2<f32>, rise: f32) -> vec4<f32> {
+    return view.clip_from_relative * vec4(v.x, rise, v.y, 0.0);
 }
 
 fn place_marker(quad: Quad, spot: vec4<u32>) -> Placed {
@@ -93,8 +94,14 @@ fn place_marker(quad: Quad, spot: vec4<u32>) -> Placed {
     let px_per_unit = view.pixels_per_unit * scale / max(abs(center.w), 1e-6);
     if (quad.flags & IS_ON_GROUND) != 0u {
         let axis = unpack2x16snorm(quad.axis) * scale;
-        let origin = center + along_ground(quad.origin * scale);
-        return Placed(origin, along_ground(axis * quad.size.x), along_ground(vec2(-axis.y, axis.x) * quad.size.y), px_per_unit);
+        let level = mat3x2(quad.origin * scale, axis * quad.size.x, vec2(-axis.y, axis.x) * quad.size.y);
+        var rise = vec3(0.0);
+        if (quad.flags & HAS_NORMAL) != 0u {
+            rise = lie_on_normal(quad.flags, level);
+        } else if view.ground_texels_per_unit > 0.0 {
+            rise = lie_on_heights(view, view.eye.xz + relative.xz, level);
+        }
+        return Placed(center + along_ground(level[0], rise.x), along_ground(level[1], rise.y), along_ground(level[2], rise.z), px_per_unit);
     }
     if center.w <= 0.0 || center.z < 0.0 || center.z > center.w {
         return Placed();

@@ -16,6 +16,9 @@ const IS_WORLD_SIZED = 512u;
 const IS_ON_GROUND = 1024u;
 const IS_DEPTH_TESTED = 2048u;
 const IS_AT_POINT = 4096u;
+const HAS_NORMAL = 8192u;
+// From here up, nine bits each: the X and Z of the normal of a marker on the ground.
+const NORMAL_SHIFT = 14u;
 
 const IMAGE_INDEX_MASK = 0xfffffu;
 const NO_ORDER = 0xffffffffu;
@@ -80,6 +83,10 @@ struct ViewRecord {
     candidate_count: u32,
     run_count: u32,
     batch_count: u32,
+    ground_repeats: u32,
+    ground_origin: vec2<f32>,
+    // 0 where the view has no ground.
+    ground_texels_per_unit: f32,
     unused: u32,
 }
 

@@ -2,7 +2,7 @@
 
 import package::abi::frame::frame;
 import package::resident::bones::bone_texture;
-import package::resident::instances::{looks, transforms, user_data};
+import package::resident::instances::{extras, looks, transforms};
 import package::resident::poses::poses;
 import package::resident::tables::tables;
 import package::resident::textures::{Uv, sample_map};
@@ -17,7 +17,7 @@ fn bind_view() {
     _ = looks[0];
     _ = poses[0];
     _ = lists[0];
-    _ = user_data[0];
+    _ = extras[0];
     _ = bone_texture;
     _ = sample_map(0u, Uv());
 }

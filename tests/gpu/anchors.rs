@@ -138,3 +138,20 @@ fn an_anchor_never_passes_to_a_later_unit_in_its_slot() {
         assert_eq!(placed(&mut host, &crowd, [anchor]), [None]);
     }
 }
+
+#[test]
+fn an_anchor_comes_back_with_its_unit_after_a_rollback() {
+    let mut host = Host::new(Gpu::baseline(), [8, 8]);
+    let (mut crowd, unit) = alone(post_data());
+    let (model, saved) = (crowd.model_of(unit).unwrap(), crowd.save());
+    let anchor = host.renderer.socket_anchor(&crowd, unit, "tip").unwrap();
+    let before = placed(&mut host, &crowd, [anchor]);
+    crowd.despawn(unit).unwrap();
+    for later in crowd.spawn_many(model, [Transform::IDENTITY; 50]).unwrap() {
+        host.renderer.anchor(&crowd, later).unwrap();
+    }
+    assert!(before[0].is_some() && placed(&mut host, &crowd, [anchor]) == [None]);
+    crowd.restore(&saved).unwrap();
+    assert_eq!(placed(&mut host, &crowd, [anchor]), before);
+    assert_eq!(host.renderer.socket_anchor(&crowd, unit, "tip").unwrap(), anchor);
+}

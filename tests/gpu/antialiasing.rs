@@ -134,3 +134,27 @@ fn another_number_of_samples_is_refused() {
         .run(|encoder| host.renderer.prepare(device, queue, encoder, &Crowd::new(), &views));
     assert!(matches!(refusal, Err(RenderError::InvalidView { .. })), "{refusal:?}");
 }
+
+#[test]
+fn supersampled_rows_of_units_smaller_than_a_pixel_show_no_bands() {
+    // A row comes every 1.125 pixels, so they beat against the pixels every 9.
+    let (mut crowd, unit) = alone(card_data(Facing::Front));
+    let model = crowd.model_of(unit).unwrap();
+    crowd.despawn(unit).unwrap();
+    let place = |at: usize| Vec3::new((at % 160) as f32 - 80.0, (at / 160) as f32 - 60.0, 0.0);
+    let spawn =
+        |at| Transform::from_position(place(at) * Vec3::new(1.125, 1.03, 0.0)).with_scale(0.4);
+    crowd.spawn_many(model, (0..160 * 120).map(spawn)).unwrap();
+    let view = Camera::new([0.0, 0.0, 9.0], Vec3::ZERO, SIZE).orthographic(SIZE[1] as f32);
+    let mut host = Host::new(Gpu::full(), SIZE);
+    host.renderer.set_raster(Raster::Compute);
+    let picture = host.render(&crowd, &[view.supersample(16)]);
+    let band = |x: usize| {
+        let pixels =
+            picture.pixels.iter().enumerate().filter(|(at, _)| at % SIZE[0] as usize % 9 == x);
+        let shares = Vec::from_iter(pixels.map(|(_, pixel)| f32::from(pixel[3]) / 255.0));
+        shares.iter().sum::<f32>() / shares.len() as f32
+    };
+    let (bands, expected) = (Vec::from_iter((0..9).map(band)), 0.16 / 1.125 / 1.03);
+    assert!(bands.iter().all(|share| (share / expected - 1.0).abs() < 0.08), "{bands:?}");
+}

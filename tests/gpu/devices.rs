@@ -1,13 +1,13 @@
 //! What a device can do to a renderer: get lost, lack limits, and be slow to compile.
 
 use throng::glam::Vec3;
-use throng::scatter::{Grass, Layout, Props, Rules, Scatter};
+use throng::scatter::{Grass, GrassShader, Layout, Props, Rules, Scatter};
 use throng::sprite::{
-    Atlas, Bitmap, Canvas, Rgba, Sprite, SpriteOptions, SpriteRenderer, SpriteView,
+    Atlas, Bitmap, Canvas, GroundHeights, Rgba, Sprite, SpriteOptions, SpriteRenderer, SpriteView,
 };
 use throng::{
-    Lighting, MaterialDescriptor, Model, Pass, Raster, RenderError, Renderer, RendererOptions,
-    Shadows, Transform, View, wgpu,
+    Environment, Light, Lighting, MaterialDescriptor, Model, Pass, Raster, RenderError, Renderer,
+    RendererOptions, Shadows, Transform, View, wgpu,
 };
 use throng_asset::data::Facing;
 
@@ -39,11 +39,22 @@ fn every_layer_goes_on_without_a_panic_once_its_device_is_lost() {
             let unit = crowd.spawn(model, Transform::IDENTITY).unwrap();
             crowd.set_opacity(unit, 1.0 - 0.1 * frame as f32).unwrap();
         }
+        let anchor = host.renderer.anchor(&crowd, crowd.units().next().unwrap()).unwrap();
+        for _ in 0..300 * frame {
+            host.renderer.add_light(Light::point(Vec3::ONE, 2.0).on(anchor)).unwrap();
+        }
+        let sky = Environment::from_equirectangular([1, 1], &[1.0; 3]).unwrap();
+        host.renderer.set_environment((frame > 0).then_some(&sky));
+        let ground = GroundHeights::new(device, queue, [1, 1], 1.0, &[0.0]).unwrap();
         let layout = Layout::new(1.0, 20.0);
-        scatter.add_grass(layout, Rules::meadow(), Grass::new()).unwrap();
+        let grass = scatter.add_grass(layout, Rules::meadow(), Grass::new()).unwrap();
+        scatter
+            .set_grass_shader(&host.renderer, grass, Some(&GrassShader::new("plain", PLAIN)))
+            .unwrap();
         scatter.add_props(&crowd, layout, Rules::new(), Props::new(model)).unwrap();
         let image = atlas.add(&frame.to_string(), &Bitmap::from_fn([4, 4], |_, _| Rgba::WHITE));
-        let (mut canvas, flat) = (Canvas::new(), SpriteView::new(view().id(), SIZE));
+        let (mut canvas, flat) =
+            (Canvas::new(), SpriteView::new(view().id(), SIZE).ground(&ground));
         canvas.draw(Sprite::new(image.unwrap()));
 
         let mut encoder = device.create_command_encoder(&Default::default());

@@ -60,3 +60,21 @@ fn every_generated_entry_point_draws() {
         }
     }
 }
+
+#[test]
+fn both_rasterisers_store_the_same_surfaces() {
+    let view = Camera::new([0.0, 1.0, 9.0], Vec3::Y, SIZE).orthographic(2.0);
+    let (gpu, crowd) = (Gpu::full(), alone(card_data(Facing::Cutout)).0);
+    let mut host = Host::with(gpu.clone(), SIZE, COLOR_FORMAT, DepthMode::Reversed, 1);
+    let drawn = host.render(&crowd, &[view]).drawn();
+    let [hardware, compute] = host.on_both_paths(|host| {
+        host.prepare(&crowd, &[view.surfaces_only(true)]);
+        let targets = [0, 1].map(|_| gpu.target(SIZE, Pass::SURFACE_FORMAT, 1));
+        host.pass(&targets.each_ref(), Some(0.0), |pass| {
+            host.renderer.draw_pass(pass, view.id(), Pass::surfaces()).unwrap();
+        });
+        targets.map(|target| gpu.picture::<[u16; 4]>(&target).pixels)
+    });
+    assert_eq!(hardware[0].iter().filter(|texel| texel[2] & 1 == 1).count(), drawn);
+    assert!(drawn >= 128 && hardware == compute);
+}

@@ -108,7 +108,12 @@ fn a_refusal_says_what_to_reduce() {
     let result =
         gpu.run(|it| host.renderer.prepare(&gpu.device, &gpu.queue, it, &crowd, &[view()]));
     let Err(RenderError::TooLarge { what, needed, .. }) = result else { panic!("{result:?}") };
-    assert_eq!((what.as_str(), needed), ("the crowd, in attachments,", 20_000));
+    assert_eq!((what.as_str(), needed), ("the crowd, in attached and frozen units,", 20_000));
+
+    let (crowd, views) = (Crowd::new(), [view(); 256]);
+    let result = gpu.run(|it| host.renderer.prepare(&gpu.device, &gpu.queue, it, &crowd, &views));
+    let said = result.unwrap_err().to_string();
+    assert!(said.contains("needs 256, but a renderer takes 255 on any device"), "{said}");
 }
 
 #[test]

@@ -88,3 +88,25 @@ fn repeating_a_sequence_holds_no_more_gpu_memory() {
     });
     assert_eq!(held[2], held[4]);
 }
+
+#[test]
+fn a_restored_crowd_is_drawn_as_the_original_is_and_no_model_is_sent_again() {
+    let gpu = Gpu::baseline();
+    let [mut host, mut other] = [(); 2].map(|()| Host::new(gpu.clone(), SIZE));
+    let (mut original, mut drawn) = (Twins::new(Crowd::new(), 11), 0);
+    for round in 0..12 {
+        let mut crowd = original.crowd.clone();
+        other.prepare(&crowd, &[view()]);
+        crowd.restore(&original.crowd.save()).unwrap();
+        other.prepare(&crowd, &[view()]);
+        assert_eq!(other.renderer.stats().model_upload_bytes, 0);
+        let mut copy = original.beside(crowd);
+        for _ in 0..3 {
+            let picture = host.render(&original.crowd, &[view()]);
+            assert!(other.render(&copy.crowd, &[view()]) == picture, "round {round}");
+            drawn += picture.drawn();
+            (0..15).for_each(|_| [&mut original, &mut copy].into_iter().for_each(Twins::call));
+        }
+    }
+    assert!(drawn > 3000, "{drawn}");
+}

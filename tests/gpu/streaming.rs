@@ -109,8 +109,11 @@ fn under_a_budget_a_model_and_what_it_carries_show_once_it_is_whole() {
             assert!(picture.differing(if is_ready { &after } else { &before }, 1) == 0.0);
             sent.push(host.renderer.stats().model_upload_bytes);
         }
-        // Building the soldier's mesh takes all of the first frame's budget.
-        assert!(sent[0] == 0 && sent[1..].iter().all(|it| (1..=BUDGET).contains(it)), "{sent:?}");
+        // Building the soldier's mesh takes all of the first two frames' budgets.
+        assert!(
+            sent[..2] == [0, 0] && sent[2..].iter().all(|it| (1..=BUDGET).contains(it)),
+            "{sent:?}"
+        );
         assert!(hidden_frames > 2 && host.renderer.is_model_ready(&crowd, late));
         assert_eq!(host.renderer.stats().loading_models, 0);
 

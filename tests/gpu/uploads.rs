@@ -57,9 +57,9 @@ fn any_history_of_frames_gives_the_picture_of_a_new_renderer() {
     // A new device too, as after losing one.
     let expected = Host::new(Gpu::baseline(), SIZE).render(&crowd, &[view]);
     assert!(expected.drawn() > 1000);
-    for mut host in [always, seldom, dropping] {
-        assert!(host.render(&crowd, &[view]) == expected);
-    }
+    let differing =
+        [always, seldom, dropping].map(|mut it| it.render(&crowd, &[view]).differing(&expected, 0));
+    assert_eq!(differing, [0.0; 3]);
 }
 
 #[test]

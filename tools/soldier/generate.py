@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the built-in soldier, his sword and his shield."""
+"""Writes the built-in soldier and what he carries."""
 
 import argparse
 from collections.abc import Sequence
@@ -49,6 +49,7 @@ def main() -> None:
         "soldier": soldier(),
         "sword": prop("sword", props.sword()),
         "shield": prop("shield", props.shield()),
+        "torch": prop("torch", props.torch()),
     }
     out.mkdir(parents=True, exist_ok=True)
     for name, document in documents.items():

@@ -70,7 +70,9 @@ class Document:
                 "metallicFactor": material.metallic,
                 "roughnessFactor": material.roughness,
             }
-            extras = {"extras": {"team_color": 1.0}} if material.takes_team_color else {}
+            extras: Json = {"extras": {"team_color": 1.0}} if material.takes_team_color else {}
+            if material.emissive_linear:
+                extras["emissiveFactor"] = list(material.emissive_linear)
             self._add(
                 "materials", {"name": material.name, "pbrMetallicRoughness": factors, **extras}
             )

@@ -1,6 +1,6 @@
-"""The sword and the shield, each with its origin in the middle of the fist that holds it."""
+"""The sword, the torch and the shield, each with its origin in the fist that holds it."""
 
-from palette import BRASS, DARK_LEATHER, LEATHER, LINEN, STEEL, TEAM
+from palette import BRASS, DARK_LEATHER, FLAME, FLAME_CORE, LEATHER, LINEN, STEEL, TEAM
 from shapes import Ring, Solid, loft, oval, rectangle, symmetric, tip
 from spatial import Array, X, turn, vec
 
@@ -35,6 +35,28 @@ def sword() -> list[Solid]:
         ]
     )
     return [blade, guard, hilt]
+
+
+def torch() -> list[Solid]:
+    """The flame is towards +Y, and its middle 0.8 m from the fist."""
+    staff = loft(
+        [
+            Ring(oval(5, -0.16, 0.016, 0.016), LEATHER),
+            Ring(oval(5, 0.54, 0.02, 0.02), DARK_LEATHER),
+            Ring(oval(5, 0.57, 0.042, 0.042), DARK_LEATHER),
+            Ring(oval(5, 0.68, 0.048, 0.048), DARK_LEATHER),
+        ]
+    )
+    flame = loft(
+        [
+            Ring(oval(5, 0.66, 0.05, 0.05), FLAME_CORE),
+            Ring(oval(5, 0.74, 0.082, 0.082), FLAME_CORE),
+            Ring(oval(5, 0.82, 0.066, 0.066, 0.008), FLAME),
+            Ring(oval(5, 0.91, 0.03, 0.03, -0.012), FLAME),
+            Ring(tip(0.015, 1.02, 0.01), FLAME),
+        ]
+    )
+    return [staff, flame]
 
 
 # The board sits towards the elbow (+X), so that the forearm lies along its back.

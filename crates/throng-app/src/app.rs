@@ -36,3 +36,8 @@ pub struct Step {
     /// What the last frame took to make, without its wait for the display.
     pub cpu_time: Duration,
 }
+
+/// Whether the window is as narrow as a phone that is held upright.
+pub fn is_narrow(context: &egui::Context) -> bool {
+    context.viewport_rect().width() < 720.0
+}

@@ -67,11 +67,16 @@ impl Camera {
     }
 
     /// Follows the mouse on a widget that senses drags. The middle button or Shift pans.
+    ///
+    /// On a touch screen one finger orbits, and two pan and zoom.
     pub fn follow_mouse(&mut self, response: &Response) {
-        let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta()));
-        let orbits = response.dragged_by(self.orbit_button);
-        let shift = response.ctx.input(|input| input.modifiers.shift);
-        if response.dragged_by(PointerButton::Middle) || (orbits && shift) {
+        let (shift, is_touched, fingers) = response
+            .ctx
+            .input(|input| (input.modifiers.shift, input.any_touches(), input.multi_touch()));
+        let drag = fingers.map_or(response.drag_delta(), |fingers| fingers.translation_delta);
+        let drag = Vec2::from(<[f32; 2]>::from(drag));
+        let orbits = response.dragged_by(self.orbit_button) || (is_touched && response.dragged());
+        if response.dragged_by(PointerButton::Middle) || (orbits && (shift || fingers.is_some())) {
             let units_per_point =
                 2.0 * self.distance * (self.fov / 2.0).tan() / response.rect.height().max(1.0);
             self.target +=

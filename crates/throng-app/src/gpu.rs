@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
+use futures_channel::oneshot;
 use throng::wgpu;
 
 const NO_ADAPTER: &str = if cfg!(target_family = "wasm") {
@@ -40,7 +41,9 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = instance.request_adapter(&options).await.map_err(|_| anyhow!(NO_ADAPTER))?;
-        let adapter_name = adapter.get_info().name;
+        // Browsers keep it to themselves.
+        let adapter_name = Some(adapter.get_info().name).filter(|name| !name.is_empty());
+        let adapter_name = adapter_name.unwrap_or_else(|| "the GPU".into());
         let descriptor = if baseline {
             wgpu::DeviceDescriptor::default()
         } else {
@@ -53,6 +56,10 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             _ = noted.get_or_init(|| error.to_string())
         }));
+        let noted = Arc::clone(&fault);
+        device.set_device_lost_callback(move |_, cause: String| {
+            _ = noted.get_or_init(|| format!("the device was lost. {cause}"))
+        });
         Ok(Self { device, queue, adapter, adapter_name, fault })
     }
 
@@ -71,6 +78,40 @@ impl Gpu {
         self.fault
             .get()
             .map_or(Ok(()), |fault| Err(anyhow!("{} failed: {fault}", self.adapter_name)))
+    }
+}
+
+/// A submission that the GPU may still be working on.
+pub struct InFlight {
+    index: wgpu::SubmissionIndex,
+    /// A page cannot wait for the GPU, and is told instead.
+    signal: Option<oneshot::Receiver<()>>,
+}
+
+impl InFlight {
+    /// `index` must be that of the latest submission.
+    pub fn new(index: wgpu::SubmissionIndex, gpu: &Gpu) -> Self {
+        let signal = cfg!(target_family = "wasm").then(|| {
+            let (sender, signal) = oneshot::channel();
+            gpu.queue.on_submitted_work_done(move || _ = sender.send(()));
+            signal
+        });
+        Self { index, signal }
+    }
+
+    /// Whether a page has yet to hear of its end.
+    pub fn is_awaited(&mut self) -> bool {
+        self.signal.as_mut().is_some_and(|signal| signal.try_recv() == Ok(None))
+    }
+
+    /// Outside a browser, it blocks.
+    pub async fn finish(self, gpu: &Gpu) -> Result<()> {
+        let submission_index = Some(self.index);
+        gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        if let Some(signal) = self.signal {
+            _ = signal.await;
+        }
+        gpu.check()
     }
 }
 

@@ -12,6 +12,15 @@ use crate::{
 /// A baked character or prop: meshes, bone texture, clips and sockets.
 ///
 /// It never changes, and clones share its data.
+///
+/// ```no_run
+/// # use throng_asset::Model;
+/// let model = Model::load("knight.throng")?;
+/// for clip in model.clips() {
+///     println!("{} lasts {} s", clip.name(), clip.duration());
+/// }
+/// # Ok::<(), throng_asset::LoadError>(())
+/// ```
 #[derive(Clone)]
 pub struct Model {
     data: Arc<ModelData>,
@@ -52,6 +61,12 @@ impl Model {
     pub fn from_data(data: ModelData) -> Result<Self, LoadError> {
         file::check_loadable(&data)?;
         Self::validated(data, OnceLock::new())
+    }
+
+    /// Wraps data that may lack all but names and times, as a saved crowd describes a model by.
+    #[doc(hidden)]
+    pub fn unchecked(data: ModelData) -> Self {
+        Self { data: Arc::new(data), file_info: Arc::default() }
     }
 
     fn validated(data: ModelData, file_info: OnceLock<FileInfo>) -> Result<Self, LoadError> {
@@ -169,12 +184,66 @@ impl Model {
 
     /// Names of the parts that a unit can show or hide.
     pub fn parts(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.data.meta.parts.iter().map(String::as_str)
+        let meta = &self.data.meta;
+        let is_stand_in = |name: &&String| name.is_empty() && !meta.outfits.is_empty();
+        let count = meta.parts.len() - meta.parts.iter().rev().take_while(is_stand_in).count();
+        meta.parts[..count].iter().map(String::as_str)
     }
 
     /// The index of the part with this name.
     pub fn part_index(&self, name: &str) -> Result<usize, UnknownName> {
         find("part", name, self.parts())
+    }
+
+    /// The distinct names of the materials.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.material_names().into_iter()
+    }
+
+    /// The index of the material with this name, as a material's hook is told it.
+    pub fn material_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("material", name, self.materials())
+    }
+
+    /// Names of the regions that a unit can colour.
+    pub fn regions(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.regions.iter().map(|region| region.name.as_str())
+    }
+
+    /// The index of the region with this name.
+    pub fn region_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("region", name, self.regions())
+    }
+
+    /// Names of the skins. The first is the model's own, which is `default` unless the recipe names it.
+    pub fn skins(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.data.skin_count()).map(|skin| self.data.skin_name(skin))
+    }
+
+    /// The index of the skin with this name.
+    pub fn skin_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("skin", name, self.skins())
+    }
+
+    /// Names of the outfit groups. A unit shows one option of each.
+    pub fn outfits(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.data.meta.outfits.iter().map(|outfit| outfit.name.as_str())
+    }
+
+    /// The index of the outfit group with this name.
+    pub fn outfit_index(&self, name: &str) -> Result<usize, UnknownName> {
+        find("outfit", name, self.outfits())
+    }
+
+    /// Names of the options of the outfit group with this index, if there is one. The first is the default.
+    pub fn outfit_options(&self, outfit: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        let options = self.data.meta.outfits.get(outfit).map_or(&[][..], |outfit| &outfit.options);
+        options.iter().map(|option| option.name.as_str())
+    }
+
+    /// The index of the option with this name, in the outfit group with this index.
+    pub fn outfit_option_index(&self, outfit: usize, name: &str) -> Result<usize, UnknownName> {
+        find("option", name, self.outfit_options(outfit))
     }
 
     /// Names of the morph weights that a game can set for each unit. The recipe chooses them.
@@ -204,6 +273,12 @@ impl Model {
             mesh_bytes: size_of_val(&data.vertices[..])
                 + size_of_val(&data.extra_weights[..])
                 + size_of_val(&data.morph_deltas[..])
+                + data
+                    .meta
+                    .skins
+                    .iter()
+                    .map(|it| size_of_val(&it.vertex_colors[..]))
+                    .sum::<usize>()
                 + size_of_val(&data.indices[..]),
             bone_texture_bytes: size_of_val(&data.matrices[..])
                 + size_of_val(&data.frames[..])

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ModelSizes {
-    /// Vertices, morph targets and indices of all levels.
+    /// Vertices, their skins' colours, morph targets and indices of all levels.
     pub mesh_bytes: usize,
     /// Bone matrices, morph weights and their frames.
     pub bone_texture_bytes: usize,

@@ -6,7 +6,8 @@ use crate::Model;
 use crate::data::{
     BoneData, BoneMatrix, Channel, ClipData, DrawRange, EventData, Facing, Frame, LevelData,
     LocalPose, MaskData, MaterialData, Metadata, ModelData, MorphData, MorphDelta, NodeData,
-    RootKey, RotationKey, SocketData, Span, Track, Vertex,
+    OutfitData, OutfitOption, RegionData, RootKey, RotationKey, SkinData, SocketData, Span,
+    TextureData, TextureRef, Track, Vertex, Wrap, linear_from_srgb8,
 };
 
 const FRAMES_PER_CLIP: usize = 33;
@@ -115,6 +116,94 @@ pub fn morphing_post_data() -> ModelData {
     for clip in &mut data.meta.clips {
         (clip.bounds[1], clip.radius) = ([1.2, 2.05, 1.2], 1.7);
     }
+    data
+}
+
+/// [`post`] with regions, skins and an outfit, and no team weight. Level 0 is textured, and the
+/// others have the same weights in their vertices.
+///
+/// | | |
+/// |-|-|
+/// | Region `team` | The arm, whose material is `sleeve`. It has no palette. |
+/// | Region `trim` | The post, whose material is `wood`, by a map. Its palette is green and yellow. |
+/// | Skin `default` | The arm is red, and the post white. |
+/// | Skin `night` | The arm is blue, and the post is metal and grey, 128 in sRGB. |
+/// | Outfit `top` | `arm`, or `none` |
+pub fn varied_post_data() -> ModelData {
+    let mut data = post_data();
+    let colors = [[[255; 4], [255, 0, 0, 255]], [[128, 128, 128, 255], [0, 0, 255, 255]]];
+    let weights = [[0, 255, 0, 0], [255, 0, 0, 0]];
+    for (index, vertex) in data.vertices.iter_mut().enumerate() {
+        let part = usize::from(vertex.part);
+        (vertex.color, vertex.team_weight) = (colors[0][part], 0);
+        vertex.set_material(part);
+        if !data.meta.levels[0].vertices.range().contains(&index) {
+            vertex.set_region_weights(weights[part]);
+        }
+    }
+    let meta = &mut data.meta;
+    meta.levels[0].textured = true;
+    meta.textures =
+        vec![TextureData::new([1, 1], false, Span::append(&mut data.texels, &weights[..1]))];
+    let map = TextureRef { texture: 0, wrap: [Wrap::Clamp; 2], nearest: false, max_mip: 0 };
+    let material = |name: &str, region_weights, region_texture| MaterialData {
+        name: name.into(),
+        region_weights,
+        region_texture,
+        ..MaterialData::default()
+    };
+    meta.materials =
+        vec![material("wood", [255, 255, 0, 0], Some(map)), material("sleeve", weights[1], None)];
+    let mut materials = meta.materials.clone();
+    (materials[0].metallic, materials[0].mean.metallic) = (1.0, 1.0);
+    let vertex_colors = data.vertices.iter().map(|it| colors[1][usize::from(it.part)]).collect();
+    meta.skins = vec![SkinData { name: "night".into(), materials, vertex_colors }];
+    let region = |name: &str, part: usize, palette: &[[u8; 3]]| {
+        let painted = colors.map(|skin| {
+            let [red, green, blue, _] = skin[part].map(linear_from_srgb8);
+            [red, green, blue, red.max(green).max(blue)]
+        });
+        RegionData { name: name.into(), colors: palette.into(), painted: painted.into() }
+    };
+    meta.regions = vec![region("team", 1, &[]), region("trim", 0, &[[0, 255, 0], [255, 255, 0]])];
+    let options = [("arm", vec![1]), ("none", vec![])]
+        .map(|(name, parts)| OutfitOption { name: name.into(), parts });
+    meta.outfits = vec![OutfitData { name: "top".into(), options: options.into() }];
+    data
+}
+
+/// A post with no clips whose nodes are a leg, under a `root` that halves it: `hips` 1 up, a `thigh`
+/// beside that, a `knee` halfway down and 0.1 forwards, and a `foot` 0.1 up. The hips move the post,
+/// and the foot the arm and the socket.
+pub fn leg_data() -> ModelData {
+    let mut data = post_data();
+    let offsets = [
+        ("root", Vec3::ZERO),
+        ("hips", Vec3::Y * 2.0),
+        ("thigh", Vec3::X * 0.4),
+        ("knee", Vec3::new(0.0, -0.9, 0.2)),
+        ("foot", Vec3::new(0.0, -0.9, -0.2)),
+    ];
+    let node = |((name, translation), index): ((&str, Vec3), u32)| NodeData {
+        name: name.into(),
+        parent: index.checked_sub(1),
+        rest: LocalPose {
+            translation,
+            scale: Vec3::splat(if index == 0 { 0.5 } else { 1.0 }),
+            ..LocalPose::IDENTITY
+        },
+    };
+    let meta = &mut data.meta;
+    (meta.name, meta.nodes) = ("leg".into(), offsets.into_iter().zip(0..).map(node).collect());
+    (meta.clips, meta.masks) = Default::default();
+    for (bone, node) in [(0, 1), (1, 4)] {
+        let model_from_node = data.model_from_node(node, |it| data.meta.nodes[it].rest);
+        let node_from_bind = model_from_node.inverse() * Affine3A::from_translation(Vec3::Y);
+        data.meta.bones[bone] = BoneData { node: node as u32, node_from_bind };
+    }
+    let socket = &mut data.meta.sockets[0];
+    (socket.node, socket.node_from_socket) =
+        (4, data.meta.bones[1].node_from_bind * socket.bind_from_socket);
     data
 }
 

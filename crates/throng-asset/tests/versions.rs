@@ -96,3 +96,15 @@ fn version_2_opens_with_its_optional_sections() {
     let billowed = Vec3::new(0.5, 0.0, 0.15);
     assert!(clip.pose(0.5).positions(0).unwrap().iter().any(|it| it.distance(billowed) < 0.002));
 }
+
+#[test]
+fn version_2_opens_with_its_regions_skins_and_outfits() {
+    let model = Model::from_bytes(include_bytes!("v2/varied.throng")).unwrap();
+    assert!(model.regions().eq(["skin"]) && model.skins().eq(["steel", "bronze"]));
+    assert!(model.outfits().eq(["head"]) && model.outfit_options(0).eq(["helmet", "bare"]));
+    let (data, vertices) = (model.data(), 0..model.data().vertices.len());
+    assert_eq!(data.meta.regions[0].colors, [[0xf0, 0xc4, 0xa4], [0x65, 0x40, 0x29]]);
+    let recolored = vertices.filter(|&at| data.skin_color(0, at) != data.skin_color(1, at));
+    assert!(recolored.map(|at| data.skin_color(1, at)).any(|[red, _, blue, _]| red > blue));
+    assert!(Model::from_bytes(&model.to_bytes()).unwrap().data() == data);
+}

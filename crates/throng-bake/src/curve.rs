@@ -3,6 +3,8 @@
 use glam::{DQuat, DVec4};
 use throng_asset::data::Channel;
 
+use crate::portable::slerp;
+
 /// Rotation keys closer to half a turn apart than this dot product could round to the other arc.
 const LEAST_ARC_DOT: f64 = 0.1;
 /// Halvings of one interval while following a bend.
@@ -208,7 +210,7 @@ impl Curve {
             _ if share == 1.0 => to.value,
             Channel::Rotation => {
                 let (from, to) = (DQuat::from_vec4(from.value), DQuat::from_vec4(to.value));
-                from.slerp(to, share).normalize().into()
+                slerp(from, to, share).normalize().into()
             }
             _ => from.value + (to.value - from.value) * share,
         }

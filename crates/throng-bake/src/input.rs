@@ -1,31 +1,9 @@
-//! Reading files and text as people save them.
+//! Reading text as people save it.
 
 use std::borrow::Cow;
-use std::io;
-use std::path::Path;
 
 use encoding_rs::mem::decode_latin1;
 use encoding_rs::{Encoding, UTF_8};
-
-use crate::limits::MAX_FILE_BYTES;
-
-/// Reads a whole file. Devices and pipes are refused, since they may never end.
-pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    read_up_to(path, MAX_FILE_BYTES)
-}
-
-/// The same, for a kind of file that has a lower limit.
-pub(crate) fn read_up_to(path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
-    }
-    if metadata.len() > most_bytes as u64 {
-        let cause = format!("it is over the limit of {} MiB", most_bytes >> 20);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
-    }
-    std::fs::read(path)
-}
 
 /// Decodes UTF-8 or UTF-16 by its byte-order mark. Unmarked text is UTF-8, or else Latin-1.
 pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {

@@ -44,6 +44,10 @@ pub(crate) const MAX_EMISSIVE: f32 = 65504.0;
 pub(crate) const MAX_FBX_MEMORY_BYTES: usize = 1 << 30;
 /// Files that one folder or pattern of clips stands for.
 pub(crate) const MAX_CLIP_FILES: usize = 4096;
+/// `[[region]]` entries in a recipe.
+pub(crate) const MAX_REGION_ENTRIES: usize = 64;
+/// Names under `KHR_materials_variants`. Each primitive has a place for every one.
+pub(crate) const MAX_VARIANTS: usize = 64;
 /// What `texture_size` may be.
 pub(crate) const TEXTURE_SIDES: [u32; 7] = [32, 64, 128, 256, 512, 1024, MAX_TEXTURE_SIDE];
 /// The highest fixed frame rate.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::{Vec2, Vec3, Vec4};
 use throng_asset::data::{
-    AlphaMode, Facing, MAX_MATERIALS, Map, MaterialData, ModelData, Vertex, srgb8_from_linear,
+    Facing, MAX_MATERIALS, Map, MaterialData, ModelData, Vertex, srgb8_from_linear,
 };
 
 use crate::error::{Checked, ensure};
@@ -19,21 +19,28 @@ pub(crate) struct Surface {
     /// Whether the renderer finds each triangle's normal, so that flat faces can share vertices.
     pub flat_shaded: bool,
     index: usize,
-    color: Vec4,
-    uses_vertex_colors: bool,
+    /// In each skin: the base colour factor, and whether vertex colours multiply it.
+    colors: Vec<(Vec4, bool)>,
     team_weight: u8,
     uv_min: Vec2,
     uv_extent: Vec2,
 }
 
 impl Surface {
+    /// What a vertex of this linear colour in the source stores in each skin.
+    pub fn vertex_colors(&self, color: Vec4) -> impl Iterator<Item = [u8; 4]> {
+        self.colors.iter().map(move |&(factor, is_multiplied)| {
+            let color = if is_multiplied { color * factor } else { factor };
+            let [red, green, blue] = color.truncate().to_array().map(srgb8_from_linear);
+            let alpha =
+                if self.facing == Facing::Cutout { (color.w * 255.0).round() as u8 } else { 255 };
+            [red, green, blue, alpha]
+        })
+    }
+
     /// Fills in a vertex from the source's linear colour and texture coordinates for it.
     pub fn write_vertex(&self, vertex: &mut Vertex, color: Vec4, uv: Vec2) {
-        let color = if self.uses_vertex_colors { color * self.color } else { self.color };
-        let [red, green, blue] = color.truncate().to_array().map(srgb8_from_linear);
-        let alpha =
-            if self.facing == Facing::Cutout { (color.w * 255.0).round() as u8 } else { 255 };
-        vertex.color = [red, green, blue, alpha];
+        vertex.color = self.vertex_colors(color).next().unwrap_or_default();
         vertex.team_weight = self.team_weight;
         vertex.uv =
             ((uv - self.uv_min) / self.uv_extent).to_array().map(|x| (x * 65535.0).round() as u16);
@@ -67,14 +74,20 @@ pub(crate) fn bake(
     let steps = progress.begin(Stage::Textures, 0.0..1.0, count);
     for (index, primitives) in users {
         let material = &source.materials[index];
-        let (baked, mut color) = bake_maps(material, &primitives, &mut textures, data)?;
+        let (mut baked, color) = bake_maps(material, &primitives, &mut textures, data)?;
+        if let Some(used) = material.region_map {
+            (baked.region_weights, baked.region_texture) = textures.bake_regions(used, data)?;
+        }
         let [low, high] = uv_bounds(&primitives);
-        if material.team_weight > 0.0 {
+        let mut factor = |color: Vec4| {
+            if material.team_weight == 0.0 {
+                return color;
+            }
             // The vertices keep the brightness, and the team colour brings the hue back.
             let gray = color.truncate().max_element();
             team_hue = team_hue.or((gray > 0.0).then(|| color.truncate() / gray));
-            color = Vec3::splat(gray).extend(color.w);
-        }
+            Vec3::splat(gray).extend(color.w)
+        };
         let uv_extent = Vec2::select(high.cmpgt(low), high - low, Vec2::ONE);
         ensure!(
             low.is_finite() && uv_extent.is_finite(),
@@ -82,26 +95,38 @@ pub(crate) fn bake(
             "material {:?} has texture coordinates out of range",
             baked.name
         );
-        let facing = match baked.alpha_mode {
-            AlphaMode::Opaque if baked.double_sided => Facing::Both,
-            AlphaMode::Opaque => Facing::Front,
-            AlphaMode::Mask(_) | AlphaMode::Blend => Facing::Cutout,
-        };
+
         let team_weight = (material.team_weight * 255.0).round() as u8;
         let flat_shaded = primitives.iter().all(|primitive| primitive.normals.is_none());
+        let own =
+            MaterialData { uv_min: low.into(), uv_extent: uv_extent.into(), flat_shaded, ..baked };
+        let mut colors = vec![(factor(color), material.uses_vertex_colors)];
+        for (index, variant) in material.variants.iter().enumerate() {
+            let primitives = Vec::from_iter(primitives.iter().map(|it| it.in_variant(index)));
+            let primitives = Vec::from_iter(primitives.iter().map(AsRef::as_ref));
+            let (baked, color) = bake_maps(variant, &primitives, &mut textures, data)?;
+            colors.push((factor(color), variant.uses_vertex_colors));
+            let MaterialData { uv_min, uv_extent, region_weights, .. } = own;
+            data.meta.skins[index].materials.push(MaterialData {
+                name: own.name.clone(),
+                uv_min,
+                uv_extent,
+                flat_shaded,
+                region_weights,
+                ..baked
+            });
+        }
         let surface = Surface {
-            facing,
+            facing: own.facing(),
             flat_shaded,
             index: data.meta.materials.len(),
-            color,
-            uses_vertex_colors: material.uses_vertex_colors,
+            colors,
             team_weight,
             uv_min: low,
             uv_extent,
         };
         surfaces.insert(index, surface);
-        let (uv_min, uv_extent) = (low.into(), uv_extent.into());
-        data.meta.materials.push(MaterialData { uv_min, uv_extent, flat_shaded, ..baked });
+        data.meta.materials.push(own);
         steps.advance();
     }
     data.meta.team_color = team_hue.unwrap_or(Vec3::ONE).into();

@@ -68,7 +68,9 @@ type PointKey = (Vertex, Vec<(u16, u32)>, Vec<(u32, [u16; 3])>);
 struct Level {
     vertices: Vec<Vertex>,
     deltas: Vec<MorphDelta>,
-    /// By a vertex and the bytes of its deltas.
+    /// For each vertex in turn, its colour in each later skin.
+    skin_colors: Vec<[u8; 4]>,
+    /// By a vertex and the bytes of its deltas and those colours.
     index_of: HashMap<(Vertex, Vec<u8>), u32>,
     triangles: [Vec<[u32; 3]>; Facing::ALL.len()],
     points: Vec<SkinPoint>,
@@ -102,6 +104,10 @@ impl MeshBuilder<'_> {
                     indices: Span::append(&mut data.indices, triangles.as_flattened()),
                 });
             }
+        }
+        let later = data.meta.skins.len();
+        for (index, skin) in data.meta.skins.iter_mut().enumerate() {
+            skin.vertex_colors.extend(level.skin_colors.iter().skip(index).step_by(later));
         }
         let first = data.vertices.len() as u32;
         data.morph_deltas
@@ -139,8 +145,9 @@ impl MeshBuilder<'_> {
         let skinning = primitive.skinning.as_ref();
         let joints = skinning.map_or(&rigid[..], |skinning| &self.source.skins[skinning.skin]);
         let mut bone_of_joint = vec![None; joints.len()];
-        // Each vertex, whether it has a normal of its own, and its deltas.
-        let mut packed = vec![(Vertex::default(), false, Vec::new()); primitive.positions.len()];
+        // Each vertex, whether it has a normal of its own, its deltas, and its later skins' colours.
+        let mut packed =
+            vec![(Vertex::default(), false, Vec::new(), Vec::new()); primitive.positions.len()];
         for index in primitive.used_vertices() {
             let weighted =
                 skinning.map_or(vec![(0, 1.0)], |skinning| skinning.influences(index).collect());
@@ -187,7 +194,8 @@ impl MeshBuilder<'_> {
             surface.write_vertex(&mut vertex, color, uv);
             let normal = normal.try_normalize();
             vertex.set_normal(normal.unwrap_or_default().as_vec3());
-            packed[index] = (vertex, normal.is_some(), deltas);
+            let skin_colors = surface.vertex_colors(color).skip(1).collect();
+            packed[index] = (vertex, normal.is_some(), deltas, skin_colors);
         }
 
         let is_mirrored = bind_from_mesh.matrix3.determinant() < 0.0;
@@ -203,12 +211,12 @@ impl MeshBuilder<'_> {
         }
         for (corners, face) in triangles {
             let triangle = corners.map(|index| {
-                let (mut vertex, has_normal, ref deltas) = packed[index];
+                let (mut vertex, has_normal, ref deltas, ref skin_colors) = packed[index];
                 if !has_normal {
                     let normal = smooth.get(&place(&vertex)).unwrap_or(&face);
                     vertex.set_normal(normal.normalize_or_zero().as_vec3());
                 }
-                level.weld(vertex, deltas)
+                level.weld(vertex, deltas, skin_colors)
             });
             level.triangles[surface.facing as usize].push(triangle);
         }
@@ -217,8 +225,10 @@ impl MeshBuilder<'_> {
 }
 
 impl Level {
-    fn weld(&mut self, vertex: Vertex, deltas: &[MorphDelta]) -> u32 {
-        *self.index_of.entry((vertex, bytemuck::cast_slice(deltas).to_vec())).or_insert_with(|| {
+    fn weld(&mut self, vertex: Vertex, deltas: &[MorphDelta], skin_colors: &[[u8; 4]]) -> u32 {
+        let rest = [bytemuck::cast_slice(deltas), skin_colors.as_flattened()].concat();
+        *self.index_of.entry((vertex, rest)).or_insert_with(|| {
+            self.skin_colors.extend(skin_colors);
             let index = self.vertices.len() as u32;
             self.vertices.push(vertex);
             self.deltas.extend(deltas.iter().map(|&delta| MorphDelta { vertex: index, ..delta }));

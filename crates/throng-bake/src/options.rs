@@ -8,6 +8,7 @@ use crate::error::{Checked, ensure};
 use crate::limits::{MAX_FPS, TEXTURE_SIDES};
 use crate::progress::{Callback, Progress, Reporter, Stage};
 use crate::retarget::Retarget;
+use crate::storage::{MemoryFiles, Storage};
 
 /// How to bake. What is set here wins over a recipe; clip files and sockets add to the recipe's.
 ///
@@ -25,6 +26,7 @@ pub struct BakeOptions {
     pub(crate) allow_outside_files: bool,
     pub(crate) on_progress: Option<Callback>,
     pub(crate) cache: Option<BakeCache>,
+    pub(crate) storage: Storage,
 }
 
 impl BakeOptions {
@@ -96,6 +98,13 @@ impl BakeOptions {
     /// Lets a model refer to buffers and images outside its own folder tree.
     pub fn allow_outside_files(mut self, allow: bool) -> Self {
         self.allow_outside_files = allow;
+        self
+    }
+
+    /// Finds every file among these, and none on the disk. A [`RecipeEditor`](crate::RecipeEditor)
+    /// that is opened so saves into them.
+    pub fn files(mut self, files: &MemoryFiles) -> Self {
+        self.storage = Storage::Memory(files.clone());
         self
     }
 

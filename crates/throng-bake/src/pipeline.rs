@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 use throng_asset::Model;
-use throng_asset::data::{BoneData, MAX_CLIPS, MAX_TEXTURE_SIDE, MaskData, ModelData, NodeData};
+use throng_asset::data::{
+    BoneData, MAX_CLIPS, MAX_TEXTURE_SIDE, MaskData, ModelData, NodeData, OutfitData, RegionData,
+    SkinData,
+};
 
 use crate::bind::BindSpace;
 use crate::bones::{BoneTable, Bones};
@@ -16,6 +19,7 @@ use crate::mesh::{MeshBuilder, SkinPoint, renumber_bones};
 use crate::motion::{self, Rig, SampledPoses, Tolerances};
 use crate::parts::{Layout, primitives_of};
 use crate::progress::{Reporter, Stage};
+use crate::regions::{self, Regions};
 use crate::source::{Socket, Source, model_from_nodes, self_and_ancestors};
 use crate::transform::bounds_of;
 use crate::{material, morphs, texture};
@@ -27,6 +31,8 @@ pub(crate) struct Job {
     pub layout: Layout,
     pub sockets: Vec<Socket>,
     pub masks: Vec<MaskData>,
+    pub regions: Regions,
+    pub outfits: Vec<OutfitData>,
     /// Names of the morph targets that a game can set.
     pub morph_controls: Vec<String>,
     /// Nodes that a game may turn, besides the joints of skins and those that clips move.
@@ -76,6 +82,7 @@ impl Job {
 
         let side = self.texture_side.unwrap_or(MAX_TEXTURE_SIDE);
         texture::follow_tangents(&mut self.source, &self.layout, side, &mut data.meta.warnings);
+        self.add_variety(side, &mut data)?;
         let bind = BindSpace::new(&self.source, &self.layout, &data.meta.morphs)?;
         let tolerances = Tolerances::new(&self.source, &bind);
         motion::drop_still_tracks(&mut self.source, &tolerances);
@@ -98,6 +105,19 @@ impl Job {
         let meta = &mut data.meta;
         (meta.name, meta.parts, meta.masks) = (self.name, self.layout.parts, self.masks);
         Ok((data, poses))
+    }
+
+    /// Names the skins, regions and outfits, and gives the source's materials the regions' weights.
+    fn add_variety(&mut self, side: u32, data: &mut ModelData) -> Checked<()> {
+        let meta = &mut data.meta;
+        let skin = |name: &String| SkinData { name: name.clone(), ..SkinData::default() };
+        meta.skins = self.source.variants.iter().map(skin).collect();
+        meta.own_skin = self.source.own_variant.take();
+        let painted = vec![[0.0; 4]; 1 + meta.skins.len()];
+        let region = |own: &RegionData| RegionData { painted: painted.clone(), ..own.clone() };
+        meta.regions = self.regions.data.iter().map(region).collect();
+        meta.outfits = std::mem::take(&mut self.outfits);
+        regions::apply(&mut self.source, &self.layout, &self.regions, side, &mut meta.warnings)
     }
 
     fn has_over_four_weights(&self) -> bool {

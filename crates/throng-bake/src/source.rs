@@ -23,6 +23,10 @@ pub(crate) struct Source {
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
+    /// Names of the baked model's skins after its own.
+    pub variants: Vec<String>,
+    /// The name of its own, if it has one.
+    pub own_variant: Option<String>,
     pub morphs: Vec<Morph>,
     pub clips: Vec<Clip>,
     /// Where each of the artist's levels after the first starts, if the file says.
@@ -97,6 +101,15 @@ pub(crate) struct Primitive {
     pub skinning: Option<Skinning>,
     /// In order of vertex, and then of morph target.
     pub offsets: Vec<Offset>,
+    /// What it wears in the first of the source's variants. In the rest, that is `material`.
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Variant {
+    /// Read only until [`Source::gather_variants`].
+    pub material: usize,
+    pub other_uvs: Vec<(Map, Vec<Vec2>)>,
 }
 
 #[derive(Clone)]
@@ -128,6 +141,10 @@ pub(crate) struct Material {
     /// From 0 to 1.
     pub team_weight: f32,
     pub uses_vertex_colors: bool,
+    /// The weights of the regions, where those in `data` will not do.
+    pub region_map: Option<TextureUse>,
+    /// What takes its place in each variant, after [`Source::gather_variants`].
+    pub variants: Vec<Material>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

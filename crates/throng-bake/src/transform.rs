@@ -3,6 +3,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 use throng_asset::data::{Channel, LocalPose};
 
+use crate::portable::{narrowed, turn_about};
+
 /// A node's transform relative to its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Trs {
@@ -22,7 +24,7 @@ impl Trs {
     pub fn to_local_pose(self) -> LocalPose {
         LocalPose {
             translation: self.translation.as_vec3(),
-            rotation: self.rotation.as_quat().normalize(),
+            rotation: narrowed(self.rotation),
             scale: self.scale.as_vec3(),
         }
     }
@@ -81,9 +83,9 @@ impl Trs {
         for (a, b) in [(0, 1), (1, 2), (2, 0)].into_iter().cycle().take(24) {
             let columns = columns(matrix.matrix3 * turned);
             let difference = columns[a].length_squared() - columns[b].length_squared();
-            let angle = 0.5 * (2.0 * columns[a].dot(columns[b]) / difference).atan();
+            let angle = 0.5 * libm::atan(2.0 * columns[a].dot(columns[b]) / difference);
             if angle.is_finite() {
-                turned *= DMat3::from_axis_angle(DVec3::AXES[3 - a - b], angle);
+                turned *= DMat3::from_quat(turn_about(DVec3::AXES[3 - a - b], angle));
             }
         }
         let outer = Self::from_affine(matrix * DAffine3::from_mat3(turned));

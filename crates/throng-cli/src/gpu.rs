@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use throng::wgpu;
-use throng_app::Gpu;
+use throng_app::{Gpu, InFlight};
 
 /// A device with no window. With `baseline`, it has WebGPU's default limits and no optional feature.
 pub fn open(baseline: bool) -> Result<Gpu> {
@@ -11,6 +11,5 @@ pub fn open(baseline: bool) -> Result<Gpu> {
 
 /// Waits until the GPU has finished a submission.
 pub fn wait(gpu: &Gpu, submission: wgpu::SubmissionIndex) -> Result<()> {
-    gpu.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })?;
-    gpu.check()
+    pollster::block_on(InFlight::new(submission, gpu).finish(gpu))
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod desktop;
 mod gpu;
+mod guard;
 mod output;
 mod progress;
 mod scene;
@@ -15,12 +16,12 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Bakes glTF characters and draws huge animated crowds of them.
 ///
 /// A MODEL is a baked .throng file; a .glb, .gltf or recipe .toml, baked on the fly; or one of
-/// builtin:soldier, builtin:sword and builtin:shield.
+/// builtin:soldier, builtin:varied-soldier, builtin:sword, builtin:shield and builtin:torch.
 #[derive(Parser)]
 #[command(name = "throng", version)]
 struct Cli {
@@ -49,6 +50,8 @@ enum Command {
     Atlas(commands::atlas::Args),
     /// Say which GPU would be used, and what it can do
     Adapter,
+    /// Print a script that completes this program's commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Measure speed
     #[command(subcommand)]
     Bench(Bench),
@@ -86,6 +89,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Demo(args)) => commands::bench_demo::run(&args),
         Command::Atlas(args) => commands::atlas::run(&args),
         Command::Adapter => commands::adapter::run(),
+        Command::Completions { shell } => Ok(completions(shell)),
         Command::Bench(Bench::All(args)) => commands::bench_all::run(&args),
         Command::Bench(Bench::Crowd(args)) => commands::bench_crowd::run(&args),
         Command::Bench(Bench::Sim(args)) => commands::bench_sim::run(&args),
@@ -101,4 +105,11 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> output::Report {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "throng", &mut script);
+    let text = String::from_utf8_lossy(&script).replace('\t', "    ");
+    output::Report { json: serde_json::json!({"script": text}), text }
 }

@@ -1,7 +1,6 @@
-//! What the program prints and writes.
+//! What the program prints.
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -60,10 +59,6 @@ fn steers(c: char) -> bool {
 fn harmless_json(json: &Value) -> String {
     let escape = |c: char| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
     json.to_string().chars().map(escape).collect()
-}
-
-pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
-    std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// An `f32` with the digits that it has, not those that widening it would add.

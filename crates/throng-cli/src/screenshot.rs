@@ -7,6 +7,8 @@ use image::ImageEncoder;
 use throng::{Color, wgpu};
 use throng_app::{Gpu, Targets};
 
+use crate::guard::{Kind, write_output};
+
 /// Writes the last frame as a PNG file.
 pub fn save(gpu: &Gpu, targets: &Targets, path: &Path) -> Result<()> {
     let texture = targets.color.texture();
@@ -44,7 +46,7 @@ pub fn save(gpu: &Gpu, targets: &Targets, path: &Path) -> Result<()> {
         texture.height(),
         image::ExtendedColorType::Rgba8,
     )?;
-    crate::output::write_file(path, &png)
+    write_output(path, Kind::Png, &png)
 }
 
 /// Resolving MSAA multiplies an edge's colour by its coverage, which PNG does not expect.

@@ -11,13 +11,20 @@ use throng::{Model, builtin};
 use crate::output::{note, one_line};
 use crate::progress::with_bar;
 
-const BUILTINS: [(&str, &[u8]); 3] =
-    [("soldier", builtin::SOLDIER), ("sword", builtin::SWORD), ("shield", builtin::SHIELD)];
+/// The soldier, baked by its recipe.
+const VARIED_SOLDIER: &str = "varied-soldier";
+const BUILTINS: [(&str, &[u8]); 5] = [
+    ("soldier", builtin::SOLDIER),
+    (VARIED_SOLDIER, builtin::SOLDIER),
+    ("sword", builtin::SWORD),
+    ("shield", builtin::SHIELD),
+    ("torch", builtin::TORCH),
+];
 
 /// A model, and how to bake it unless it is baked already.
 #[derive(clap::Args, Clone, Default)]
 pub struct Source {
-    /// A .throng, .glb, .gltf, .fbx or recipe .toml file, or builtin:soldier, builtin:sword or builtin:shield
+    /// A .throng, .glb, .gltf, .fbx or recipe .toml file, or builtin:soldier, builtin:varied-soldier, builtin:sword, builtin:shield or builtin:torch
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -179,9 +186,15 @@ impl Source {
             return Ok(bake::bake(&self.path, options)?);
         };
         let bytes = self.builtin_bytes().with_context(|| {
-            format!("nothing built in is named {name:?}; there are soldier, sword and shield")
+            let names = BUILTINS.map(|builtin| builtin.0).join(", ");
+            format!("nothing built in is named {name:?}; there are {names}")
         })?;
-        Ok(bake::bake_bytes(name, bytes, options)?)
+        Ok(match name {
+            VARIED_SOLDIER => {
+                bake::bake_bytes_with_recipe(name, bytes, builtin::SOLDIER_RECIPE, options)
+            }
+            _ => bake::bake_bytes(name, bytes, options),
+        }?)
     }
 
     pub fn builtin_bytes(&self) -> Option<&'static [u8]> {

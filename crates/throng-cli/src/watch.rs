@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use throng_viewer::is_source_file;
+use throng::bake::is_source_file;
 
 use crate::source::Source;
 
@@ -31,7 +31,7 @@ impl Watch {
     /// Takes a file as read, because we have written it ourselves.
     pub fn accept(&mut self, written: &Path) {
         for (file, read) in self.files.iter().zip(&mut self.read) {
-            if file == written {
+            if existing(file) == existing(written) {
                 *read = sign(file);
             }
         }
@@ -46,7 +46,18 @@ impl Watch {
     }
 }
 
+/// The path itself, or the one that exists in another letter case, which the baker would take.
+fn existing(path: &Path) -> Option<PathBuf> {
+    if path.as_os_str().is_empty() || path.exists() {
+        return Some(Path::new(".").join(path));
+    }
+    let folded = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+    let (wanted, entries) = (folded(path.file_name()?), existing(path.parent()?)?.read_dir().ok()?);
+    entries.flatten().find(|entry| folded(&entry.file_name()) == wanted).map(|entry| entry.path())
+}
+
 fn sign(file: &Path) -> Sign {
+    let file = existing(file)?;
     // A folder's time changes with every bake into it.
     if let Ok(entries) = file.read_dir() {
         return Some((

@@ -27,6 +27,21 @@ impl SlotAllocator {
         grow(&mut slots.generations, (first + count) * PAGE_SLOTS, 0);
     }
 
+    /// For slots as a save has them.
+    pub fn of(slots: &Slots) -> Self {
+        let mut allocator = Self::default();
+        for (page, index) in slots.pages.iter().zip(0..) {
+            allocator.living += page.living.iter().count();
+            match page.model {
+                None => _ = allocator.empty_pages.insert(index),
+                Some(model) => {
+                    allocator.open_pages.extend((!page.living.is_full()).then_some((model, index)))
+                }
+            }
+        }
+        allocator
+    }
+
     /// Takes the lowest free slot among the model's pages, or else in an empty page.
     #[inline]
     pub fn allocate(

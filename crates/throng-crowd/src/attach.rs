@@ -80,6 +80,16 @@ impl Crowd {
         Ok(link.map(|link| (self.state.slots.id(link.parent), self.socket_name(link))))
     }
 
+    /// The unit at the top of a chain of attachments: the horse, for its rider's sword. A unit that
+    /// is not attached gives itself.
+    pub fn carrier(&self, unit: UnitId) -> Result<UnitId> {
+        Ok(self.state.slots.id(self.carrier_slot(self.state.slots.slot(unit)?)))
+    }
+
+    pub(crate) fn carrier_slot(&self, slot: usize) -> usize {
+        self.self_and_ancestors(slot).last().unwrap_or(slot)
+    }
+
     /// The units attached directly to a unit, oldest first.
     pub fn attachments(&self, unit: UnitId) -> Result<impl ExactSizeIterator<Item = UnitId>> {
         let children = self.state.attachments.children_of(self.state.slots.slot(unit)?);
@@ -167,16 +177,23 @@ impl Crowd {
         self.mark_blend(slot);
         self.mark_teleport(slot);
         self.mark_looks_below(slot);
+        self.mark_heir(slot);
     }
 
-    fn link(&mut self, slot: usize, link: Link) {
+    /// Makes the link, and nothing else.
+    pub(crate) fn insert_link(&mut self, slot: usize, link: Link) {
         self.state.flags[slot].bits.insert(UnitBits::ATTACHED);
         self.state.attachments.links.insert(slot, link);
         self.state.attachments.children.entry(link.parent).or_default().push(slot);
+    }
+
+    fn link(&mut self, slot: usize, link: Link) {
+        self.insert_link(slot, link);
         self.mark_link(slot);
         self.write_transform(slot, Transform::IDENTITY);
         self.mark_teleport(slot);
         self.mark_looks_below(slot);
+        self.mark_heir(slot);
     }
 
     /// Notes that a unit's link has come, gone or moved. Its children's links refer to its place.
@@ -201,12 +218,8 @@ impl Crowd {
     }
 
     pub(crate) fn find_socket(&self, unit: UnitId, name: &str) -> Result<Link> {
-        let parent = self.state.slots.slot(unit)?;
-        let entry = self.entry(parent);
-        Ok(Link {
-            parent,
-            socket: entry.model.socket_index(name).map_err(|cause| entry.unknown(cause))?,
-        })
+        let (parent, socket) = self.find(unit, |model| model.socket_index(name))?;
+        Ok(Link { parent, socket })
     }
 
     fn check_depth(&self, link: Link, links_below: usize) -> Result<()> {

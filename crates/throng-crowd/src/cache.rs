@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use throng_asset::data::ModelData;
 
 use crate::allocator::SlotAllocator;
+use crate::bvh::SharedBvh;
 use crate::part_sets::PartSetIndex;
 use crate::playback::{Timelines, Timers};
 use crate::pose::{BoundingRadii, Rig};
@@ -16,8 +17,15 @@ pub(crate) struct Cache {
     pub part_set_index: PartSetIndex,
     /// Blends that hold a crossfade.
     pub fading_count: usize,
-    /// Blends that hold a turned joint.
-    pub turning_count: usize,
+    /// Blends that hold a turned joint or a reaching limb.
+    pub aiming_count: usize,
+    /// Slots in which something has ended that the next step must clear away.
+    pub lingering: Vec<u32>,
+    /// No clip has ever been played faster.
+    pub top_speed: f32,
+    /// Time is being skipped, so no unit moves.
+    pub is_skipping: bool,
+    pub bvh: SharedBvh,
     /// Units whose own opacity is below full.
     pub translucent_count: usize,
 }

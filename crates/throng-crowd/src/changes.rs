@@ -18,10 +18,13 @@ pub(crate) struct Changes {
     pub looks: DirtyPages,
     pub user_data: DirtyPages,
     pub morph_controls: DirtyPages,
+    pub dresses: DirtyPages,
     /// By index in the crowd's blends.
     pub blends: DirtyPages,
     /// By index in the crowd's attachment links.
     pub links: DirtyPages,
+    /// By index in the crowd's frozen poses.
+    pub frozen: DirtyPages,
     /// Counts models added, replaced or removed, and their changed settings and new masks.
     pub models_version: u64,
     /// Counts pages that have changed their model.
@@ -57,8 +60,18 @@ impl Changes {
     }
 
     #[inline]
+    pub fn mark_dress(&mut self, slot: usize) {
+        self.dresses.mark(slot, &self.epoch);
+    }
+
+    #[inline]
     pub fn mark_blend(&mut self, index: usize) {
         self.blends.mark(index, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_frozen(&mut self, index: usize) {
+        self.frozen.mark(index, &self.epoch);
     }
 
     #[inline]
@@ -132,10 +145,14 @@ impl DirtyPages {
         &mut self.pages[..count]
     }
 
+    pub fn any_since(&self, seen_epoch: u64) -> bool {
+        self.latest_epoch > seen_epoch
+    }
+
     /// Ranges below `len` that hold every change after `seen_epoch`, in order and not touching.
     pub fn since(&self, seen_epoch: u64, len: usize) -> Vec<Range<usize>> {
         let mut ranges: Vec<Range<usize>> = Vec::new();
-        if self.latest_epoch <= seen_epoch {
+        if !self.any_since(seen_epoch) {
             return ranges;
         }
         let mut push = |start: usize, end: usize| match ranges.last_mut() {

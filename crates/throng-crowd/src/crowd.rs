@@ -1,5 +1,7 @@
 //! The crowd, its size and its settings.
 
+use throng_asset::{Model, UnknownName};
+
 use crate::cache::Cache;
 use crate::changes::Changes;
 use crate::error::{Result, check_number};
@@ -10,7 +12,22 @@ use crate::{ModelId, UnitId};
 /// Units of any number of models, and everything that a game can observe about them.
 ///
 /// A call that returns an error changes nothing. A unit that only plays a clip costs
-/// [`advance`](Self::advance) nothing.
+/// [`advance`](Self::advance) nothing. A clone goes on by itself, and has the same handles.
+///
+/// ```no_run
+/// # use {throng_asset::Model, throng_crowd::{Crowd, Transform}};
+/// let mut crowd = Crowd::new();
+/// let knight = crowd.add_model(Model::load("knight.throng")?);
+/// let unit = crowd.spawn(knight, Transform::from_xyz(0.0, 0.0, 5.0))?;
+/// crowd.play(unit, "Walk")?;
+///
+/// // Each frame:
+/// crowd.advance(1.0 / 60.0)?;
+/// for event in crowd.events() {
+///     println!("unit {} reached {}", event.unit().index(), event.name());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Crowd {
     pub(crate) state: State,
@@ -92,6 +109,17 @@ impl Crowd {
         check_number("the time scale", scale, 0.0..=1e6, "from 0 to a million")?;
         self.state.clock.scale = scale;
         Ok(())
+    }
+
+    /// A unit's slot, and something that is looked up by name in its model.
+    pub(crate) fn find<T>(
+        &self,
+        unit: UnitId,
+        look_up: impl FnOnce(&Model) -> Result<T, UnknownName>,
+    ) -> Result<(usize, T)> {
+        let slot = self.state.slots.slot(unit)?;
+        let entry = self.entry(slot);
+        Ok((slot, look_up(&entry.model).map_err(|cause| entry.unknown(cause))?))
     }
 
     /// The model entry of the unit in a living slot.

@@ -3,8 +3,8 @@
 use throng_asset::UnknownName;
 
 use crate::{
-    ClipId, MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, Transform,
-    UnitId,
+    ClipId, MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_LIMBS, MAX_PLANE_CLIPS,
+    MAX_TURNS, ModelId, Transform, UnitId,
 };
 
 /// Why a call on a [`Crowd`](crate::Crowd) was refused. A refused call changes nothing.
@@ -27,7 +27,7 @@ pub enum CrowdError {
         /// The name of the unit's model.
         model: String,
     },
-    /// The model has no clip, socket, part, event, joint or mask of this name.
+    /// The model has no clip, socket, part or other such thing of this name.
     #[error("model {model:?}: {cause}")]
     #[non_exhaustive]
     UnknownName {
@@ -126,6 +126,49 @@ pub enum CrowdError {
         model: String,
         /// The joint's name.
         joint: String,
+    },
+    /// A blend space in two dimensions has no clips, or more than [`MAX_PLANE_CLIPS`], or two in one place.
+    #[error(
+        "a 2D blend space has from 1 to {MAX_PLANE_CLIPS} clips, each `at` a finite point of its own"
+    )]
+    InvalidBlendPoints,
+    /// The call is for a blend space in two dimensions, and the unit plays another kind.
+    #[error("the unit's blend space has no points; start one with `Play::blend_2d`")]
+    NoBlendPoints,
+    /// The model has fewer joints.
+    #[error("there is no joint {joint}; the model has {count}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchJoint {
+        /// The index that was given.
+        joint: usize,
+        /// How many the model has.
+        count: usize,
+    },
+    /// A joint, a target or the ground was given NaN or infinity, or a rotation or direction of no length.
+    #[error(
+        "a pose needs finite numbers, rotations and directions of some length, and a unit of some size"
+    )]
+    InvalidPose,
+    /// The joints of a limb do not lie one below another.
+    #[error(
+        "model {model:?}: joint {joint:?} needs two joints above it that can turn, one below the other"
+    )]
+    #[non_exhaustive]
+    NotALimb {
+        /// The model's name.
+        model: String,
+        /// The name of the limb's end.
+        joint: String,
+    },
+    /// [`MAX_LIMBS`] other limbs of the unit reach for something already.
+    #[error("at most {MAX_LIMBS} limbs of a unit can reach or be planted; release one first")]
+    TooManyLimbs,
+    /// A step could fire more than [`MAX_STEP_EVENTS`](crate::MAX_STEP_EVENTS).
+    #[error("the step could fire more than {limit} events; take shorter steps, or use `skip_time`")]
+    #[non_exhaustive]
+    StepTooLong {
+        /// The limit for this crowd.
+        limit: usize,
     },
     /// The crowd has reached its [capacity limit](crate::Crowd::set_capacity_limit).
     #[error("the crowd cannot grow past its limit of {limit} units")]

@@ -5,12 +5,15 @@
 
 mod allocator;
 mod attach;
+mod bvh;
 mod cache;
 mod changes;
 mod crowd;
+mod dress;
 mod error;
 mod flags;
 mod handle;
+mod inherit;
 mod look;
 mod models;
 mod morphs;
@@ -20,6 +23,7 @@ mod pick;
 mod playback;
 mod pose;
 mod prefetch;
+mod save;
 mod shadows;
 mod slots;
 mod spawn;
@@ -32,13 +36,16 @@ pub use attach::MAX_ATTACHMENT_DEPTH;
 pub use crowd::Crowd;
 pub use error::CrowdError;
 pub use handle::{ClipId, ModelId, UnitId};
+pub use inherit::Inherit;
 pub use look::Color;
 pub use movement::TransformChunk;
 pub use pick::{Hit, Ray, Screen};
 pub use playback::{
-    BlendClip, Event, Events, LayerPlay, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, Play, PlayMode,
-    Playback, RootDelta, RootMotion, Turn,
+    BlendClip, Event, Events, JointPose, Joints, LayerPlay, Limb, MAX_BLENDED_CLIPS, MAX_LAYERS,
+    MAX_LIMBS, MAX_PLANE_CLIPS, MAX_STEP_EVENTS, MAX_TURNS, Play, PlayMode, Playback, Reach,
+    RootDelta, RootMotion, Turn,
 };
+pub use save::{RestoreError, SAVE_VERSION};
 pub use shadows::ModelShadows;
 pub use spawn::Spawn;
 pub use transform::Transform;

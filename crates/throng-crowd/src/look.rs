@@ -38,7 +38,7 @@ impl Color {
     }
 }
 
-const OPAQUE: u8 = u8::MAX;
+pub(crate) const OPAQUE: u8 = u8::MAX;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Look {
@@ -73,7 +73,8 @@ impl Crowd {
         Ok(self.look(unit)?.team_color)
     }
 
-    /// Sets the colour of a unit's team area. `None` restores the model's own.
+    /// Sets the colour of a unit's team area: its region "team", and whatever has a team weight.
+    /// `None` restores the model's own.
     pub fn set_team_color(&mut self, unit: UnitId, color: impl Into<Option<Color>>) -> Result<()> {
         self.look_mut(unit)?.team_color = color.into();
         Ok(())
@@ -119,13 +120,14 @@ impl Crowd {
 
     /// Whether a unit hides the part with this name.
     pub fn is_part_hidden(&self, unit: UnitId, part: &str) -> Result<bool> {
-        let (slot, part) = self.find_part(unit, part)?;
+        let (slot, part) = self.find(unit, |model| model.part_index(part))?;
         Ok(part_sets::holds(self.hidden_parts(slot), part))
     }
 
-    /// Hides or shows the part with this name on one unit.
+    /// Hides or shows the part with this name on one unit. A part of an outfit shows only while it
+    /// is also worn.
     pub fn set_part_hidden(&mut self, unit: UnitId, part: &str, hidden: bool) -> Result<()> {
-        let (slot, part) = self.find_part(unit, part)?;
+        let (slot, part) = self.find(unit, |model| model.part_index(part))?;
         let mut set = *self.hidden_parts(slot);
         part_sets::put(&mut set, part, hidden);
         self.write_hidden_parts(slot, set);
@@ -161,6 +163,7 @@ impl Crowd {
         self.write_opacity(slot, OPAQUE);
         self.write_user_data(slot, [0.0; 4]);
         self.write_morph_controls(slot, Default::default());
+        self.write_dress(slot, Default::default());
         self.state.looks[slot] = Look::default();
     }
 
@@ -188,7 +191,9 @@ impl Crowd {
             && self
                 .self_and_ancestors(slot)
                 .all(|slot| !self.state.flags[slot].is(UnitBits::HIDDEN));
-        if shown { self.state.looks[slot].layers } else { 0 }
+        let givers =
+            std::iter::successors(Some(slot), |&it| self.giver(it, UnitBits::INHERITS_LAYERS));
+        if shown { self.state.looks[givers.last().unwrap_or(slot)].layers } else { 0 }
     }
 
     /// Notes that a unit, and so all that it carries, may have been hidden or shown.
@@ -218,17 +223,11 @@ impl Crowd {
         self.write_hidden_parts(slot, set);
     }
 
-    fn write_hidden_parts(&mut self, slot: usize, set: PartSet) {
+    pub(crate) fn write_hidden_parts(&mut self, slot: usize, set: PartSet) {
         let (sets, set_index) = (&mut self.state.part_sets, &mut self.cache.part_set_index);
         let new = set_index.acquire(sets, set, &mut self.changes.part_sets_version);
         set_index.release(sets, std::mem::replace(&mut self.state.looks[slot].hidden_parts, new));
         self.changes.mark_look(slot);
-    }
-
-    fn find_part(&self, unit: UnitId, name: &str) -> Result<(usize, usize)> {
-        let slot = self.state.slots.slot(unit)?;
-        let entry = self.entry(slot);
-        Ok((slot, entry.model.part_index(name).map_err(|cause| entry.unknown(cause))?))
     }
 
     fn look(&self, unit: UnitId) -> Result<&Look> {
@@ -238,6 +237,7 @@ impl Crowd {
     fn look_mut(&mut self, unit: UnitId) -> Result<&mut Look> {
         let slot = self.state.slots.slot(unit)?;
         self.changes.mark_look(slot);
+        self.mark_heirs(slot);
         Ok(&mut self.state.looks[slot])
     }
 }

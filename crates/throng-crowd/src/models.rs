@@ -3,14 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use indexmap::IndexSet;
 use throng_asset::{Clip, Model, UnknownName};
 
 use crate::cache::ModelCache;
 use crate::error::{CrowdError, Result};
-use crate::pose::{Joint, Masks};
+use crate::pose::Masks;
 use crate::{ClipId, Crowd, ModelId, ModelShadows};
 
 static ORIGINS: AtomicU64 = AtomicU64::new(0);
+
+/// In order of [`ClipId::key`], each ever given out: the clip's name and which of that name it is.
+pub(crate) type ClipKeys = IndexSet<(String, usize)>;
 
 #[derive(Clone)]
 pub(crate) struct ModelEntry {
@@ -24,23 +28,33 @@ pub(crate) struct ModelEntry {
     pub shadows: ModelShadows,
     pub masks: Masks,
     pub cache: ModelCache,
-    /// For each [`ClipId::key`] ever given out: the clip's name and which of that name it is.
-    keys: HashMap<(String, usize), u32>,
+    pub keys: ClipKeys,
     clip_of_key: Vec<Option<u16>>,
     key_of_clip: Vec<u32>,
 }
 
 impl ModelEntry {
     /// Takes over the clip handles, subscriptions and settings of the entry that it replaces.
-    fn new(id: ModelId, model: Model, revision: u64, replaced: Option<&Self>) -> Self {
-        let (mut keys, muted_events) =
-            replaced.map(|old| (old.keys.clone(), old.muted_events.clone())).unwrap_or_default();
+    fn replacing(old: &Self, model: Model, revision: u64) -> Self {
+        let cache = ModelCache::new(model.data(), &old.muted_events);
+        let known = (old.keys.clone(), old.muted_events.clone());
+        Self {
+            shadows: old.shadows,
+            ..Self::new((old.id, revision, old.origin), (model, cache), known)
+        }
+    }
+
+    /// Given the clip keys that have been given out, and the muted events.
+    pub fn new(
+        (id, revision, origin): (ModelId, u64, u64),
+        (model, cache): (Model, ModelCache),
+        (mut keys, muted_events): (ClipKeys, BTreeSet<String>),
+    ) -> Self {
         let mut namesakes: HashMap<&str, usize> = HashMap::new();
         let key_of_clip: Vec<u32> = (model.clips())
             .map(|clip| {
                 let nth = namesakes.entry(clip.name()).and_modify(|nth| *nth += 1).or_default();
-                let unused = keys.len() as u32;
-                *keys.entry((clip.name().into(), *nth)).or_insert(unused)
+                keys.insert_full((clip.name().into(), *nth)).0 as u32
             })
             .collect();
         let mut clip_of_key = vec![None; keys.len()];
@@ -50,12 +64,12 @@ impl ModelEntry {
 
         Self {
             id,
-            cache: ModelCache::new(model.data(), &muted_events),
+            cache,
             model,
             revision,
-            origin: replaced.map_or_else(|| ORIGINS.fetch_add(1, Relaxed), |old| old.origin),
+            origin,
             muted_events,
-            shadows: replaced.map(|old| old.shadows).unwrap_or_default(),
+            shadows: ModelShadows::default(),
             masks: Masks::default(),
             keys,
             clip_of_key,
@@ -86,9 +100,15 @@ impl ModelEntry {
         Ok(ClipId { model: self.id, key: self.key_of_clip[index] })
     }
 
-    pub fn joint(&self, name: &str) -> Result<(usize, &Joint)> {
-        let node = self.model.joint_index(name).map_err(|cause| self.unknown(cause))?;
-        Ok((node, &self.cache.rig.joints[node]))
+    pub fn joint(&self, name: &str) -> Result<usize> {
+        self.model.joint_index(name).map_err(|cause| self.unknown(cause))
+    }
+
+    pub fn movable_joint(&self, name: &str) -> Result<usize> {
+        let node = self.joint(name)?;
+        let refusal =
+            || CrowdError::FixedJoint { model: self.model.name().into(), joint: name.into() };
+        self.cache.rig.joints[node].is_movable.then_some(node).ok_or_else(refusal)
     }
 
     pub fn unknown(&self, cause: UnknownName) -> CrowdError {
@@ -100,13 +120,17 @@ impl ModelEntry {
 pub(crate) struct Models {
     pub entries: Vec<Option<ModelEntry>>,
     /// Counts additions and replacements. Handles take their generations from it.
-    revisions: u64,
+    pub revisions: u64,
 }
 
 impl Models {
     #[inline]
     pub fn at(&self, index: usize) -> &ModelEntry {
         self.entries[index].as_ref().expect("a model outlives its units")
+    }
+
+    pub fn by_index(&self) -> Vec<Option<Model>> {
+        self.entries.iter().map(|entry| Some(entry.as_ref()?.model.clone())).collect()
     }
 
     pub fn at_mut(&mut self, index: usize) -> &mut ModelEntry {
@@ -136,7 +160,9 @@ impl Crowd {
             entries.len() - 1
         });
         let id = ModelId { index: index as u32, generation: *revisions as u32 };
-        entries[index] = Some(ModelEntry::new(id, model, *revisions, None));
+        let marks = (id, *revisions, ORIGINS.fetch_add(1, Relaxed));
+        let cache = ModelCache::new(model.data(), &BTreeSet::new());
+        entries[index] = Some(ModelEntry::new(marks, (model, cache), Default::default()));
         id
     }
 
@@ -161,14 +187,14 @@ impl Crowd {
 
     /// Swaps a model under its living units, as after a new bake.
     ///
-    /// Handles stay valid. Clips, sockets, parts, joints, masks, morphs and subscriptions are matched
-    /// by name, and each unit keeps its place in its clip as a share. A unit whose clip is gone takes
-    /// the rest pose, and an attachment whose socket is gone is detached where it stands. A blend
-    /// space, layer or turn that lacks anything ends, as do crossfades.
+    /// Handles stay valid. Clips, sockets, parts, joints, masks, morphs, regions, skins, outfits and
+    /// subscriptions are matched by name, and each unit keeps its place in its clip as a share. A
+    /// unit whose clip is gone takes the rest pose, and an attachment whose socket is gone is
+    /// detached where it stands. A blend space, layer or turn that lacks anything ends, as do
+    /// crossfades.
     pub fn replace_model(&mut self, model: ModelId, replacement: Model) -> Result<()> {
         let revision = self.state.models.revisions + 1;
-        let new =
-            ModelEntry::new(model, replacement, revision, Some(self.state.models.get(model)?));
+        let new = ModelEntry::replacing(self.state.models.get(model)?, replacement, revision);
         let slots: Vec<usize> = self.state.slots.iter(Some(model.index)).collect();
         self.move_attachments_to(&slots, &new.model);
         let old = std::mem::replace(self.state.models.get_mut(model)?, new);
@@ -178,6 +204,7 @@ impl Crowd {
             self.migrate_playback(slot, &old);
             self.migrate_parts(slot, &old.model);
             self.migrate_morphs(slot, &old.model);
+            self.migrate_dress(slot, &old.model);
             self.mark_teleport(slot);
         }
         Ok(())

@@ -21,7 +21,7 @@ fn weight_of(control: u8) -> Option<f32> {
 impl Crowd {
     /// The weight that the game has given one of a unit's [morphs](Model::settable_morphs), if any.
     pub fn morph_weight(&self, unit: UnitId, morph: &str) -> Result<Option<f32>> {
-        let (slot, control) = self.find_morph(unit, morph)?;
+        let (slot, control) = self.find(unit, |model| model.settable_morph_index(morph))?;
         Ok(weight_of(self.morph_controls(slot)[control]))
     }
 
@@ -34,7 +34,8 @@ impl Crowd {
         morph: &str,
         weight: impl Into<Option<f32>>,
     ) -> Result<()> {
-        let ((slot, control), weight) = (self.find_morph(unit, morph)?, weight.into());
+        let ((slot, control), weight) =
+            (self.find(unit, |model| model.settable_morph_index(morph))?, weight.into());
         check_number("a morph weight", weight.unwrap_or(0.0), 0.0..=1.0, "from 0 to 1")?;
         let mut controls = self.morph_controls(slot);
         controls[control] = weight.map_or(0, |weight| 1 + (weight * STEPS).round() as u8);
@@ -75,11 +76,5 @@ impl Crowd {
             *control = old.settable_morphs().position(|it| it == name).map_or(0, |it| before[it]);
         }
         self.write_morph_controls(slot, controls);
-    }
-
-    fn find_morph(&self, unit: UnitId, name: &str) -> Result<(usize, usize)> {
-        let slot = self.state.slots.slot(unit)?;
-        let entry = self.entry(slot);
-        Ok((slot, entry.model.settable_morph_index(name).map_err(|cause| entry.unknown(cause))?))
     }
 }

@@ -1,5 +1,8 @@
 //! Finding units under a ray or inside a screen rectangle, by their posed shapes.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::pose::Posed;
@@ -28,6 +31,14 @@ impl Ray {
         self.direction
     }
 
+    /// Whether it meets a box.
+    fn meets_box(&self, [low, high]: [Vec3; 2]) -> bool {
+        // Along an axis that it does not move on, it is between the sides always or never.
+        let per_unit = self.direction.recip().clamp(Vec3::MIN, Vec3::MAX);
+        let (a, b) = ((low - self.origin) * per_unit, (high - self.origin) * per_unit);
+        a.min(b).max_element().max(0.0) <= a.max(b).min_element() * 1.0001
+    }
+
     /// Distance to where it enters a sphere, or 0 from inside.
     fn enter_sphere(&self, center: Vec3, radius: f32) -> Option<f32> {
         let along = (center - self.origin).dot(self.direction);
@@ -43,6 +54,8 @@ impl Ray {
 pub struct Hit {
     /// The unit, which may be an attachment.
     pub unit: UnitId,
+    /// Its [carrier](Crowd::carrier), or itself if it is not attached.
+    pub carrier: UnitId,
     /// World units from the ray's origin.
     pub distance: f32,
     /// The point in the world.
@@ -109,17 +122,32 @@ impl Screen {
 impl Crowd {
     /// The nearest shown unit on any of `layers` that a ray meets, at full detail in its pose.
     pub fn pick(&self, ray: Ray, layers: u32) -> Option<Hit> {
-        let mut candidates: Vec<(f32, Posed<'_>)> = self
-            .posed_near(layers, |center, radius| ray.enter_sphere(center, radius).is_some())
-            .filter_map(|posed| Some((ray.enter_sphere(posed.center, posed.radius)?, posed)))
-            .collect();
-        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
-
+        let entry_of = |slot: usize| {
+            ray.enter_sphere(self.state.transforms[slot].position, self.loose_radius(slot))
+        };
+        let carriers =
+            self.carriers_touching(|it| ray.direction.is_finite() && ray.meets_box(it)).into_iter();
+        // The nearest is on top. A carrier gives way to its units, which only then are posed.
+        let key = |entry: f32, slot: usize, is_posed: bool| {
+            Reverse((entry.abs().to_bits(), slot, is_posed))
+        };
+        let mut candidates = BinaryHeap::from_iter(
+            carriers.filter_map(|slot| Some(key(entry_of(slot)?, slot, false))),
+        );
         let mut nearest: Option<Hit> = None;
-        for (entry, posed) in candidates {
+        while let Some(Reverse((entry, slot, is_posed))) = candidates.pop() {
+            let entry = f32::from_bits(entry);
             if nearest.is_some_and(|hit| hit.distance < entry) {
                 break;
             }
+            if !is_posed {
+                let entered = |it: Posed<'_>| {
+                    Some(key(ray.enter_sphere(it.center, it.radius)?, it.slot, true))
+                };
+                candidates.extend(self.posed_with_load(slot, layers).filter_map(entered));
+                continue;
+            }
+            let posed = Posed::new(self, slot);
             // Measuring from beside the unit keeps a far one's triangles precise.
             for (corners, part) in posed.triangles(0, ray.origin + ray.direction * entry) {
                 if let Some(distance) =
@@ -129,6 +157,7 @@ impl Crowd {
                     let position = ray.origin + ray.direction * distance;
                     nearest = Some(Hit {
                         unit: self.state.slots.id(posed.slot),
+                        carrier: self.state.slots.id(self.carrier_slot(posed.slot)),
                         distance,
                         position,
                         part,
@@ -157,49 +186,63 @@ impl Crowd {
                 .triangles(level.unwrap_or(0), posed.center)
                 .any(|(corners, _)| survives_clipping(corners, &planes))
         };
-        self.posed_near(layers, within)
+        let touches = |[low, high]: [Vec3; 2]| {
+            planes.iter().all(|plane| {
+                plane.dot(Vec3::select(plane.truncate().cmpge(Vec3::ZERO), high, low).extend(1.0))
+                    >= 0.0
+            })
+        };
+        let mut units: Vec<UnitId> = (self.carriers_touching(touches).into_iter())
+            .flat_map(|slot| self.posed_with_load(slot, layers))
             .filter(|posed| {
                 within(posed.center, posed.radius)
                     && (within(posed.center, -posed.radius) || reaches_in(posed))
             })
             .map(|posed| self.state.slots.id(posed.slot))
-            .collect()
+            .collect();
+        units.sort_unstable();
+        units
     }
 
-    /// Poses the shown units for which `near` accepts a sphere that holds them in any pose.
-    fn posed_near(
+    /// The same, with the [carrier](Self::carrier) of each in its place, and each of those once.
+    pub fn pick_rect_carriers(
         &self,
+        screen: &Screen,
+        corners_px: [Vec2; 2],
         layers: u32,
-        near: impl Fn(Vec3, f32) -> bool,
-    ) -> impl Iterator<Item = Posed<'_>> {
-        let may_be_near = move |slot: usize| {
-            self.loose_sphere(slot).is_none_or(|(center, radius)| near(center, radius))
-        };
-        (self.state.slots.iter(None))
-            .filter(move |&slot| may_be_near(slot) && self.shown_layers(slot) & layers != 0)
-            .map(|slot| Posed::new(self, slot))
+    ) -> Vec<UnitId> {
+        let mut units = self.pick_rect(screen, corners_px, layers);
+        units.iter_mut().for_each(|it| *it = self.state.slots.id(self.carrier_slot(it.index())));
+        units.sort_unstable();
+        units.dedup();
+        units
     }
 
-    /// A sphere in the world that holds a unit, if one can be had without posing it or a carrier.
-    #[inline]
-    fn loose_sphere(&self, slot: usize) -> Option<(Vec3, f32)> {
-        if self.self_and_ancestors(slot).any(|slot| self.has_additive_layer(slot)) {
-            return None;
-        }
-        let radii = &self.entry(slot).cache.radii;
-        let own = if self.state.flags[slot].blend_index().is_some() {
-            radii.blended
-        } else {
-            radii.baked
-        };
-        let (mut top, mut radius) = (slot, own * self.state.transforms[slot].scale);
-        while let Some(link) = self.link_of(top) {
-            let socket = self.entry(link.parent).cache.radii.sockets[link.socket];
-            radius = socket.enclose(self.state.transforms[top].position.length() + radius)
-                * self.state.transforms[link.parent].scale;
-            top = link.parent;
-        }
-        Some((self.state.transforms[top].position, radius))
+    /// The shown units on any of `layers` whose positions lie within `distance` of a point, in order
+    /// of [`UnitId::index`]. Attachments are left out.
+    pub fn units_within(&self, center: Vec3, distance: f32, layers: u32) -> Vec<UnitId> {
+        let is_near = |point: Vec3| point.distance(center) <= distance;
+        let slots =
+            self.carriers_touching(|[low, high]| is_near(center.max(low).min(high))).into_iter();
+        let found = slots.filter(|&it| {
+            is_near(self.state.transforms[it].position) && self.shown_layers(it) & layers != 0
+        });
+        let mut units = Vec::from_iter(found.map(|slot| self.state.slots.id(slot)));
+        units.sort_unstable();
+        units
+    }
+
+    /// Poses those of a unit and all that it carries that are shown on any of `layers`.
+    fn posed_with_load(&self, slot: usize, layers: u32) -> impl Iterator<Item = Posed<'_>> {
+        let (mut next, mut waiting) = (Some(slot), Vec::new());
+        let slots = std::iter::from_fn(move || {
+            let slot = next.take().or_else(|| waiting.pop())?;
+            waiting.extend(self.state.attachments.children_of(slot));
+            Some(slot)
+        });
+        slots
+            .filter(move |&slot| self.shown_layers(slot) & layers != 0)
+            .map(|slot| Posed::new(self, slot))
     }
 }
 

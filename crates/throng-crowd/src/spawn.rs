@@ -121,7 +121,7 @@ impl Crowd {
         self.changes.models_version += 1;
     }
 
-    fn add_pages(&mut self, count: usize) -> Result<()> {
+    pub(crate) fn add_pages(&mut self, count: usize) -> Result<()> {
         let len = count.saturating_mul(PAGE_SLOTS).saturating_add(self.capacity());
         if count > 0 && len > self.state.capacity_limit.next_multiple_of(PAGE_SLOTS) {
             return Err(CrowdError::Full { limit: self.state.capacity_limit });
@@ -151,13 +151,15 @@ impl Crowd {
             self.despawn_slot(child);
         }
         self.unlink(slot);
+        self.take_frozen(slot);
         self.take_blend(slot);
         self.clear_queue(slot);
         self.state.root_motions.swap_remove(&slot);
         self.cache.timers.clear(slot);
         self.state.playheads[slot] = Playhead::REST;
+        self.changes.mark_playback(slot);
         self.reset_look(slot);
-        self.state.flags[slot] = self.state.flags[slot].vacated();
+        self.state.flags[slot] = UnitFlags::default();
         self.cache.allocator.free(&mut self.state.slots, slot, &mut self.changes.pages_version);
     }
 }

@@ -1,15 +1,18 @@
 //! Everything that decides what a crowd does next: what a save has to hold.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crate::Transform;
 use crate::attach::Attachments;
+use crate::dress::Dress;
 use crate::flags::UnitFlags;
 use crate::look::Look;
 use crate::models::Models;
 use crate::morphs::MorphControls;
 use crate::part_sets::PartSet;
 use crate::playback::{Blend, Clock, EventLog, Playhead, ResolvedPlay, RootMotionState};
+use crate::pose::FrozenPose;
 use crate::slots::Slots;
 
 /// State that few units have, by slot. Its order follows from the calls made, so it is
@@ -34,10 +37,13 @@ pub(crate) struct State {
     /// Likewise.
     pub morph_controls: Vec<MorphControls>,
 
+    /// Likewise.
+    pub dresses: Vec<Dress>,
     /// Each with its unit's slot.
     pub blends: Vec<(usize, Blend)>,
     pub queues: SparseMap<VecDeque<ResolvedPlay>>,
     pub root_motions: SparseMap<RootMotionState>,
+    pub frozen: SparseMap<Arc<FrozenPose>>,
     pub attachments: Attachments,
     /// What looks refer to. The first is always the empty set.
     pub part_sets: Vec<PartSet>,
@@ -61,9 +67,11 @@ impl Default for State {
             flags: Vec::new(),
             user_data: Vec::new(),
             morph_controls: Vec::new(),
+            dresses: Vec::new(),
             blends: Vec::new(),
             queues: SparseMap::default(),
             root_motions: SparseMap::default(),
+            frozen: SparseMap::default(),
             attachments: Attachments::default(),
             part_sets: vec![PartSet::default()],
             clock: Clock::default(),

@@ -9,12 +9,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use throng_asset::Model;
 
 use crate::changes::DirtyPages;
+pub use crate::dress::{COLORED_SHIFT, Dress, outfit_choices};
 use crate::flags::UnitBits;
 pub use crate::morphs::MorphControls;
 pub use crate::part_sets::PartSet;
 pub use crate::playback::looping_formula;
 pub use crate::playback::{BlendAction, BlendStep, PhaseFormula, REST_CLIP, WeightFormula};
-pub use crate::pose::{TurnGoal, moved_points};
+pub use crate::pose::{GivenJoint, TurnGoal, moved_points};
 pub use crate::slots::PAGE_SLOTS;
 use crate::{Color, Crowd, ModelShadows, Transform, UnitId};
 
@@ -23,6 +24,7 @@ use crate::{Color, Crowd, ModelShadows, Transform, UnitId};
 pub struct Cursor {
     crowd: Option<Arc<AtomicU64>>,
     seen_epoch: u64,
+    seen_tick: u64,
 }
 
 impl Cursor {
@@ -30,10 +32,15 @@ impl Cursor {
     pub fn read<'a>(&mut self, crowd: &'a Crowd) -> Update<'a> {
         let known =
             self.crowd.as_ref().is_some_and(|known| Arc::ptr_eq(known, &crowd.changes.epoch.0));
-        let update = Update { crowd, seen_epoch: known.then_some(self.seen_epoch) };
+        let update = Update {
+            crowd,
+            seen_epoch: known.then_some(self.seen_epoch),
+            seen_tick: self.seen_tick,
+        };
         *self = Self {
             crowd: Some(Arc::clone(&crowd.changes.epoch.0)),
             seen_epoch: crowd.changes.epoch.0.fetch_add(1, Relaxed),
+            seen_tick: crowd.state.clock.tick,
         };
         update
     }
@@ -44,6 +51,7 @@ impl Cursor {
 pub struct Update<'a> {
     crowd: &'a Crowd,
     seen_epoch: Option<u64>,
+    seen_tick: u64,
 }
 
 /// What a slot plays.
@@ -97,6 +105,20 @@ pub struct BlendedUnit {
     pub reach: f32,
 }
 
+/// A unit whose pose no longer changes.
+pub struct FrozenUnit<'a> {
+    /// The unit.
+    pub slot: usize,
+    /// Its model.
+    pub model: &'a Model,
+    /// For each bone.
+    pub model_from_bind: Vec<glam::Affine3A>,
+    /// For each morph target.
+    pub morph_weights: Vec<f32>,
+    /// Distance from the middle of the rest pose that holds it, in model units.
+    pub radius: f32,
+}
+
 impl<'a> Update<'a> {
     /// Whether the reader has never seen this crowd, so that all versions it holds are void.
     pub fn is_first(&self) -> bool {
@@ -106,6 +128,11 @@ impl<'a> Update<'a> {
     /// The clock.
     pub fn tick(&self) -> u64 {
         self.crowd.state.clock.tick
+    }
+
+    /// Where the last step began, if the crowd is to be drawn between there and [`Self::tick`].
+    pub fn interpolated_from(&self) -> Option<u64> {
+        self.crowd.is_interpolated().then_some(self.crowd.state.clock.previous_tick)
     }
 
     /// Changes whenever [`Self::models`], [`Self::model_shadows`], [`Self::masks`] or
@@ -172,8 +199,10 @@ impl<'a> Update<'a> {
     pub fn playback(&self, slot: usize) -> Option<SlotPlayback> {
         let flags = self.crowd.state.flags[slot];
         self.crowd.state.slots.is_living(slot).then(|| SlotPlayback {
-            formula: self.crowd.state.playheads[slot]
-                .formula(&self.crowd.entry(slot).cache.timelines, self.tick()),
+            formula: self.crowd.state.playheads[slot].formula(
+                &self.crowd.entry(slot).cache.timelines,
+                [self.crowd.state.clock.earliest_drawn(), self.tick()],
+            ),
             blended: flags.blend_index().is_some(),
             attached: flags.is(UnitBits::ATTACHED),
             jumps: flags.jumps,
@@ -189,12 +218,11 @@ impl<'a> Update<'a> {
     /// How a slot looks.
     #[inline]
     pub fn look(&self, slot: usize) -> SlotLook {
-        let look = &self.crowd.state.looks[slot];
         SlotLook {
             layers: self.crowd.shown_layers(slot),
-            hidden_parts: look.hidden_parts,
-            tint: look.tint,
-            team_color: look.team_color,
+            hidden_parts: self.crowd.state.looks[slot].hidden_parts,
+            tint: self.crowd.shown_tint(slot),
+            team_color: self.crowd.shown_team_color(slot),
             opacity: self.crowd.shown_opacity(slot),
         }
     }
@@ -229,6 +257,22 @@ impl<'a> Update<'a> {
     /// Slots whose own numbers have changed. Those of a new slot are zero.
     pub fn changed_user_data(&self) -> Vec<Range<usize>> {
         self.changed(&self.crowd.changes.user_data, self.crowd.capacity())
+    }
+
+    /// Whether the game has ever dressed a unit. It never turns back.
+    pub fn any_dress(&self) -> bool {
+        !self.crowd.state.dresses.is_empty()
+    }
+
+    /// What a slot wears, with the colours that it inherits.
+    #[inline]
+    pub fn dress(&self, slot: usize) -> Dress {
+        self.crowd.shown_dress(slot)
+    }
+
+    /// Slots whose dress has changed. That of a new slot is all zeros.
+    pub fn changed_dresses(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.changes.dresses, self.crowd.capacity())
     }
 
     /// Whether the game has ever set a morph weight. It never turns back.
@@ -281,21 +325,60 @@ impl<'a> Update<'a> {
     /// One such unit.
     #[inline]
     pub fn blend(&self, index: usize) -> BlendedUnit {
-        let (crowd, &(slot, ref blend)) = (self.crowd, &self.crowd.state.blends[index]);
-        let reach = crowd.blended_radius(slot, blend);
+        let (crowd, slot) = (self.crowd, self.crowd.state.blends[index].0);
+        let reach = crowd.blended_radius(slot);
         BlendedUnit { slot, model: crowd.state.slots.model_of(slot), reach }
     }
 
     /// The steps of its pose, in order. [`Crowd::posed_vertices`] gives what comes of them.
-    pub fn for_each_blend_step(&self, index: usize, each: impl FnMut(BlendStep)) {
+    pub fn for_each_blend_step(&self, index: usize, each: impl FnMut(BlendStep<'_>)) {
         self.crowd.for_each_blend_step(index, each);
     }
 
     /// Blended units that have changed, or whose steps have. The ranges may overlap.
     pub fn changed_blends(&self) -> Vec<Range<usize>> {
         let mut changed = self.changed(&self.crowd.changes.blends, self.blend_count());
-        changed.extend(self.crowd.attached_aims());
+        let changes = &self.crowd.changes;
+        let has_moved = |seen: u64| {
+            [&changes.transforms, &changes.playback, &changes.blends]
+                .iter()
+                .any(|it| it.any_since(seen))
+        };
+        if self.seen_epoch.is_some_and(|seen| has_moved(seen) || self.seen_tick != self.tick()) {
+            changed.extend(self.crowd.tracking_blends());
+        }
         changed
+    }
+
+    /// Number of frozen units. None of them is blended.
+    pub fn frozen_count(&self) -> usize {
+        self.crowd.state.frozen.len()
+    }
+
+    /// One of them.
+    pub fn frozen(&self, index: usize) -> FrozenUnit<'a> {
+        let slot = self.crowd.state.frozen.keys()[index];
+        let (entry, pose) =
+            (self.crowd.entry(slot), self.crowd.slot_blend(slot, || Transform::IDENTITY));
+        let data = entry.model.data();
+        let (nodes, bones) = (pose.walk(data, &[]), data.meta.bones.iter());
+        FrozenUnit {
+            slot,
+            model: &entry.model,
+            model_from_bind: bones
+                .map(|it| nodes[it.node as usize].1 * it.node_from_bind)
+                .collect(),
+            morph_weights: pose.morph_weights(data, &[]),
+            radius: entry
+                .cache
+                .radii
+                .about(data.frames[0].center.into(), data, |node| nodes[node].1),
+        }
+    }
+
+    /// Frozen units that have changed.
+    pub fn changed_frozen(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.changes.frozen, self.frozen_count())
     }
 
     fn changed(&self, changes: &DirtyPages, len: usize) -> Vec<Range<usize>> {
@@ -349,4 +432,9 @@ pub fn model_index(crowd: &Crowd, model: crate::ModelId) -> Option<usize> {
 /// `replace_model`, and into the crowd's clones.
 pub fn model_origin(crowd: &Crowd, model: crate::ModelId) -> Option<u64> {
     crowd.state.models.get(model).ok().map(|entry| entry.origin)
+}
+
+/// The length of the last step if the crowd is interpolated, and otherwise 0.
+pub fn interpolated_seconds(crowd: &Crowd) -> f64 {
+    crowd.state.clock.seconds() - crowd.state.clock.earliest_drawn_seconds()
 }

@@ -65,6 +65,12 @@ impl Transform {
         self.position + self.rotation * (point * self.scale)
     }
 
+    /// Carries a point from world space to model space. A unit of no size has none.
+    pub(crate) fn inverse_point(&self, point: Vec3) -> Option<Vec3> {
+        Some(self.rotation.conjugate() * (point - self.position) / self.scale)
+            .filter(|it| it.is_finite())
+    }
+
     /// The matrix `world_from_model`.
     pub fn to_mat4(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(Vec3::splat(self.scale), self.rotation, self.position)
@@ -92,8 +98,12 @@ impl Transform {
         if placed && (self.rotation.length_squared() - 1.0).abs() < 1e-5 {
             return Ok(self);
         }
-        match glam::Vec4::from(self.rotation).try_normalize() {
-            Some(unit) if placed => Ok(self.with_rotation(Quat::from_vec4(unit))),
+        // In doubles, since vector instructions sum in an order that depends on the processor.
+        match glam::DVec4::from(self.rotation.as_dquat())
+            .try_normalize()
+            .filter(|_| self.rotation.length() > 0.0)
+        {
+            Some(unit) if placed => Ok(self.with_rotation(Quat::from_vec4(unit.as_vec4()))),
             _ => Err(CrowdError::InvalidTransform(self)),
         }
     }

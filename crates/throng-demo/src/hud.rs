@@ -5,14 +5,15 @@ use throng::glam::camera::rh::{proj::directx::orthographic, view::look_at_mat4};
 use throng::glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use throng::panels::Sources;
 use throng::sprite::{
-    Atlas, Canvas, DrawList, Fonts, Label, Layer, Marker, MarkerId, MarkerSpace, Markers, Rect,
-    Rgba, Shape, Sprite, SpriteMaterial, SpriteOptions, SpriteRenderer, SpriteView, TextStyle,
+    Atlas, Canvas, DrawList, Fonts, GroundHeights, Label, Layer, Marker, MarkerId, MarkerSpace,
+    Markers, Rect, Rgba, Shape, Sprite, SpriteMaterial, SpriteOptions, SpriteRenderer, SpriteView,
+    TextStyle,
 };
-use throng::{Renderer, View, wgpu};
+use throng::{Renderer, UnitId, View, wgpu};
 use throng_app::{COLOR_FORMAT, Camera, DEPTH_FORMAT, DEPTH_MODE, Gpu};
 
 use crate::battle::{Battle, TEAM_COLORS};
-use crate::controls::{Controls, HELP};
+use crate::controls::Controls;
 use crate::{MAIN_VIEW, MAP_VIEW};
 
 pub const MAP_PX: u32 = 384;
@@ -46,14 +47,20 @@ pub struct Hud {
     canvas: Canvas,
     list: Option<DrawList>,
     map: SpriteMaterial,
+    ground: GroundHeights,
     rings: Markers,
     bars: Markers,
-    /// By soldier. Only the wounded have one.
+    /// By [`UnitId::index`]. Only the wounded have one.
     bar_of: Vec<Option<MarkerId>>,
 }
 
 impl Hud {
-    pub fn new(gpu: &Gpu, msaa: u32, map: &wgpu::TextureView) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        msaa: u32,
+        map: &wgpu::TextureView,
+        ground: &GroundHeights,
+    ) -> Result<Self> {
         let options = SpriteOptions::new(COLOR_FORMAT)
             .depth_format(DEPTH_FORMAT)
             .depth_mode(DEPTH_MODE)
@@ -66,6 +73,7 @@ impl Hud {
             canvas: Canvas::new(),
             list: None,
             map: SpriteMaterial::new("map").texture(map),
+            ground: ground.clone(),
             rings: Markers::new(),
             bars: Markers::new(),
             bar_of: Vec::new(),
@@ -79,14 +87,14 @@ impl Hud {
     }
 
     pub fn show_wounds(&mut self, battle: &mut Battle, renderer: &mut Renderer) -> Result<()> {
-        self.bar_of.resize(battle.soldiers.len(), None);
-        for index in battle.wounded.drain(..) {
-            let (soldier, bar) = (&battle.soldiers[index], &mut self.bar_of[index]);
-            if soldier.health <= 0.0 || soldier.health >= 1.0 {
+        self.bar_of.resize(battle.crowd.capacity(), None);
+        for (unit, health) in battle.wounded.drain(..) {
+            let bar = &mut self.bar_of[unit.index()];
+            if health <= 0.0 {
                 bar.take().map_or(Ok(()), |bar| self.bars.remove(bar))?;
                 continue;
             }
-            let marker = Marker::on(renderer.anchor(&battle.crowd, soldier.unit)?);
+            let marker = Marker::on(renderer.anchor(&battle.crowd, unit)?);
             let bar = *bar.get_or_insert_with(|| {
                 let shape = Shape::bar(Rect::centered([0.0, 0.0], [0.6, 0.085]), 1.0, INK)
                     .border(0.012, INK);
@@ -95,11 +103,8 @@ impl Hud {
                     shape,
                 )
             });
-            self.bars.set_filled(bar, soldier.health)?;
-            self.bars.set_color(
-                bar,
-                Rgba::hex(if soldier.health > 0.5 { 0x6fe060 } else { 0xffa030 }),
-            )?;
+            self.bars.set_filled(bar, health)?;
+            self.bars.set_color(bar, Rgba::hex(if health > 0.5 { 0x6fe060 } else { 0xffa030 }))?;
         }
         Ok(())
     }
@@ -107,15 +112,15 @@ impl Hud {
     pub fn show_selection(
         &mut self,
         battle: &Battle,
-        selection: &[usize],
+        selection: &[UnitId],
         renderer: &mut Renderer,
     ) -> Result<()> {
         self.rings = Markers::new();
         let ring = Shape::circle([0.0, 0.0], 0.55).color(GOLD.alpha(0.2)).border(0.08, GOLD);
-        for &index in selection {
-            let marker = Marker::on(renderer.anchor(&battle.crowd, battle.soldiers[index].unit)?);
+        for &unit in selection {
+            let marker = Marker::on(renderer.anchor(&battle.crowd, unit)?);
             self.rings
-                .add(marker.space(MarkerSpace::Ground).lift(0.25).hidden_by_depth(true), ring);
+                .add(marker.space(MarkerSpace::Ground).lift(0.18).hidden_by_depth(true), ring);
         }
         Ok(())
     }
@@ -131,7 +136,8 @@ impl Hud {
     ) -> Result<()> {
         let view = SpriteView::over(scene)
             .scale_factor(self.scale_factor)
-            .anchors(crowd_renderer.anchors());
+            .anchors(crowd_renderer.anchors())
+            .ground(&self.ground);
         let size = view.size_points();
         self.canvas.set_layer(Layer::world(0));
         self.canvas.draw_markers(&self.rings, 0.0);
@@ -141,16 +147,17 @@ impl Hud {
             let area = Rect::new([area.min.x, area.min.y], [area.width(), area.height()]);
             self.canvas.draw(Shape::rect(area).color(GOLD.alpha(0.1)).border(1.5, GOLD));
         }
-        self.draw_score(battle, vec2(size.x / 2.0, MARGIN))?;
+        self.draw_score(battle, size.x)?;
+        let map_points = MAP_POINTS.min(0.3 * size.min_element());
         let selected = (!controls.selection.is_empty())
             .then(|| format!("{} selected\n", grouped(controls.selection.len())));
         self.write(
-            &(selected.unwrap_or_default() + HELP),
+            &(selected.unwrap_or_default() + controls.help),
             14.0,
-            vec2(2.0 * MARGIN + MAP_POINTS, size.y - MARGIN),
+            vec2(2.0 * MARGIN + map_points, size.y - MARGIN),
             [0.0, 1.0],
         )?;
-        self.draw_map(camera, vec2(MARGIN, size.y - MARGIN - MAP_POINTS));
+        self.draw_map(camera, vec2(MARGIN, size.y - MARGIN - map_points), map_points);
 
         let list = self.list.insert(self.canvas.record(&[&view]));
         Ok(self.renderer.prepare(
@@ -172,11 +179,14 @@ impl Hud {
         Ok(())
     }
 
-    fn draw_score(&mut self, battle: &Battle, top: Vec2) -> Result<()> {
-        let panel = Shape::rect(Rect::new(top - vec2(200.0, 0.0), [400.0, 62.0])).radius(10.0);
+    fn draw_score(&mut self, battle: &Battle, screen_width: f32) -> Result<()> {
+        let top = vec2(screen_width / 2.0, MARGIN);
+        let half = (top.x - MARGIN).clamp(100.0, 200.0);
+        let inner = half - 16.0;
+        let panel = Shape::rect(Rect::new(top - vec2(half, 0.0), [2.0 * half, 62.0])).radius(10.0);
         self.canvas.draw(panel.color(INK.alpha(0.95)).border(1.0, GOLD.alpha(0.5)));
         self.write(
-            &format!("{} soldiers", grouped(battle.soldiers.len())),
+            &format!("{} soldiers", grouped(battle.soldier_count)),
             22.0,
             top + vec2(0.0, 20.0),
             [0.5; 2],
@@ -185,7 +195,7 @@ impl Hud {
             self.write(
                 &format!("{} fallen", grouped(fallen)),
                 13.0,
-                top + vec2(184.0 * side, 23.0),
+                top + vec2(inner * side, 23.0),
                 [0.5 + 0.5 * side, 0.5],
             )?;
         }
@@ -194,7 +204,7 @@ impl Hud {
         let [blue, red] =
             TEAM_COLORS.map(|color| color.to_srgb()).map(|[r, g, b]| Rgba::new(r, g, b, 255));
         let bar = Shape::bar(
-            Rect::new(top + vec2(-184.0, 40.0), [368.0, 10.0]),
+            Rect::new(top + vec2(-inner, 40.0), [2.0 * inner, 10.0]),
             second / (first + second),
             red,
         );
@@ -202,19 +212,18 @@ impl Hud {
         Ok(())
     }
 
-    fn draw_map(&mut self, camera: &Camera, corner: Vec2) {
-        let area = Rect::new(corner, [MAP_POINTS; 2]);
+    fn draw_map(&mut self, camera: &Camera, corner: Vec2, side: f32) {
+        let area = Rect::new(corner, [side; 2]);
         self.canvas.set_material(&self.map);
-        self.canvas.draw(Sprite::texture([MAP_PX; 2]).at(area.center()).size([MAP_POINTS; 2]));
+        self.canvas.draw(Sprite::texture([MAP_PX; 2]).at(area.center()).size([side; 2]));
         self.canvas.set_material(None);
 
-        let ahead = (camera.target - camera.eye()).xz() * MAP_POINTS / MAP_METERS;
+        let ahead = (camera.target - camera.eye()).xz() * side / MAP_METERS;
         let eye = area.center() - ahead;
         self.canvas.set_clip(area);
         for angle in [-0.6, 0.6] {
             let edge = Vec2::from_angle(angle).rotate(ahead.normalize_or(Vec2::NEG_Y));
-            self.canvas
-                .draw(Shape::line(eye, eye + 2.0 * MAP_POINTS * edge, 1.0).color(GOLD.alpha(0.7)));
+            self.canvas.draw(Shape::line(eye, eye + 2.0 * side * edge, 1.0).color(GOLD.alpha(0.7)));
         }
         self.canvas.draw(Shape::circle(eye, 3.0).color(GOLD));
         self.canvas.set_clip(None);

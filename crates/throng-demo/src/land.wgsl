@@ -25,7 +25,7 @@ fn shade_ground(corner: Corner) -> @location(0) vec4<f32> {
     let surface = throng_surface(corner.position, corner.normal, corner.color);
     // Blades catch a low sun better than flat ground does.
     let facing_sun = saturate(0.25 + 0.9 * dot(surface.normal, throng_sun_direction()));
-    let light = throng_ambient(surface.normal) + throng_sun_color() * facing_sun * throng_shadow(surface);
+    let light = throng_ambient(surface.normal) + throng_local_light(surface) + throng_sun_color() * facing_sun * throng_shadow(surface);
     return throng_output(throng_fog(corner.color * light, surface));
 }
 
@@ -48,6 +48,6 @@ fn shade_sky(sky: Sky) -> @location(0) vec4<f32> {
     let height = max(direction.y, 0.0);
     let near_sun = max(dot(direction, throng_sun_direction()), 0.0);
     let glow = 0.15 * pow(near_sun, 10.0) + 0.3 * pow(near_sun, 300.0) + 5.0 * smoothstep(0.9997, 0.9998, near_sun);
-    let blue = mix(vec3(0.1, 0.24, 0.6), haze, exp2(-9.0 * height));
+    let blue = mix(throng_ambient(vec3(0.0, 1.0, 0.0)) * vec3(0.42, 0.77, 1.3), haze, exp2(-9.0 * height));
     return throng_output(blue + throng_sun_color() * glow * smoothstep(0.0, 0.08, height));
 }

@@ -8,13 +8,14 @@ mod controls;
 mod hud;
 mod land;
 mod meadow;
+mod night;
 mod stage;
 
 use anyhow::{Result, ensure};
 use throng::glam::{Vec2, Vec3};
 use throng::panels::{Panel, Panels, Sources};
 use throng::{ViewId, wgpu};
-use throng_app::{App, Camera, Gpu, Step, Targets};
+use throng_app::{App, Camera, Gpu, Step, Targets, is_narrow};
 
 use battle::UNITS_PER_SOLDIER;
 pub use battle::{Battle, Cast};
@@ -34,6 +35,7 @@ pub struct Demo {
     hud: Hud,
     controls: Controls,
     panels: Panels,
+    is_new: bool,
 }
 
 impl Demo {
@@ -51,9 +53,9 @@ impl Demo {
             "{} soldiers are more than the {most} that the device can hold",
             quality.count
         );
-        let mut battle = Battle::new(&load_cast()?, quality.count)?;
-        battle.advance(seconds)?;
-        let stage = Stage::new(gpu, renderer, quality, battle.half_size())?;
+        let mut battle = Battle::new(&load_cast()?, quality.count, quality.tick_rate.into())?;
+        battle.skip(seconds)?;
+        let stage = Stage::new(gpu, renderer, quality, battle.half_size)?;
 
         let (eye, target) =
             (land::on_ground(Vec2::new(-21.0, 2.0)), land::on_ground(Vec2::new(4.0, -2.5)));
@@ -64,13 +66,19 @@ impl Demo {
             panels.set_open(panel, false);
         }
         Ok(Self {
-            hud: Hud::new(gpu, quality.msaa, &stage.map.color)?,
+            hud: Hud::new(gpu, quality.msaa, &stage.map.color, &stage.ground)?,
             controls: Controls::default(),
             battle,
             stage,
             camera,
             panels,
+            is_new: true,
         })
+    }
+
+    pub fn set_night(&mut self, is_night: bool) -> Result<()> {
+        self.controls.is_night = is_night;
+        night::set_night(&mut self.stage.renderer, &mut self.battle, is_night)
     }
 }
 
@@ -84,6 +92,10 @@ impl App for Demo {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui) -> Result<()> {
+        let (was_night, is_narrow) = (self.controls.is_night, is_narrow(ui.ctx()));
+        if std::mem::take(&mut self.is_new) && is_narrow {
+            self.panels.set_visible(false);
+        }
         if self.controls.follow(ui, &mut self.camera, &mut self.battle) {
             self.hud.show_selection(
                 &self.battle,
@@ -95,10 +107,17 @@ impl App for Demo {
         let sources = Sources::new().crowd(&mut self.battle.crowd, &mut self.stage.renderer);
         self.panels.show(ui, self.hud.add_to(sources.scatter(&mut self.stage.scatter)));
         egui::Area::new(egui::Id::unique("menu"))
-            .anchor(egui::Align2::RIGHT_BOTTOM, [-12.0, -12.0])
+            .anchor(egui::Align2::RIGHT_BOTTOM, [-12.0, if is_narrow { -76.0 } else { -12.0 }])
             .show(ui.ctx(), |ui| {
-                ui.menu_button("Panels (F1)", |ui| self.panels.menu(ui));
+                ui.horizontal(|ui| {
+                    let switch = egui::Button::new("Night (N)").selected(was_night);
+                    self.controls.is_night ^= ui.add(switch).clicked();
+                    ui.menu_button("Panels (F1)", |ui| self.panels.menu(ui));
+                });
             });
+        if self.controls.is_night != was_night {
+            self.set_night(!was_night)?;
+        }
         Ok(())
     }
 
@@ -110,7 +129,10 @@ impl App for Demo {
     ) -> Result<()> {
         let view = self.panels.adjust(self.camera.view(MAIN_VIEW, targets.size()));
         let map = hud::map_view(&self.camera);
+        self.stage.renderer.set_tick_share(self.battle.ticker.share());
         self.stage.prepare(gpu, encoder, &self.battle.crowd, [view, map])?;
+        // Not sooner, since the upload wants the same threads.
+        self.battle.think_ahead();
         self.hud.prepare(
             gpu,
             encoder,

@@ -12,12 +12,16 @@ use crate::land::on_ground;
 const MARGIN: f32 = 500.0;
 const MAP_SPACING: f32 = 4.0;
 
+pub fn hills(half_size: Vec2) -> Result<Map> {
+    let texels = (2.0 * (half_size + MARGIN) / MAP_SPACING).ceil().as_uvec2() + 1;
+    Ok(Map::from_fn(texels.into(), MAP_SPACING, |at| on_ground(at).y)?)
+}
+
 /// Blades stand at full density out to a tenth of `distance` from the eye.
-pub fn sow(gpu: &Gpu, half_size: Vec2, distance: f32) -> Result<Scatter> {
+pub fn sow(gpu: &Gpu, hills: Map, half_size: Vec2, distance: f32) -> Result<Scatter> {
     let mut scatter = Scatter::new(&gpu.device);
     let half = half_size + MARGIN;
-    let texels = (2.0 * half / MAP_SPACING).ceil().as_uvec2() + 1;
-    let hills = scatter.add_map(Map::from_fn(texels.into(), MAP_SPACING, |at| on_ground(at).y)?)?;
+    let hills = scatter.add_map(hills)?;
     let layout =
         |spacing: f32| Layout::new(spacing, distance).thin_from(distance / 10.0).area(-half, half);
     // Short enough for the fallen to show.

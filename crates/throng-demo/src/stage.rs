@@ -1,19 +1,20 @@
-//! The battle's light, and the order of its passes.
+//! The order of the battle's passes.
 
 use anyhow::Result;
-use throng::glam::{Vec2, Vec3};
-use throng::{
-    Crowd, Fog, Lighting, PassTimer, Renderer, RendererOptions, Shadows, ToneMapping, View, wgpu,
-};
+use throng::glam::Vec2;
+use throng::{Crowd, PassTimer, Renderer, RendererOptions, Shadows, View, wgpu};
 
 use crate::hud::MAP_PX;
 use crate::land::Land;
 use throng::scatter::Scatter;
+use throng::sprite::GroundHeights;
 use throng_app::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Gpu, Targets};
 
 /// How much the demo asks of a device.
 pub struct Quality {
     pub count: usize,
+    /// Ticks a second.
+    pub tick_rate: f32,
     pub msaa: u32,
     pub shadow_texels: u32,
     pub grass_distance: f32,
@@ -26,7 +27,7 @@ impl Quality {
             wgpu::DeviceType::Cpu => (2_000, 1024, 90.0),
             _ => (15_000, 1024, 120.0),
         };
-        Self { count, msaa: 4, shadow_texels, grass_distance }
+        Self { count, tick_rate: 20.0, msaa: 4, shadow_texels, grass_distance }
     }
 }
 
@@ -35,17 +36,8 @@ pub fn renderer(gpu: &Gpu, quality: &Quality) -> Result<Renderer> {
         .depth_mode(DEPTH_MODE)
         .sample_count(quality.msaa);
     let mut renderer = Renderer::new(&gpu.device, options)?;
-    renderer.set_lighting(
-        Lighting::default()
-            .sun_direction(Vec3::new(-0.35, 0.33, 0.9))
-            .sun_color(Vec3::new(1.75, 1.35, 0.85))
-            .sky_and_ground(Vec3::new(0.24, 0.31, 0.46), Vec3::new(0.09, 0.1, 0.05))
-            .fog(Fog::new(Vec3::new(0.66, 0.63, 0.6), 1300.0).start(120.0))
-            .tone_mapping(ToneMapping::Soft)
-            .shadows(
-                Shadows::default().distance(240.0).cascades(3).resolution(quality.shadow_texels),
-            ),
-    )?;
+    let shadows = Shadows::default().distance(240.0).cascades(3).resolution(quality.shadow_texels);
+    renderer.set_lighting(crate::night::daylight().shadows(shadows))?;
     Ok(renderer)
 }
 
@@ -54,14 +46,24 @@ pub struct Stage {
     pub scatter: Scatter,
     /// What the second camera sees.
     pub map: Targets,
+    /// For the selection's rings.
+    pub ground: GroundHeights,
     land: Land,
 }
 
 impl Stage {
     pub fn new(gpu: &Gpu, renderer: Renderer, quality: &Quality, half_size: Vec2) -> Result<Self> {
+        let hills = crate::meadow::hills(half_size)?;
         Ok(Self {
+            ground: GroundHeights::new(
+                &gpu.device,
+                &gpu.queue,
+                hills.size(),
+                hills.spacing(),
+                hills.values(),
+            )?,
             land: Land::new(&gpu.device, &renderer, half_size, quality.msaa),
-            scatter: crate::meadow::sow(gpu, half_size, quality.grass_distance)?,
+            scatter: crate::meadow::sow(gpu, hills, half_size, quality.grass_distance)?,
             map: Targets::for_window(&gpu.device, [MAP_PX; 2], quality.msaa)?,
             renderer,
         })

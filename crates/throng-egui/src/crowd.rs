@@ -42,6 +42,22 @@ impl CrowdPanel {
         row(ui, "Fading", &count(stats.fading_units));
         let rate = self.events_per_second.map(|rate| count(rate.round() as u64));
         row(ui, "Events a second", rate.as_deref().unwrap_or("counting"));
+        if stats.lights > 0 {
+            row(
+                ui,
+                "Lights shining",
+                &format!("{} of {}", count(stats.shining_lights), count(stats.lights)),
+            );
+        }
+        if stats.thinned_lights > 0 {
+            warning(
+                ui,
+                format!(
+                    "Over the light budget: {} lights are thinned",
+                    count(stats.thinned_lights)
+                ),
+            );
+        }
         section(ui, "Models", &count(crowd.models().count()), false, |ui| {
             egui::ScrollArea::vertical().max_height(120.0).show(ui, |ui| {
                 for model in crowd.models().filter_map(|id| crowd.model(id).ok()) {
@@ -68,7 +84,7 @@ impl CrowdPanel {
             let title = format!("View {}", view.id.0);
             section(ui, &title, "", index == 0, |ui| show_view(ui, view));
             // Outside the section, so that folding it hides no trouble.
-            if view.triangle_budget.is_some_and(|budget| view.triangles > budget.into()) {
+            if view.triangle_budget.is_some_and(|budget| view.triangles > u64::from(budget)) {
                 warning(ui, "Over the triangle budget, with every unit at its last level".into());
             }
             if view.compute_overflow > 0 {

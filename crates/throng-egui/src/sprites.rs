@@ -79,6 +79,7 @@ fn show_batches(ui: &mut Ui, name: &str, list: &DrawList, atlas: &Atlas) {
     if overlap.bodies > 0 {
         row(ui, "Overlapping pairs", &count(overlap.pairs_overlapping));
         row(ui, "Cycles broken", &count(overlap.cycles));
+        row(ui, "Piles", &count(overlap.piles));
     }
 }
 

@@ -79,7 +79,7 @@ impl Bindings {
 
 fn binding_type(kind: Kind, filterable: bool) -> wgpu::BindingType {
     use wgpu::TextureSampleType::{Depth, Float, Uint};
-    use wgpu::TextureViewDimension::{D2, D2Array};
+    use wgpu::TextureViewDimension::{Cube, D2, D2Array};
     let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
         ty,
         has_dynamic_offset: false,
@@ -107,6 +107,14 @@ fn binding_type(kind: Kind, filterable: bool) -> wgpu::BindingType {
         Kind::UintTexture => texture(Uint, D2),
         Kind::UintArray => texture(Uint, D2Array),
         Kind::DepthArray => texture(Depth, D2Array),
+        Kind::Cube => texture(Float { filterable }, Cube),
+        Kind::Heights => texture(Float { filterable: false }, D2),
+        Kind::LoadRgba32Uint => wgpu::BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::ReadOnly,
+            format: wgpu::TextureFormat::Rgba32Uint,
+            view_dimension: D2,
+        },
+        Kind::StoreRgba32Uint => store(wgpu::TextureFormat::Rgba32Uint, D2),
         Kind::StoreR32Float => store(wgpu::TextureFormat::R32Float, D2),
         Kind::StoreRgba32UintArray => store(wgpu::TextureFormat::Rgba32Uint, D2Array),
         Kind::PointSampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use throng_shaders::Shader;
+use throng_shaders::{PRIVATE_PREFIX, Shader};
 
 use crate::faults::Faults;
 use crate::lock;
@@ -32,8 +32,12 @@ impl<'a> Program<'a> {
     }
 
     fn linked_constants(&self) -> Vec<(String, f64)> {
-        let used = self.constants.iter().filter(|(name, _)| self.shader.overrides.contains(name));
-        used.map(|&(name, value)| (self.shader.linked_name(name), value)).collect()
+        let linked = |&(name, value): &(&str, f64)| {
+            let mut names = self.shader.overrides.iter();
+            let found = names.find(|it| it.trim_start_matches(PRIVATE_PREFIX) == name)?;
+            Some((found.to_string(), value))
+        };
+        self.constants.iter().filter_map(linked).collect()
     }
 }
 

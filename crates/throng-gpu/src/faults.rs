@@ -33,7 +33,10 @@ impl Faults {
     /// anything, and a browser's complaint comes through [`Self::take_late`].
     pub fn catch<T>(&self, work: impl FnOnce() -> T) -> (T, Option<String>) {
         // One that a platform's compiler raises is the cause of any other, so it is popped first.
-        let scopes = [Validation, OutOfMemory, Internal].map(|it| self.device.push_error_scope(it));
+        // In a browser wgpu panics on that kind, and the pipeline's first use is refused instead.
+        let filters = [Validation, OutOfMemory].into_iter();
+        let filters = filters.chain(cfg!(not(target_family = "wasm")).then_some(Internal));
+        let scopes = Vec::from_iter(filters.map(|it| self.device.push_error_scope(it)));
         let result = work();
         let mut fault: Option<wgpu::Error> = None;
         for scope in scopes.into_iter().rev() {

@@ -32,6 +32,16 @@ impl DepthMode {
 }
 
 /// One camera for one frame, with its own culling and its own levels of detail.
+///
+/// ```
+/// # use throng_gpu::{View, ViewId};
+/// use glam::Vec3;
+/// use glam::camera::rh::{proj::directx::perspective, view::look_at_mat4};
+///
+/// let view_from_world = look_at_mat4(Vec3::new(0.0, 8.0, 20.0), Vec3::ZERO, Vec3::Y);
+/// let clip_from_view = perspective(0.8, 1280.0 / 720.0, 0.1, 1000.0);
+/// let view = View::new(ViewId(0), view_from_world, clip_from_view, [1280, 720]).draw_distance(500.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     id: ViewId,
@@ -54,6 +64,7 @@ pub struct ViewSettings {
     pub occluder_size_px: Option<f32>,
     pub shadows: bool,
     pub depth_only: bool,
+    pub surfaces_only: bool,
     pub depth_mode: Option<DepthMode>,
     pub jitter_px: Vec2,
     pub culling_camera: Option<(Mat4, Mat4)>,
@@ -84,6 +95,7 @@ impl View {
             occluder_size_px: None,
             shadows: true,
             depth_only: false,
+            surfaces_only: false,
             depth_mode: None,
             jitter_px: Vec2::ZERO,
             culling_camera: None,
@@ -161,6 +173,14 @@ impl View {
     #[must_use]
     pub fn depth_only(mut self, enabled: bool) -> Self {
         self.settings.depth_only = enabled;
+        self
+    }
+
+    /// Makes it a view that the host lights itself, from `Pass::surfaces`. It has no colour pass, and
+    /// the compute rasteriser works out surfaces in place of colours. It cannot be supersampled.
+    #[must_use]
+    pub fn surfaces_only(mut self, enabled: bool) -> Self {
+        self.settings.surfaces_only = enabled;
         self
     }
 

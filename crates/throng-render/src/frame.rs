@@ -11,18 +11,24 @@ use crate::passes::animate::Animate;
 use crate::passes::bounds::BoundsLines;
 use crate::passes::composite::Composite;
 use crate::passes::cull::{Budgets, Cull};
+use crate::passes::environment::EnvironmentFilter;
 use crate::passes::hardware;
+use crate::passes::lights::LightClusters;
 use crate::passes::occlusion::Occlusion;
 use crate::passes::shadow::Shadow;
 use crate::passes::software::Software;
-use crate::resident::Resident;
-use crate::views::{Camera, Drawing, FrameSettings, Views};
+use crate::resident::{Lights, Resident};
+use crate::views::{Camera, Drawing, FrameSettings, LightLayout, Views};
 
 /// One crowd on the GPU, its views, and the passes that draw it.
 pub(crate) struct Scene {
     pub resident: Resident,
     pub views: Views,
     pub animate: Animate,
+    pub lights: Lights,
+    /// Made when there first is a light.
+    pub light_clusters: Option<LightClusters>,
+    pub environment: Option<EnvironmentFilter>,
     /// Made when a view first has a triangle budget.
     pub budgets: Option<Budgets>,
     cull_occluders: Cull,
@@ -40,6 +46,9 @@ impl Scene {
             resident: Resident::new(context, builtin),
             views: Views::new(context.device()),
             animate: Animate::new(&context.compiler),
+            lights: Lights::default(),
+            light_clusters: None,
+            environment: None,
             budgets: None,
             cull_occluders: Cull::new(&context.compiler),
             occlusion: Occlusion::new(&context.compiler),
@@ -49,6 +58,20 @@ impl Scene {
             composite: Composite::new(context),
             bounds: None,
         }
+    }
+
+    /// Whether the next frame's shaders need the code for lights and an environment.
+    pub fn has_lights(&self) -> bool {
+        self.lights.count() > 0 || self.environment.is_some()
+    }
+
+    /// Has the next frame send and work out everything.
+    pub fn forget(&mut self) {
+        self.resident.forget();
+        self.views.shadow_maps.forget();
+        self.views.close();
+        self.lights.forget();
+        self.environment.iter_mut().for_each(EnvironmentFilter::forget);
     }
 
     /// Uploads the crowd's changes. No view can be drawn until the next [`Self::prepare`].
@@ -65,8 +88,10 @@ impl Scene {
         cameras: Vec<Camera>,
         settings: &FrameSettings<'_>,
     ) -> Result<()> {
+        self.fit_lights(recorder)?;
         self.views.begin(recorder, context, &mut self.resident, cameras, settings)?;
         self.animate.run(recorder, &self.resident, &self.views.lists)?;
+        self.fill_light_data(recorder, context)?;
         self.keep_to_budgets(recorder, context)?;
         self.build_pyramids(recorder, context)?;
         let pyramids = &self.occlusion.pyramids;
@@ -95,6 +120,10 @@ impl Scene {
                 let cause = "it is depth-only, so draw it with `Pass::depth`";
                 return Err(RenderError::InvalidView { view, cause });
             }
+            None if camera.sampling.stores_surfaces => {
+                let cause = "it has surfaces only, so draw it with `Pass::surfaces`";
+                return Err(RenderError::InvalidView { view, cause });
+            }
             None => camera.target,
         };
         if camera.is_empty {
@@ -115,10 +144,36 @@ impl Scene {
     pub fn gpu_memory(&self) -> GpuMemory {
         let (resident, views) = (self.resident.gpu_memory(), self.views.gpu_memory());
         GpuMemory {
-            unit_bytes: resident.unit_bytes + views.unit_bytes + self.animate.gpu_bytes(),
+            unit_bytes: resident.unit_bytes
+                + views.unit_bytes
+                + self.animate.gpu_bytes()
+                + self.light_clusters.as_ref().map_or(0, LightClusters::gpu_bytes)
+                + self.environment.as_ref().map_or(0, EnvironmentFilter::gpu_bytes),
             model_bytes: resident.model_bytes,
             target_bytes: views.target_bytes + self.occlusion.gpu_bytes(),
         }
+    }
+
+    fn fit_lights(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
+        let layout = LightLayout {
+            has_environment: self.environment.is_some(),
+            light_count: self.lights.place_count() as u32,
+            levels: self.lights.levels(),
+        };
+        self.views.light_data.fit(recorder.device, layout);
+        self.resident.anchors.keep_states(recorder, self.lights.any_follows())
+    }
+
+    fn fill_light_data(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
+        let (data, compiler) = (&self.views.light_data, &context.compiler);
+        self.environment.iter_mut().for_each(|it| it.run(recorder, compiler, data));
+        // They go with the room that they filled, so a brief flash allocates nothing.
+        self.light_clusters.take_if(|_| data.is_empty());
+        if self.lights.count() == 0 && self.light_clusters.is_none() {
+            return Ok(());
+        }
+        let clusters = self.light_clusters.get_or_insert_with(|| LightClusters::new(compiler));
+        clusters.run(recorder, &mut self.lights, &self.resident, data)
     }
 
     fn keep_to_budgets(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {

@@ -27,9 +27,9 @@ mod tuning;
 mod renderer;
 
 pub use api::{
-    Fog, GpuMemory, Lighting, ModelMemory, Pass, Raster, RenderError, RenderStats, RendererOptions,
-    Shadows, Show, Sighting, ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor,
-    lighting_wgsl,
+    Environment, Fog, GpuMemory, Light, LightId, Lighting, ModelMemory, Pass, Raster, RenderError,
+    RenderStats, RendererOptions, Shadows, Show, Sighting, ToneMapping, UnitCounts, ViewStats,
+    check_adapter, device_descriptor, lighting_wgsl,
 };
 pub use material::{Material, MaterialDescriptor};
 pub use readback::{MeshCapture, Pick};
@@ -53,3 +53,9 @@ mod layering;
 /// It declares the opaque struct `ThrongTransform`; `throng_transform(position, rotation, scale)`,
 /// which makes one; and `throng_position`, `throng_rotation` and `throng_scale`, which read one.
 pub const TRANSFORM_WGSL: &str = throng_shaders::TRANSFORM;
+
+/// WGSL for a host that lights what [`Pass::surfaces`] has drawn.
+///
+/// It declares `throng_stored_surface(first, second)`, which takes a texel of each target, and the
+/// struct `ThrongStoredSurface` that it returns.
+pub const SURFACE_WGSL: &str = throng_shaders::SURFACE;

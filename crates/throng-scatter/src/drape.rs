@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{Mat4, Vec3, Vec4Swizzles};
 use throng_crowd::Color;
 use throng_gpu::internal::{Binding, Bindings, GrowingBuffer, Recorder, Resources};
+use throng_render::Renderer;
 
 use crate::MapId;
 use crate::error::{Result, require_length};
@@ -155,16 +156,17 @@ impl Drape {
         pass: &mut wgpu::RenderPass<'_>,
         programs: &Programs,
         index: usize,
-        camera: &Camera,
-    ) {
+        (renderer, camera): (&Renderer, &Camera),
+    ) -> Result<()> {
         if let Some((_, bindings)) = self.cameras.get(index) {
-            programs.set(pass, self.shape, camera, bindings);
+            programs.set(pass, (self.shape, None), (renderer, camera), bindings)?;
             let [cells, strips] = match self.shape {
                 Shape::Ground => cells_ahead(camera.geometry.clip_from_relative, self.size[0] / 2),
                 _ => self.size.map(|count| 0..count),
             };
             pass.draw(2 * cells.start..2 * (cells.end + 1), strips);
         }
+        Ok(())
     }
 }
 

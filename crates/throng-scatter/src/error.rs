@@ -67,6 +67,17 @@ pub enum ScatterError {
     /// The renderer refused.
     #[error(transparent)]
     Render(#[from] RenderError),
+    /// A grass shader's WGSL is wrong, or does not fit its bind group.
+    #[error("grass shader {name}{}: {cause}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    InvalidShader {
+        /// The name that it was given.
+        name: String,
+        /// In its own WGSL, counting from 1, where one line is at fault.
+        line: Option<u32>,
+        /// Why.
+        cause: String,
+    },
 }
 
 impl From<TooLarge> for ScatterError {

@@ -136,7 +136,7 @@ impl Layout {
             pool_chunks: 0,
         };
         require(
-            grid.most_chunks_at(top_level) <= MAX_POOL_CHUNKS.into(),
+            grid.most_chunks_at(top_level) <= u64::from(MAX_POOL_CHUNKS),
             "a field's distance",
             "within 65,535 chunks: thin it, widen its spacing or give it an area",
         )?;

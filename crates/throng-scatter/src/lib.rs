@@ -55,7 +55,7 @@ pub use chunks::{ChunkId, ChunkState};
 pub use drape::Ground;
 pub use error::ScatterError;
 pub use field::FieldId;
-pub use grass::Grass;
+pub use grass::{Grass, GrassShader};
 pub use heat::Heat;
 pub use layout::{Compaction, Layout};
 pub use map::{Map, MapId};

@@ -75,6 +75,16 @@ impl Map {
         self.size.into()
     }
 
+    /// From one texel to the next.
+    pub fn spacing(&self) -> f32 {
+        self.spacing
+    }
+
+    /// Its texels, in rows along X.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
     /// Its value at an X and Z in the world, as the GPU has it.
     pub fn sample(&self, at: impl Into<Vec2>) -> f32 {
         let texel = self.texel_at(at.into());
@@ -104,7 +114,7 @@ impl Map {
         (0..2).all(|axis| {
             let (first, last) = (i64::from(first[axis]), i64::from(first[axis] + size[axis]) - 1);
             let (reaches_it, starts_in_time) = (end[axis] >= first, start[axis] <= last);
-            if self.repeats && high[axis].abs_diff(low[axis]) >= self.size[axis].into() {
+            if self.repeats && high[axis].abs_diff(low[axis]) >= u64::from(self.size[axis]) {
                 true
             } else if start[axis] > end[axis] {
                 reaches_it || starts_in_time

@@ -1,11 +1,20 @@
 //! The pipelines that all fields share, and the buffers that they are given.
 
-use rustc_hash::FxHashMap;
-use throng_gpu::internal::{Bindings, Compiler, Kernel, PrefixSum, Program, RenderState};
-use throng_render::internal::HostPass;
-use throng_render::{Renderer, RendererOptions};
-use throng_shaders::{GRASS_BLADE, GRASS_CULL, GRASS_LIST, SCATTER_DRAPE, SCATTER_MEASURE};
+use std::sync::Mutex;
 
+use rustc_hash::FxHashMap;
+use throng_gpu::internal::{
+    Bindings, Compiler, Fault, Hooks, Kernel, PrefixSum, Program, RenderState,
+};
+use throng_gpu::lock;
+use throng_render::internal::HostPass;
+use throng_render::{RenderError, Renderer, RendererOptions};
+use throng_shaders::{
+    GRASS_BLADE, GRASS_BLADE_BY_PIXEL, GRASS_CULL, GRASS_LIST, SCATTER_DRAPE, SCATTER_MEASURE,
+};
+
+use crate::error::Result;
+use crate::grass::OwnShader;
 use crate::scatter::Camera;
 
 pub(crate) use throng_gpu::internal::create_copyable as buffer;
@@ -36,6 +45,10 @@ pub(crate) enum Shape {
     Tile,
 }
 
+/// The flag says that it has the code for lights and an environment.
+type PipelineKey = (Shape, HostPass, bool);
+pub(crate) type Pipelines = Mutex<FxHashMap<PipelineKey, Result<wgpu::RenderPipeline>>>;
+
 pub(crate) struct Programs {
     pub compiler: Compiler,
     pub prefix_sum: PrefixSum,
@@ -47,7 +60,7 @@ pub(crate) struct Programs {
     pub drape_bindings: Bindings,
     /// What the last frame was prepared for.
     pub options: Option<RendererOptions>,
-    pipelines: FxHashMap<(Shape, HostPass), wgpu::RenderPipeline>,
+    pipelines: Pipelines,
 }
 
 impl Programs {
@@ -62,49 +75,61 @@ impl Programs {
             drape_bindings: Bindings::new(device, &SCATTER_DRAPE, 0, stages),
             compiler,
             options: None,
-            pipelines: FxHashMap::default(),
+            pipelines: Pipelines::default(),
         }
     }
 
-    /// Compiles these shapes for the cameras' passes, unless that is done.
-    pub fn ready(&mut self, renderer: &Renderer, shapes: &[Shape], cameras: &[Camera]) {
-        for &Camera { pass, .. } in cameras {
-            for &shape in shapes {
-                let bindings = match shape {
-                    Shape::CurvedBlade | Shape::FlatBlade => &self.blade_bindings,
-                    Shape::Ground | Shape::Tile => &self.drape_bindings,
-                };
-                let layouts = [Some(bindings.layout()), Some(renderer.lighting_layout())];
-                self.pipelines
-                    .entry((shape, pass))
-                    .or_insert_with(|| compile(&self.compiler, &layouts, shape, pass));
-            }
-        }
+    /// Compiles it, unless that is done. Only blades can have a shader of their own.
+    pub fn pipeline(
+        &self,
+        renderer: &Renderer,
+        (shape, own): (Shape, Option<&OwnShader>),
+        pass: HostPass,
+        has_lights: bool,
+    ) -> Result<wgpu::RenderPipeline> {
+        let bindings = match shape {
+            Shape::CurvedBlade | Shape::FlatBlade => &self.blade_bindings,
+            Shape::Ground | Shape::Tile => &self.drape_bindings,
+        };
+        let own_layout = own.and_then(OwnShader::layout);
+        let layouts = [Some(bindings.layout()), Some(renderer.lighting_layout()), None, own_layout];
+        let layouts = &layouts[..if own_layout.is_some() { 4 } else { 2 }];
+        let key = (shape, pass, has_lights && shape != Shape::Tile);
+        let make = || compile(&self.compiler, layouts, own.map(|own| &own.hooks), key);
+        let refuse = |cause: String| match own {
+            Some(own) => own.source.refusal(Fault::whole(cause)),
+            None => RenderError::Device(cause).into(),
+        };
+        let mut known = lock(own.map_or(&self.pipelines, |own| &own.pipelines));
+        known.entry(key).or_insert_with(|| self.compiler.checked(make).map_err(refuse)).clone()
     }
 
-    /// Makes a shape that is [ready](Self::ready) the pass's pipeline.
+    /// Makes a shape the pass's pipeline.
     pub fn set(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        shape: Shape,
-        camera: &Camera,
+        look: (Shape, Option<&OwnShader>),
+        (renderer, camera): (&Renderer, &Camera),
         bindings: &Bindings,
-    ) {
-        pass.set_pipeline(&self.pipelines[&(shape, camera.pass)]);
+    ) -> Result<()> {
+        pass.set_pipeline(&self.pipeline(renderer, look, camera.pass, renderer.has_lights())?);
         pass.set_bind_group(0, bindings.bound(), &[]);
+        look.1.iter().for_each(|own| own.bind(pass));
+        Ok(())
     }
 }
 
 fn compile(
     compiler: &Compiler,
     layouts: &[Option<&wgpu::BindGroupLayout>],
-    shape: Shape,
-    pass: HostPass,
+    hooks: Option<&Hooks>,
+    (shape, pass, has_lights): PipelineKey,
 ) -> wgpu::RenderPipeline {
+    let blade = if hooks.is_some() { &GRASS_BLADE_BY_PIXEL } else { &GRASS_BLADE };
     use wgpu::PrimitiveTopology::{TriangleList, TriangleStrip};
     let (shader, vertex_entry, fragment_entry, topology) = match shape {
-        Shape::CurvedBlade => (&GRASS_BLADE, "curved_blade", "blade_color", TriangleList),
-        Shape::FlatBlade => (&GRASS_BLADE, "flat_blade", "blade_color", TriangleList),
+        Shape::CurvedBlade => (blade, "curved_blade", "blade_color", TriangleList),
+        Shape::FlatBlade => (blade, "flat_blade", "blade_color", TriangleList),
         Shape::Ground => (&SCATTER_DRAPE, "ground_vertex", "ground_color", TriangleStrip),
         Shape::Tile => (&SCATTER_DRAPE, "tile_vertex", "tile_color", TriangleStrip),
     };
@@ -123,5 +148,10 @@ fn compile(
         }),
         multisample: wgpu::MultisampleState { count: pass.sample_count, ..Default::default() },
     };
-    compiler.render_pipeline(vertex_entry, Program::new(shader, layouts), state)
+    let constants = &[("HAS_LIGHTS", has_lights.into())];
+    compiler.render_pipeline(
+        vertex_entry,
+        Program { hooks, constants, ..Program::new(shader, layouts) },
+        state,
+    )
 }

@@ -23,13 +23,21 @@ pub struct Props {
     clips: Vec<ClipId>,
     speed: f32,
     colors_team_area: bool,
+    is_dressed: bool,
     slope_share: f32,
 }
 
 impl Props {
     /// Upright, in the rest pose, and tinted with each item's colour.
     pub fn new(model: ModelId) -> Self {
-        Self { model, clips: Vec::new(), speed: 1.0, colors_team_area: false, slope_share: 0.0 }
+        Self {
+            model,
+            clips: Vec::new(),
+            speed: 1.0,
+            colors_team_area: false,
+            is_dressed: false,
+            slope_share: 0.0,
+        }
     }
 
     /// Each loops one of these, of up to 16, from a phase of its own. Repeat one to favour it.
@@ -48,6 +56,12 @@ impl Props {
     #[must_use]
     pub fn team_colors(self, enabled: bool) -> Self {
         Self { colors_team_area: enabled, ..self }
+    }
+
+    /// Dresses each at random, as [`Crowd::dress`] does a unit, in one of 256 ways.
+    #[must_use]
+    pub fn dressed(self, enabled: bool) -> Self {
+        Self { is_dressed: enabled, ..self }
     }
 
     /// At 0, the default, they stand upright; at 1, square to the ground.
@@ -92,6 +106,7 @@ impl Units {
         Self {
             external: Arc::new(ExternalPool {
                 model: props.model,
+                is_dressed: props.is_dressed,
                 slot_count: grid.pool_items() as usize,
                 unit_counts,
             }),
@@ -131,8 +146,14 @@ impl Units {
         slots: ExternalSlots,
         layers: u32,
     ) {
-        let Props { ref clips, speed, colors_team_area, .. } = self.props;
-        let style = ExternalStyle { clips, speed, layers, colors_team_area };
+        let Props { model, ref clips, speed, colors_team_area, is_dressed, .. } = self.props;
+        let style = ExternalStyle {
+            clips,
+            speed,
+            layers,
+            colors_team_area,
+            dressed: is_dressed.then_some(model),
+        };
         let was_stale = self.slots.as_ref().is_some_and(|&(_, is_stale)| is_stale);
         let is_stale = self.writer.begin(recorder, crowd, &slots, &style) || was_stale;
         self.slots = Some((slots, is_stale));

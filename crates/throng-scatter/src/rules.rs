@@ -150,7 +150,7 @@ impl Rules {
     /// fn throng_place(candidate: ThrongCandidate, item: ThrongItem) -> ThrongItem
     /// ```
     ///
-    /// `docs/scatter.md` lists what they can use.
+    /// The manual's page on scatter lists what they can use.
     #[must_use]
     pub fn wgsl(self, wgsl: impl Into<String>) -> Self {
         Self { wgsl: Some(wgsl.into()), ..self }

@@ -11,8 +11,8 @@ use throng_gpu::{Anchor, lock};
 use crate::error::{Result, SpriteError};
 use crate::identity::Identity;
 use crate::records::{
-    Extension, IS_AT_POINT, IS_DEPTH_TESTED, IS_MARKER, IS_ON_GROUND, IS_WORLD_SIZED, KIND_MASK,
-    KIND_SHAPE, Quad, Slot,
+    Extension, HAS_NORMAL, IS_AT_POINT, IS_DEPTH_TESTED, IS_MARKER, IS_ON_GROUND, IS_WORLD_SIZED,
+    KIND_MASK, KIND_SHAPE, NORMAL_SHIFT, Quad, Slot,
 };
 use crate::shape::share_bits;
 use crate::{Drawable, Rgba};
@@ -26,7 +26,8 @@ pub enum MarkerSpace {
     Screen,
     /// World units times the anchor's scale, facing the camera.
     Facing,
-    /// World units times the anchor's scale, lying flat with its Y along the world's Z.
+    /// World units times the anchor's scale, lying flat with its Y along the world's Z. It is level
+    /// unless it has a [normal](Marker::ground_normal), or its view a [ground](crate::SpriteView::ground).
     Ground,
 }
 
@@ -39,6 +40,7 @@ pub struct Marker {
     space: MarkerSpace,
     is_hidden_by_depth: bool,
     max_distance: f32,
+    ground_normal: Option<Vec3>,
 }
 
 impl Marker {
@@ -50,7 +52,15 @@ impl Marker {
     /// Stays at a point of the world.
     pub fn at(point: Vec3) -> Self {
         let (space, max_distance) = (MarkerSpace::Screen, f32::MAX);
-        Self { anchor: None, point, lift: 0.0, space, is_hidden_by_depth: false, max_distance }
+        Self {
+            anchor: None,
+            point,
+            lift: 0.0,
+            space,
+            is_hidden_by_depth: false,
+            max_distance,
+            ground_normal: None,
+        }
     }
 
     /// Raises it along the world's Y, by this times the anchor's scale.
@@ -77,12 +87,18 @@ impl Marker {
         Self { max_distance: world_units, ..self }
     }
 
+    /// In [`MarkerSpace::Ground`], lays it on a slope with this normal, whatever the view's ground.
+    #[must_use]
+    pub fn ground_normal(self, normal: impl Into<Option<Vec3>>) -> Self {
+        Self { ground_normal: normal.into(), ..self }
+    }
+
     /// Its quads' flags, and their extensions' `place`.
     fn encode(&self) -> (u32, [u32; 4]) {
         let space = match self.space {
             MarkerSpace::Screen => 0,
             MarkerSpace::Facing => IS_WORLD_SIZED,
-            MarkerSpace::Ground => IS_ON_GROUND,
+            MarkerSpace::Ground => IS_ON_GROUND | normal_flags(self.ground_normal),
         };
         let flags = IS_MARKER | space | if self.is_hidden_by_depth { IS_DEPTH_TESTED } else { 0 };
         let reach = self.max_distance.to_bits();
@@ -94,6 +110,16 @@ impl Marker {
             }
         }
     }
+}
+
+/// One that has no direction is level.
+fn normal_flags(normal: Option<Vec3>) -> u32 {
+    normal.map_or(0, |normal| {
+        let upwards = (normal * normal.y.signum()).normalize_or(Vec3::Y);
+        let [x, _, z] =
+            upwards.to_array().map(|it| (255.0 * (it.clamp(-1.0, 1.0) + 1.0)).round() as u32);
+        HAS_NORMAL | (x | z << 9) << NORMAL_SHIFT
+    })
 }
 
 /// A marker in a set of [`Markers`].
@@ -209,6 +235,20 @@ impl Markers {
     /// Sets the colour of the marker's topmost shape.
     pub fn set_color(&mut self, id: MarkerId, color: impl Into<Rgba>) -> Result<()> {
         self.edit_shape(id, |quad| quad.color = color.into().bits())
+    }
+
+    /// Sets the marker's [`ground_normal`](Marker::ground_normal).
+    pub fn set_ground_normal(
+        &mut self,
+        id: MarkerId,
+        normal: impl Into<Option<Vec3>>,
+    ) -> Result<()> {
+        let (mut store, flags) = (lock(&self.store), normal_flags(normal.into()));
+        for index in self.parts_of(id)? {
+            let quad: &mut Quad = bytemuck::cast_mut(&mut store.edit(index)[0]);
+            quad.flags = quad.flags & (HAS_NORMAL - 1) | flags;
+        }
+        Ok(())
     }
 
     fn edit_shape(&mut self, id: MarkerId, edit: impl FnOnce(&mut Quad)) -> Result<()> {

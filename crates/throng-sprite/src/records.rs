@@ -21,6 +21,8 @@ pub const IS_WORLD_SIZED: u32 = 512;
 pub const IS_ON_GROUND: u32 = 1024;
 pub const IS_DEPTH_TESTED: u32 = 2048;
 pub const IS_AT_POINT: u32 = 4096;
+pub const HAS_NORMAL: u32 = 8192;
+pub const NORMAL_SHIFT: u32 = 14;
 
 pub const IMAGE_INDEX_MASK: u32 = 0xf_ffff;
 pub const NO_ORDER: u32 = u32::MAX;
@@ -85,6 +87,9 @@ pub struct ViewRecord {
     pub candidate_count: u32,
     pub run_count: u32,
     pub batch_count: u32,
+    pub ground_repeats: u32,
+    pub ground_origin: Vec2,
+    pub ground_texels_per_unit: f32,
     pub unused: u32,
 }
 
@@ -144,7 +149,8 @@ mod tests {
         same_layout!(Counters: visible stale);
         same_layout!(ViewRecord: clip_from_relative eye pixels_per_unit size_px camera_center
             camera_turn camera_center_px scale_factor near_depth draw_distance layers
-            candidate_count run_count batch_count unused);
+            candidate_count run_count batch_count ground_repeats ground_origin
+            ground_texels_per_unit unused);
         assert_eq!(layout("Anchor").0 as u64, throng_gpu::internal::ANCHOR_BYTES);
 
         let value = |name: &str| {
@@ -158,7 +164,7 @@ mod tests {
         }
         same_value!(U32: KIND_MASK KIND_IMAGE KIND_TEXTURE KIND_GLYPH KIND_SHAPE IS_ADDITIVE
             IS_OPAQUE IS_PIXEL_EXACT IS_CLIPPED IS_STYLED IS_ON_SCREEN IS_MARKER IS_WORLD_SIZED
-            IS_ON_GROUND IS_DEPTH_TESTED IS_AT_POINT IMAGE_INDEX_MASK NO_ORDER);
+            IS_ON_GROUND IS_DEPTH_TESTED IS_AT_POINT HAS_NORMAL NORMAL_SHIFT IMAGE_INDEX_MASK NO_ORDER);
         same_value!(F32: SHARP_REACH TRUE_REACH);
     }
 }

@@ -6,7 +6,7 @@ use throng_gpu::internal::ANCHOR_BYTES;
 use throng_gpu::{DepthMode, View, ViewId};
 
 use crate::records::ViewRecord;
-use crate::{Rect, SpriteOptions};
+use crate::{GroundHeights, Rect, SpriteOptions};
 
 /// Looks at the world and overlap layers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +49,7 @@ pub struct SpriteView {
     options: Option<SpriteOptions>,
     pub(crate) scene: Option<View>,
     pub(crate) anchors: Option<wgpu::Buffer>,
+    pub(crate) ground: Option<GroundHeights>,
 }
 
 impl SpriteView {
@@ -64,6 +65,7 @@ impl SpriteView {
             options: None,
             scene: None,
             anchors: None,
+            ground: None,
         }
     }
 
@@ -95,6 +97,13 @@ impl SpriteView {
     #[must_use]
     pub fn anchors(self, buffer: &wgpu::Buffer) -> Self {
         Self { anchors: Some(buffer.clone()), ..self }
+    }
+
+    /// Has markers in [`MarkerSpace::Ground`](crate::MarkerSpace::Ground) follow the slope of these
+    /// heights, wherever their anchors go. Each keeps its anchor's height over them.
+    #[must_use]
+    pub fn ground(self, heights: &GroundHeights) -> Self {
+        Self { ground: Some(heights.clone()), ..self }
     }
 
     /// The name that it was given.
@@ -155,6 +164,8 @@ impl SpriteView {
             return Err("its 2D camera is not finite, or its zoom is not positive");
         } else if !self.anchors.as_ref().is_none_or(is_storage) {
             return Err("its anchors are not in a storage buffer that holds at least one");
+        } else if self.ground.as_ref().is_some_and(|ground| !ground.origin.is_finite()) {
+            return Err("its ground's origin is not finite");
         }
         let mut record = ViewRecord {
             size_px: self.size_px.as_vec2(),
@@ -165,6 +176,10 @@ impl SpriteView {
         };
         if self.camera.is_some() {
             (record.camera_center, record.camera_center_px) = (camera.center, record.size_px / 2.0);
+        }
+        if let Some(ground) = &self.ground {
+            (record.ground_origin, record.ground_repeats) = (ground.origin, ground.repeats.into());
+            record.ground_texels_per_unit = ground.spacing.recip();
         }
         if let Some(scene) = &self.scene {
             let geometry = scene.geometry(depth)?;

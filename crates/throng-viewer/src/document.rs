@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use throng::Model;
-use throng::bake::{BakeError, Progress, RecipeEditor};
+use throng::bake::{BakeError, RecipeEditor};
 use throng_app::builtin_name;
 
-use crate::host::{Host, Loaded, Work};
+use crate::host::{Host, Loaded, Progress, Work};
 
 const WATCH_EVERY_SECONDS: f64 = 0.3;
 
@@ -253,7 +253,7 @@ impl Document {
             self.notice = Some(Err(error.to_string()));
             return false;
         }
-        self.notice = Some(Ok(format!("Saved {}", recipe.path().display())));
+        self.notice = Some(Ok(saved(&*self.host, recipe.path())));
         self.texts.opened_or_saved = recipe.text().into();
         true
     }
@@ -264,7 +264,7 @@ impl Document {
         match self.host.save_recipe_copy(recipe) {
             Ok(path) => {
                 self.start_opening(path.clone());
-                self.notice = Some(Ok(format!("Saved {}", path.display())));
+                self.notice = Some(Ok(saved(&*self.host, &path)));
             }
             Err(error) => self.notice = Some(Err(format!("{error:#}"))),
         }
@@ -289,8 +289,12 @@ impl Document {
         let path = self.baked_path().filter(|_| self.bake_error.is_none());
         let path = path.ok_or("The baked file was not saved, since the last bake failed")?;
         self.host.save_model(&self.model, &path).map_err(|error| error.to_string())?;
-        Ok(format!("Saved {}", path.display()))
+        Ok(saved(&*self.host, &path))
     }
+}
+
+fn saved(host: &dyn Host, path: &Path) -> String {
+    format!("{} {}", if host.is_page() { "Downloaded" } else { "Saved" }, path.display())
 }
 
 fn step_through_history(
@@ -306,10 +310,4 @@ fn step_through_history(
 
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
-}
-
-/// Whether a file's name says that it can be baked, or lend clips.
-pub fn is_source_file(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["glb", "gltf", "vrm", "fbx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -6,11 +6,15 @@ use egui::{
     Align, Button, Id, Key, KeyboardShortcut, Layout, Modal, Modifiers, ProgressBar, Ui,
     ViewportCommand,
 };
+use throng::bake::is_source_file;
+use throng_app::is_narrow;
 
-use crate::document::{Document, Purpose, file_name, is_source_file};
+use crate::document::{Document, Purpose, file_name};
 
 const HINT: &str = "Drag to orbit, Shift-drag to pan, scroll to zoom, right-drag to look, WASDQE \
                     to fly, click to inspect. Drop a model or clip files here.";
+
+const TOUCH_HINT: &str = "Drag to orbit, pinch to zoom, tap to inspect.";
 
 /// What would drop the unsaved edits.
 #[derive(Clone)]
@@ -58,7 +62,8 @@ impl Action {
             Self::SaveBaked => document.baked_path().is_some(),
             Self::Undo => document.can_undo(),
             Self::Redo => document.can_redo(),
-            Self::Open | Self::Reload | Self::Quit => true,
+            Self::Quit => !document.host.is_page(),
+            Self::Open | Self::Reload => true,
         }
     }
 }
@@ -66,6 +71,10 @@ impl Action {
 impl Files {
     pub fn quit(&mut self) {
         self.leaving = Some(Leaving::Quit);
+    }
+
+    pub fn open(&mut self, path: PathBuf) {
+        self.leaving = Some(Leaving::Open(path));
     }
 
     /// Shortcuts, dropped files, dialogues and the window's title.
@@ -107,7 +116,7 @@ impl Files {
             [path, ..] => chosen = Some((path.clone(), Purpose::Open)),
         }
         match chosen {
-            Some((path, Purpose::Open)) => self.leaving = Some(Leaving::Open(path)),
+            Some((path, Purpose::Open)) => self.open(path),
             Some((path, Purpose::Clips)) => document.add_clip_files(&[path]),
             Some((path, Purpose::Prop(socket))) => document.start_loading_prop(socket, path),
             None => {}
@@ -117,7 +126,7 @@ impl Files {
     pub fn menu(&mut self, ui: &mut Ui, document: &mut Document) {
         for (action, name, modifiers, key) in ACTIONS {
             let keys = ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key));
-            let button = Button::new(name).shortcut_text(keys);
+            let button = Button::new(worded(name, document)).shortcut_text(keys);
             if ui.add_enabled(action.is_possible(document), button).clicked() {
                 self.act(action, document);
             }
@@ -127,7 +136,7 @@ impl Files {
     fn act(&mut self, action: Action, document: &mut Document) {
         match action {
             Action::Open => document.choose_file(Purpose::Open),
-            Action::Reload => self.leaving = Some(Leaving::Open(document.path().into())),
+            Action::Reload => self.open(document.path().into()),
             Action::SaveRecipe => _ = document.save_recipe(),
             Action::SaveBaked => document.save_baked_file(),
             Action::Undo => document.undo(),
@@ -186,21 +195,25 @@ fn ask(ui: &Ui, document: &mut Document) -> Option<bool> {
     modal.inner.or(modal.should_close().then_some(false))
 }
 
+fn worded(label: &str, document: &Document) -> String {
+    if document.host.is_page() { label.replace("Save", "Download") } else { label.into() }
+}
+
 pub fn save_buttons(ui: &mut Ui, document: &mut Document) {
     let hint =
         |path: Option<&Path>| path.map(|path| path.display().to_string()).unwrap_or_default();
     let recipe = document.recipe();
-    let mut button = Button::new("Save recipe");
+    let mut button = Button::new(worded("Save recipe", document));
     if document.has_unsaved_edits() {
         button = button.selected(true);
     }
-    let can_save = recipe.is_some_and(|recipe| recipe.is_modified());
+    let can_save = recipe.is_some_and(|recipe| recipe.is_modified() || document.host.is_page());
     let path = hint(recipe.map(|recipe| recipe.path()));
     if ui.add_enabled(can_save, button).on_hover_text(path).clicked() {
         document.save_recipe();
     }
     let path = document.baked_path();
-    let button = ui.add_enabled(path.is_some(), Button::new("Save baked file"));
+    let button = ui.add_enabled(path.is_some(), Button::new(worded("Save baked file", document)));
     if button.on_hover_text(hint(path.as_deref())).clicked() {
         document.save_baked_file();
     }
@@ -237,8 +250,8 @@ pub fn status(ui: &mut Ui, document: &mut Document) {
         list_button(ui, "Warnings", amber, model.warnings());
         list_button(ui, "Notes", ui.visuals().text_color(), model.notes());
         if let Some(progress) = document.baking() {
-            let stage = progress.map_or("reading".into(), |progress| progress.stage().to_string());
-            let bar = ProgressBar::new(progress.map_or(0.0, |progress| progress.fraction()));
+            let bar = ProgressBar::new(progress.as_ref().map_or(0.0, |progress| progress.fraction));
+            let stage = progress.map_or("reading".into(), |progress| progress.stage);
             ui.add(bar.desired_width(220.0).text(format!("Baking: {stage}")));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -247,6 +260,7 @@ pub fn status(ui: &mut Ui, document: &mut Document) {
                     "The file is saved when this bake is done".into()
                 }
                 Some(Ok(notice)) => egui::RichText::new(notice).strong(),
+                _ if is_narrow(ui.ctx()) => egui::RichText::new(TOUCH_HINT).weak(),
                 _ => egui::RichText::new(HINT).weak(),
             };
             ui.add(egui::Label::new(text).truncate());

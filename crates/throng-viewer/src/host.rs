@@ -4,12 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use throng::Model;
-use throng::bake::{Progress, RecipeEditor};
+use throng::bake::RecipeEditor;
 
 /// Reads, bakes and writes for a [`Document`](crate::Document). No call may wait for a bake.
 ///
 /// A path is whatever name the host has for a file.
 pub trait Host {
+    /// A page downloads what a window saves, and cannot quit.
+    fn is_page(&self) -> bool {
+        false
+    }
+
     /// Starts work in the background, and drops any that is running.
     fn start(&mut self, work: Work);
 
@@ -49,6 +54,13 @@ pub enum Work {
     Bake(RecipeEditor),
     /// Another model, to show on a socket.
     Prop { socket: String, path: PathBuf },
+}
+
+#[derive(Clone)]
+pub struct Progress {
+    /// In a word.
+    pub stage: String,
+    pub fraction: f32,
 }
 
 pub struct Loaded {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use throng::panels::Panels;
 use throng::{Lighting, PassTimer, Renderer, RendererOptions, Shadows, ToneMapping, View, wgpu};
-use throng_app::scene::{Backdrop, SceneSettings, configure, draw_crowd};
+use throng_app::scene::{Backdrop, SceneSettings, configure, draw_crowd, spread_lights};
 use throng_app::{COLOR_FORMAT, DEPTH_FORMAT, DEPTH_MODE, Gpu, Targets};
 
 use crate::stage::Stage;
@@ -12,6 +12,8 @@ use crate::views::Views;
 pub struct Picture {
     pub renderer: Renderer,
     backdrop: Backdrop,
+    /// The grid's side and spacing that the lights are spread for.
+    lit_grid: Option<(usize, f32)>,
 }
 
 impl Picture {
@@ -24,7 +26,11 @@ impl Picture {
         renderer.set_show(settings.show);
         let lighting = Lighting::default().tone_mapping(ToneMapping::Soft);
         renderer.set_lighting(lighting.shadows(settings.shadows.then(Shadows::default)))?;
-        Ok(Self { backdrop: Backdrop::empty(&gpu.device, &renderer, settings.msaa), renderer })
+        Ok(Self {
+            backdrop: Backdrop::empty(&gpu.device, &renderer, settings.msaa),
+            renderer,
+            lit_grid: None,
+        })
     }
 
     pub fn draw(
@@ -44,6 +50,10 @@ impl Picture {
             .map(|viewport| panels.adjust(configure(viewport.view, settings)))
             .collect();
         self.backdrop.place(&gpu.device, settings, &cameras, stage.line_spacing());
+        let grid = (settings.side(), settings.spacing);
+        if self.lit_grid.replace(grid) != Some(grid) {
+            spread_lights(&mut self.renderer, settings)?;
+        }
         self.fit_shadows(views.camera().distance)?;
 
         let occludes = settings.wall.is_some() && !settings.no_occlusion;
@@ -59,6 +69,7 @@ impl Picture {
                 )?;
             }
         }
+        self.renderer.set_tick_share(stage.grid.tick_share());
         self.renderer.watch(stage.focus());
         self.renderer.prepare(&gpu.device, &gpu.queue, encoder, stage.crowd(), &cameras)?;
 

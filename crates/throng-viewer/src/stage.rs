@@ -7,6 +7,7 @@ use throng_app::scene::{Cast, Grid, Layout, SceneSettings};
 use throng_app::{check_level, find_clip};
 
 use crate::Document;
+use crate::dress::Dress;
 
 /// What the units play.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +29,7 @@ pub struct Stage {
     pub selected: Option<usize>,
     model: Model,
     carried: Vec<(String, Model)>,
+    dress: Dress,
     choice: Choice,
     previous: Option<Choice>,
     fits_spacing: bool,
@@ -67,6 +69,7 @@ impl Stage {
             selected: None,
             model: model.clone(),
             carried,
+            dress: Dress::default(),
             choice,
             previous: None,
             fits_spacing,
@@ -91,7 +94,7 @@ impl Stage {
     pub fn open(&mut self, model: &Model) -> Result<()> {
         (self.choice, self.previous) = (first_choice(model, self.settings.count), None);
         (self.settings.floor, self.settings.lod) = (stands_on_origin(model), None);
-        (self.is_paused, self.selected) = (false, None);
+        (self.is_paused, self.selected, self.dress) = (false, None, Dress::default());
         self.replace(model, None)
     }
 
@@ -126,6 +129,30 @@ impl Stage {
         self.carried.iter().find(|(own, _)| own == socket).map(|(_, prop)| prop)
     }
 
+    pub fn dress(&self) -> &Dress {
+        &self.dress
+    }
+
+    /// Puts `dress` on every unit, over a random one if `is_random`.
+    pub fn set_dress(&mut self, dress: Dress, is_random: bool) -> Result<()> {
+        if dress == self.dress && is_random == self.settings.variety {
+            return Ok(());
+        }
+        // Only a new grid has the colours and choices that these replaced.
+        let starts_afresh =
+            is_random != self.settings.variety || self.dress.shows_regions && !dress.shows_regions;
+        (self.dress, self.settings.variety) = (dress, is_random);
+        match starts_afresh {
+            true => self.rebake(&self.model.clone()),
+            false => self.dress.put_on(&mut self.grid, &self.model),
+        }
+    }
+
+    pub fn show_regions(&mut self) -> Result<()> {
+        self.dress.shows_regions = true;
+        self.dress.put_on(&mut self.grid, &self.model)
+    }
+
     pub fn set_count(&mut self, count: usize) -> Result<()> {
         let seconds = self.playback().map(|playback| playback.clip_time);
         // Another size of grid puts each unit somewhere else.
@@ -138,6 +165,7 @@ impl Stage {
             self.settings.spacing = fitting_spacing(model) * self.settings.scale;
         }
         let mut grid = build(&self.settings, model, &self.carried, self.choice, self.max_units)?;
+        self.dress.put_on(&mut grid, model)?;
         grid.crowd.set_fades_enabled(self.crowd().fades_enabled());
         grid.set_in_place(self.grid.is_in_place())?;
         (self.grid, self.model) = (grid, model.clone());
@@ -209,7 +237,7 @@ impl Stage {
         // At its very end, a loop would show its start.
         let seconds = seconds.min(clip.duration() - 1e-5).max(0.0);
         self.grid.crowd.seek(unit, seconds)?;
-        self.grid.advance(0.0)
+        self.grid.refresh()
     }
 
     /// Hides parts of the unit in focus at once, ahead of the bake that leaves them out.

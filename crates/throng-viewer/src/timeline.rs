@@ -38,7 +38,7 @@ impl Timeline {
 
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, document: &mut Document) -> Result<()> {
         ui.add_space(4.0);
-        ui.horizontal(|ui| transport(ui, stage)).inner?;
+        row(ui, "transport", |ui| transport(ui, stage))?;
         let size = vec2(ui.available_width(), RULER_HEIGHT);
         let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Timeline"));
@@ -61,7 +61,7 @@ impl Timeline {
         }
         let seconds = stage.playhead().map_or(seconds, |(_, seconds)| seconds);
         ui.painter().vline(ruler.x_of(seconds), rect.y_range(), (2.0, PLAYHEAD_COLOR));
-        ui.horizontal(|ui| self.form.show(ui, document, clip, seconds));
+        row(ui, "event", |ui| self.form.show(ui, document, clip, seconds));
         Ok(())
     }
 
@@ -107,6 +107,12 @@ impl Timeline {
         }
         wanted
     }
+}
+
+/// It scrolls where the window is too narrow for it.
+fn row<T>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let area = egui::ScrollArea::horizontal().id_salt(name);
+    area.show(ui, |ui| ui.horizontal(contents).inner).inner
 }
 
 fn transport(ui: &mut Ui, stage: &mut Stage) -> Result<()> {

@@ -1,11 +1,12 @@
 //! The middle of the window: a camera for each column, and clicks on units.
 
 use egui::{Rect, Role, Sense, Ui, WidgetInfo};
-use throng::ViewId;
 use throng::glam::Vec3;
+use throng::{Hit, ViewId};
 use throng_app::scene::chosen_camera;
 use throng_app::{Camera, Viewport};
 
+use crate::spot::Spot;
 use crate::stage::Stage;
 
 /// From the front, a little to the left and above.
@@ -68,7 +69,10 @@ impl Views {
     }
 
     /// Fills what room `ui` has left, and leaves that room to what goes over it.
-    pub fn show(&mut self, ui: &Ui, stage: &mut Stage) {
+    ///
+    /// With `takes_spots`, a click gives the surface that it is on, and selects no unit.
+    pub fn show(&mut self, ui: &Ui, stage: &mut Stage, takes_spots: bool) -> Option<Spot> {
+        let mut spot = None;
         let room = ui.available_rect_before_wrap();
         let width = room.width() / self.count() as f32;
         self.viewports.clear();
@@ -107,9 +111,16 @@ impl Views {
                 continue;
             };
             if let Some(point) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-                stage.selected = pick(stage, &viewport, point);
-                if response.double_clicked() && stage.selected.is_some() {
-                    *framing = Framing::Focus;
+                let hit =
+                    stage.crowd().pick(viewport.screen().ray(viewport.local(point)), u32::MAX);
+                if takes_spots {
+                    let on_model = hit.filter(|hit| stage.grid.units.contains(&hit.unit));
+                    spot = on_model.and_then(|hit| Spot::at(stage.crowd(), hit));
+                } else {
+                    stage.selected = hit.and_then(|hit| place_in_grid(stage, hit));
+                    if response.double_clicked() && stage.selected.is_some() {
+                        *framing = Framing::Focus;
+                    }
                 }
             }
             if index > 0 {
@@ -117,13 +128,13 @@ impl Views {
             }
             self.viewports.push(viewport);
         }
+        spot
     }
 }
 
 /// A click on what a unit carries picks that unit.
-fn pick(stage: &Stage, viewport: &Viewport, point: egui::Pos2) -> Option<usize> {
+fn place_in_grid(stage: &Stage, hit: Hit) -> Option<usize> {
     let crowd = stage.crowd();
-    let hit = crowd.pick(viewport.screen().ray(viewport.local(point)), u32::MAX)?;
     let unit = crowd.parent(hit.unit).ok()?.map_or(hit.unit, |(carrier, _)| carrier);
     stage.grid.units.iter().position(|&other| other == unit)
 }

@@ -41,10 +41,11 @@ pub use throng_assets as builtin;
 #[cfg(feature = "bake")]
 pub use throng_bake as bake;
 pub use throng_crowd::{
-    BlendClip, ClipId, Color, Crowd, CrowdError, Event, Events, Hit, LayerPlay,
-    MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS, ModelId, ModelShadows, Play,
-    PlayMode, Playback, Ray, RootDelta, RootMotion, Screen, Spawn, Transform, TransformChunk, Turn,
-    UnitId,
+    BlendClip, ClipId, Color, Crowd, CrowdError, Event, Events, Hit, Inherit, JointPose, Joints,
+    LayerPlay, Limb, MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_LIMBS,
+    MAX_PLANE_CLIPS, MAX_STEP_EVENTS, MAX_TURNS, ModelId, ModelShadows, Play, PlayMode, Playback,
+    Ray, Reach, RestoreError, RootDelta, RootMotion, SAVE_VERSION, Screen, Spawn, Transform,
+    TransformChunk, Turn, UnitId,
 };
 #[cfg(feature = "egui")]
 pub use throng_egui as panels;
@@ -52,10 +53,10 @@ pub use throng_egui as panels;
 pub use throng_gpu::{Anchor, DepthMode, PassTime, PassTimer, View, ViewId};
 #[cfg(feature = "render")]
 pub use throng_render::{
-    Fog, GpuMemory, Lighting, Material, MaterialDescriptor, MeshCapture, ModelMemory, Pass, Pick,
-    Raster, RenderError, RenderStats, Renderer, RendererOptions, ShadowCascade, Shadows, Show,
-    Sighting, TRANSFORM_WGSL, ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor,
-    lighting_wgsl,
+    Environment, Fog, GpuMemory, Light, LightId, Lighting, Material, MaterialDescriptor,
+    MeshCapture, ModelMemory, Pass, Pick, Raster, RenderError, RenderStats, Renderer,
+    RendererOptions, SURFACE_WGSL, ShadowCascade, Shadows, Show, Sighting, TRANSFORM_WGSL,
+    ToneMapping, UnitCounts, ViewStats, check_adapter, device_descriptor, lighting_wgsl,
 };
 #[cfg(feature = "scatter")]
 pub use throng_scatter as scatter;

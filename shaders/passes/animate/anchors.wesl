@@ -1,14 +1,14 @@
 // Places the anchors of units and sockets.
 
-import package::abi::anchor::Anchor;
+import package::abi::anchor::{Anchor, AnchorState};
 import package::abi::frame::{NONE, frame};
 import package::abi::instance::{GENERATION_SHIFT, IS_ATTACHED};
 import package::lib::grid::group_index;
-import package::lib::placement::{Placement, place_offset, unpack_placement};
+import package::lib::placement::{Placement, compose, place_offset, unpack_placement};
 import package::passes::animate::clips::GROUP_SIZE;
 import package::passes::animate::sockets::model_from_socket;
 import package::passes::animate::store::record_center;
-import package::resident::instances::{looks, playbacks, transforms};
+import package::resident::instances::{instance_opacity, looks, playbacks, transforms};
 import package::resident::poses::{load_pose, record_placement, record_sphere};
 
 // Its stamp is 0 while it is unused.
@@ -22,6 +22,8 @@ struct AnchorSource {
 
 @group(0) @binding(30) var<storage, read_write> anchor_sources: array<AnchorSource>;
 @group(0) @binding(31) var<storage, read_write> anchors: array<Anchor>;
+// It is short unless a light follows an anchor.
+@group(0) @binding(32) var<storage, read_write> anchor_states: array<AnchorState>;
 
 fn world_from_instance(slot: u32) -> Placement {
     if (playbacks[slot].clip_and_flags & IS_ATTACHED) == 0u {
@@ -54,9 +56,13 @@ fn place_anchors(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroup
         return;
     }
     let placement = world_from_instance(source.slot);
-    var point = placement.position;
+    var point = placement;
     if source.socket != NONE {
-        point += place_offset(placement, model_from_socket(source.slot, source.socket).position);
+        point = compose(placement, model_from_socket(source.slot, source.socket));
     }
-    anchors[index] = Anchor(point.x, point.y, point.z, placement.scale, source.stamp, layers);
+    anchors[index] = Anchor(point.position.x, point.position.y, point.position.z, placement.scale, source.stamp, layers);
+    if index < arrayLength(&anchor_states) {
+        let rotation = vec2(pack2x16snorm(point.rotation.xy), pack2x16snorm(point.rotation.zw));
+        anchor_states[index] = AnchorState(rotation, instance_opacity(looks[source.slot].parts_and_transparency), 0u);
+    }
 }

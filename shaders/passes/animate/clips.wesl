@@ -12,9 +12,12 @@ const GROUP_SIZE = 64u;
 fn clip_seconds(playback: Playback, clip: Clip) -> f32 {
     let rate = playback.rate;
     let phase = playback.phase + multiply_high(rate.x, frame.tick.x) + rate.x * frame.tick.y + rate.y * frame.tick.x;
+    let is_once = (playback.clip_and_flags & PLAYS_FROM_ZERO) != 0u;
     let turns_back = (playback.clip_and_flags & PLAYS_BACK) != 0u && phase >= 0x80000000u;
-    let share = f32(select(phase, ~phase, turns_back) & 0x7fffffffu) / 2147483648.0;
-    let start = select(clip.start, 0.0, (playback.clip_and_flags & PLAYS_FROM_ZERO) != 0u);
+    var share = f32(select(phase, ~phase, turns_back) & 0x7fffffffu) / 2147483648.0;
+    // A clip that plays once holds each end for half a lap beyond it.
+    share = select(share, round(share), is_once && turns_back);
+    let start = select(clip.start, 0.0, is_once);
     return select(start + share * (clip.duration - start), clip.duration, share >= 1.0);
 }
 

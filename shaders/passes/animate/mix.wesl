@@ -1,6 +1,6 @@
 // Gives each blended unit what the bone texture can: its four heaviest base clips, mixed as matrices.
 
-import package::abi::blend::STEP_BASE;
+import package::abi::blend::{STEP_BASE, STEP_GIVEN};
 import package::abi::frame::{NONE, frame};
 import package::abi::instance::IS_ATTACHED;
 import package::abi::pose::POSE_MIX;
@@ -35,7 +35,8 @@ fn mix_blends(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) 
     for (var at = blend.first_step; at != NONE; at = steps[at].next) {
         let weight = weight_of(at);
         if kind_of(at) != STEP_BASE {
-            error += weight;
+            // The game may have put its joints far from where any clip does.
+            error += weight * select(1.0, max(1.0, blend.reach / model.diagonal), kind_of(at) == STEP_GIVEN);
             continue;
         }
         error += weight - weight * weight;

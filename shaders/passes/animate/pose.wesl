@@ -2,25 +2,27 @@
 // thread one node; a skeleton of more nodes goes through in batches.
 
 import package::abi::blend::{
-    BATCH_NODES, BONE_WORDS, Blend, Morph, Node, STEP_ADD, STEP_BASE, STEP_OVERRIDE, STEP_ROTATE, STEP_TARGET, Skeleton,
+    BATCH_NODES, BONE_WORDS, Blend, GivenJoint, Morph, Node, STEP_ADD, STEP_BASE, STEP_GIVEN, STEP_OVERRIDE, STEP_ROTATE, STEP_SHIFT, STEP_TARGET, Skeleton,
 };
 import package::abi::frame::{NONE, frame};
 import package::abi::instance::IS_ATTACHED;
 import package::abi::model::{ModelInfo, Rig};
 import package::abi::pose::{MATRIX_PAIRS, POSE_MATRICES};
 import package::lib::grid::group_index;
-import package::lib::placement::{compose_rotations, rotate};
+import package::lib::placement::{compose_rotations, rotate, slerp};
 import package::passes::animate::choose::choice;
 import package::passes::animate::clips::{Moment, sample_clip};
 import package::passes::animate::steps::{blends, kind_of, step_moment, steps, weight_of};
 import package::passes::animate::store::{blend_record, record_center, store_pose, store_quad, store_radius};
 import package::passes::animate::tracks::{
     LocalPose, NO_ROTATION, blend_poses, compose_rows, load_bone, load_node, rows_of, sample_node, skeleton_floats,
-    skeletons, slerp,
+    skeletons,
 };
 import package::resident::instances::playbacks;
 import package::resident::poses::{posed_rows, poses, record_placement};
 import package::resident::tables::{load_model_info, load_rig, model_address_of, sample_morph};
+
+@group(0) @binding(25) var<storage, read> given_joints: array<GivenJoint>;
 
 const PI = 3.14159265;
 
@@ -56,6 +58,17 @@ fn override_share(at: u32, place: u32, weight: f32) -> f32 {
     return weight / max(1.0 - covered, weight);
 }
 
+// Moves a pose towards the one that the game gives its node, if any, among a run of joints.
+fn towards_given(pose: LocalPose, run: vec2<u32>, place: u32, weight: f32) -> LocalPose {
+    for (var i = run.x; i < run.y; i++) {
+        if given_joints[i].place == place {
+            let joint = given_joints[i];
+            return blend_poses(pose, LocalPose(joint.translation, joint.rotation, joint.scale), weight);
+        }
+    }
+    return pose;
+}
+
 // All that needs no other node.
 fn pose_node(blend: Blend, model: ModelInfo, skeleton: Skeleton, place: u32) -> NodePose {
     var pose = LocalPose(vec3(0.0), NO_ROTATION, vec3(0.0));
@@ -66,8 +79,12 @@ fn pose_node(blend: Blend, model: ModelInfo, skeleton: Skeleton, place: u32) -> 
         var weight = weight_of(at);
         if kind >= STEP_ROTATE {
             let payload = bitcast<vec4<f32>>(steps[at].payload);
-            if steps[at].subject != place {
+            if kind == STEP_GIVEN {
+                pose = towards_given(pose, steps[at].payload.xy, place, weight);
+            } else if steps[at].subject != place {
                 continue;
+            } else if kind == STEP_SHIFT {
+                pose.translation += payload.xyz * weight;
             } else if kind == STEP_ROTATE {
                 pose.rotation = compose_rotations(pose.rotation, slerp(NO_ROTATION, payload, weight));
             } else if kind == STEP_TARGET {
@@ -205,7 +222,7 @@ fn pose_units(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) 
     let skeleton = Skeleton(header.x, header.y, header.z, header.w);
     let model_address = model_address_of(blend.slot);
     let record = blend_record(job.x);
-    let matrices = blend_record(frame.blend_count + frame.link_count) + MATRIX_PAIRS * job.y;
+    let matrices = blend_record(frame.blend_count + frame.link_count + frame.frozen_count) + MATRIX_PAIRS * job.y;
     let center = record_center(record);
 
     let rig = load_rig(model_address);

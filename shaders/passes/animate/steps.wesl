@@ -16,7 +16,8 @@ fn kind_of(at: u32) -> u32 {
 fn weight_of(at: u32) -> f32 {
     let start = steps[at].start_tick;
     let high = frame.tick.y - start.y - u32(frame.tick.x < start.x);
-    let ticks = f32(high) * 4294967296.0 + f32(frame.tick.x - start.x);
+    // Between ticks, the moment drawn may come before the start.
+    let ticks = select(f32(high) * 4294967296.0 + f32(frame.tick.x - start.x), 0.0, high >= 0x80000000u);
     return mix(steps[at].weights.x, steps[at].weights.y, min(ticks * steps[at].share_per_tick, 1.0));
 }
 

@@ -14,7 +14,7 @@ fn store_pose(slot: u32, kind: u32, address: u32, detail: u32) {
     poses[frame.first_pose + slot] = vec2((kind << POSE_KIND_SHIFT) | address, detail);
 }
 
-// The blends' records come first, then those of the attachments that do not blend.
+// The blends' records come first, then those of the attachments that do not blend, then the frozen units'.
 fn blend_record(index: u32) -> u32 {
     return frame.first_blend_record + BLEND_RECORD_PAIRS * index;
 }

@@ -1,7 +1,7 @@
 // Skeletons and their local tracks, and the arithmetic of local poses.
 
 import package::abi::blend::{Bone, Node, Skeleton, Tracks};
-import package::lib::placement::rotate;
+import package::lib::placement::{rotate, slerp};
 import package::passes::animate::clips::Moment;
 
 @group(0) @binding(24) var<storage, read> skeletons: array<vec4<u32>>;
@@ -27,17 +27,6 @@ struct LocalPose {
 }
 
 const NO_ROTATION = vec4(0.0, 0.0, 0.0, 1.0);
-
-// Along the shorter arc.
-fn slerp(a: vec4<f32>, b: vec4<f32>, share: f32) -> vec4<f32> {
-    let cosine = dot(a, b);
-    var shares = vec2(1.0 - share, share);
-    // Closer than this, a straight line is within a millionth of a radian.
-    if abs(cosine) < 0.9995 {
-        shares = sin(shares * acos(abs(cosine)));
-    }
-    return normalize(a * shares.x + b * select(shares.y, -shares.y, cosine < 0.0));
-}
 
 fn blend_poses(a: LocalPose, b: LocalPose, share: f32) -> LocalPose {
     return LocalPose(mix(a.translation, b.translation, share), slerp(a.rotation, b.rotation, share), mix(a.scale, b.scale, share));

@@ -30,6 +30,10 @@ fn shaded_at(point: ViewportPoint, sample: u32) -> Shaded {
     return unpack_shaded(textureLoad(shaded_pixels, vec2<u32>(point.pixel), sample, 0));
 }
 
+fn stored_at(point: ViewportPoint, sample: u32) -> vec4<u32> {
+    return textureLoad(shaded_pixels, vec2<u32>(point.pixel), textureNumLayers(shaded_pixels) / 2u + sample, 0);
+}
+
 fn shaded_depth(shaded: Shaded) -> f32 {
     return viewport_depth(shaded.depth);
 }

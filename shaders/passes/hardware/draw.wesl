@@ -4,11 +4,12 @@
 import package::abi::frame::MAX_LODS;
 import package::abi::model::{COPIES_SHIFT, COPY_SHIFT, Vertex};
 import package::abi::view::VIEW_REVERSED_DEPTH;
-import package::material::dither::dither;
+import package::material::dither::{layer_coverage, layer_key, unit_coverage};
 import package::material::surface::Fragment;
 import package::material::vertex::{load_drawn_instance, surface_vertex};
 import package::public::lighting::ThrongSurface;
-import package::resident::instances::{instance_opacity, is_part_hidden, looks};
+import package::resident::dress::{is_unworn, skin_of};
+import package::resident::instances::{instance_opacity, is_part_hidden, looks, part_of};
 import package::resident::tables::load_lod;
 import package::resident::textures::{Uv, material_address, material_opacity};
 import package::views::lists::{lists, lod_list_index};
@@ -24,12 +25,15 @@ struct Interpolated {
     @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(2) @interpolate(perspective, centroid) color: vec4<f32>,
     @location(3) @interpolate(perspective, centroid) uv: vec2<f32>,
-    // The material's address, the slot and the LOD's id.
+    // The material's address, the slot, and the LOD's id below the part.
     @location(4) @interpolate(flat) ids: vec3<u32>,
     @location(5) @interpolate(perspective, centroid) previous_from_eye: vec3<f32>,
     // At the pixel's middle, for derivatives: centroids are not a pixel apart.
     @location(6) middle_from_eye: vec3<f32>,
     @location(7) middle_uv: vec2<f32>,
+    @location(8) @interpolate(perspective, centroid) region_weights: vec4<f32>,
+    @location(9) @interpolate(perspective, centroid) model_position: vec3<f32>,
+    @location(10) @interpolate(flat) layer_key: u32,
 }
 
 // Each vertex names its LOD and model, since `first_instance` is an optional feature.
@@ -47,14 +51,27 @@ fn place_vertex(
     let last_place = lists[list + 1u] - lists[list + 2u] - 1u;
     let instance = load_drawn_instance(lists[lists[list] + min(place, last_place)], owner.y);
     let placed = surface_vertex(instance, vertex);
-    let is_hidden = place > last_place || is_part_hidden(instance.look.parts_and_transparency, vertex);
+    let is_hidden = place > last_place || is_part_hidden(instance.look.parts_and_transparency, vertex) || is_unworn(instance.wardrobe, instance.choices, vertex);
     var position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
     if CLAMPS_DEPTH {
         // Unclipped depth is an optional feature, so the fragment shader clips and finds the depth.
         position.z = 0.5 * position.w;
     }
-    let material = material_address(instance.rig, load_lod(instance.model_address, lod_id % MAX_LODS), vertex);
-    return Interpolated(position, placed.from_eye, placed.normal, placed.color, placed.uv, vec3(material, instance.slot, lod_id), placed.previous_from_eye, placed.from_eye, placed.uv);
+    let material = material_address(instance.rig, load_lod(instance.model_address, lod_id % MAX_LODS), skin_of(instance.choices), vertex);
+    return Interpolated(
+        position,
+        placed.from_eye,
+        placed.normal,
+        placed.color,
+        placed.uv,
+        vec3(material, instance.slot, lod_id | (part_of(vertex) << COPY_SHIFT)),
+        placed.previous_from_eye,
+        placed.from_eye,
+        placed.uv,
+        placed.region_weights,
+        placed.model_position,
+        layer_key(vertex, instance.slot),
+    );
 }
 
 fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
@@ -62,7 +79,23 @@ fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
     let middle_uv = select(in.uv, in.middle_uv, MULTISAMPLED);
     let middle = select(in.from_eye, in.middle_from_eye, MULTISAMPLED);
     let uv = Uv(in.uv, dpdx(middle_uv), dpdy(middle_uv));
-    return Fragment(in.from_eye, dpdx(middle), dpdy(middle), in.previous_from_eye, in.normal, in.color, uv, in.ids.x, in.ids.y, in.ids.z, front_facing, false);
+    return Fragment(
+        in.from_eye,
+        dpdx(middle),
+        dpdy(middle),
+        in.previous_from_eye,
+        in.normal,
+        in.color,
+        uv,
+        in.region_weights,
+        in.model_position,
+        in.ids.x,
+        in.ids.z >> COPY_SHIFT,
+        in.ids.y,
+        in.ids.z % (1u << COPY_SHIFT),
+        front_facing,
+        false,
+    );
 }
 
 fn unclamped_depth(in: Interpolated) -> f32 {
@@ -79,13 +112,12 @@ fn clamped_depth(depth: f32) -> f32 {
 }
 
 // The samples that a surface covers, as bits.
-fn coverage(fragment: Fragment, surface: ThrongSurface, is_cutout: bool, samples: u32) -> u32 {
-    var opacity = instance_opacity(looks[fragment.slot].parts_and_transparency);
+fn coverage(in: Interpolated, fragment: Fragment, surface: ThrongSurface, is_cutout: bool, samples: u32) -> u32 {
+    let pixel = vec2<u32>(surface.pixel);
+    var covered = unit_coverage(instance_opacity(looks[fragment.slot].parts_and_transparency), pixel, fragment.slot, samples);
     if is_cutout {
-        opacity *= material_opacity(fragment.material_address, surface.base_color.a, fragment.front_facing);
+        let opacity = material_opacity(fragment.material_address, surface.base_color.a, fragment.front_facing);
+        covered &= layer_coverage(opacity, pixel, in.layer_key, samples);
     }
-    let count = u32(clamp(ceil(opacity * f32(samples) - dither(vec2<u32>(surface.pixel), fragment.slot)), 0.0, f32(samples)));
-    // Units start at different samples, so a translucent one shows through another.
-    let run = ((1u << count) - 1u) << (fragment.slot % samples);
-    return (run | (run >> samples)) & ((1u << samples) - 1u);
+    return covered;
 }

@@ -10,7 +10,8 @@ import package::abi::pose::Pose;
 import package::abi::view::{VIEW_CLAMPS_DEPTH, VIEW_REVERSED_DEPTH};
 import package::lib::grid::group_index;
 import package::lib::placement::place_offset;
-import package::material::dither::dither;
+import package::material::dither::{layer_coverage, layer_key, unit_coverage};
+import package::resident::dress::{is_unworn, load_dress, load_wardrobe, skin_of, vertex_color};
 import package::resident::instances::{instance_opacity, is_part_hidden, looks};
 import package::resident::morph::{bind_point, controls_address};
 import package::resident::poses::bounding_radius;
@@ -21,6 +22,7 @@ import package::views::edges::{edge_function, twice_area};
 import package::views::jobs::{Job, SUBPIXELS, barycentrics, interpolate_uv, is_front, job_count, load_job, snap_to_grid};
 import package::views::lists::lists;
 import package::views::samples::{SAMPLES, sample_in_row, sample_position};
+import package::views::spread::spread_offset;
 import package::views::view::view;
 import package::views::visibility::{band_rows, write_visibility};
 
@@ -73,7 +75,8 @@ fn misses_band(center: vec3<f32>, radius: f32) -> bool {
 
 fn set_up_instance(slot: u32, model_address: u32, rig: Rig) -> JobInstance {
     let instance = load_instance(slot, rig, view.eye);
-    let placement = instance.relative_from_pose;
+    var placement = instance.relative_from_pose;
+    placement.position += spread_offset(placement, slot, model_address, rig);
     let relative_from_pose = mat4x4(
         vec4(place_offset(placement, vec3(1.0, 0.0, 0.0)), 0.0),
         vec4(place_offset(placement, vec3(0.0, 1.0, 0.0)), 0.0),
@@ -101,16 +104,17 @@ fn wanted_slices(job: Job, instance: JobInstance, rig: Rig) -> u32 {
 
 fn project(instance: u32, rig: Rig, vertex: Vertex) -> GridVertex {
     // All three corners of a hidden triangle meet off the screen.
-    if instances[instance].slot == NONE || is_part_hidden(instances[instance].parts_and_transparency, vertex) {
+    let slot = instances[instance].slot;
+    if slot == NONE || is_part_hidden(instances[instance].parts_and_transparency, vertex) || is_unworn(load_wardrobe(rig), load_dress(rig, slot).x, vertex) {
         return GridVertex(vec2(-SUBPIXELS), 0.0, 0.0);
     }
     let pose = instances[instance].pose;
-    let point = bind_point(rig, pose, controls_address(frame.first_controls, instances[instance].slot), vertex);
+    let point = bind_point(rig, pose, controls_address(frame.first_controls, slot), vertex);
     let clip = instances[instance].clip_from_pose * vec4(point.position * skin(rig, pose, vertex), 1.0);
     return GridVertex(snap_to_grid(clip), clip.z / clip.w, 1.0 / clip.w);
 }
 
-fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, point: vec2<i32>) -> f32 {
+fn cutout_opacity(job: Job, slot: u32, first_corner: u32, indices: vec3<u32>, point: vec2<i32>) -> f32 {
     let a = corners[first_corner + indices.x];
     let b = corners[first_corner + indices.y];
     let c = corners[first_corner + indices.z];
@@ -118,11 +122,13 @@ fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, point: vec2<i
     var uvs: array<vec2<f32>, 3>;
     var alpha = 0.0;
     var address: u32;
+    let rig = load_rig(job.model_address);
+    let choices = load_dress(rig, slot).x;
     for (var i = 0; i < 3; i++) {
         let vertex = cluster_vertex(job.cluster, indices[i]);
         uvs[i] = unpack2x16unorm(vertex.surface.y);
-        alpha += unpack4x8unorm(vertex.surface.z).a * weights.at[i];
-        address = material_address(load_rig(job.model_address), job.lod, vertex);
+        alpha += vertex_color(load_wardrobe(rig), choices, vertex).a * weights.at[i];
+        address = material_address(rig, job.lod, skin_of(choices), vertex);
     }
     if address >= USES_TEXTURE {
         let material = load_material(address);
@@ -133,13 +139,14 @@ fn cutout_opacity(job: Job, first_corner: u32, indices: vec3<u32>, point: vec2<i
 
 // A surface covers the same run of a pixel's samples as it does on the hardware.
 fn is_opaque_at(job: Job, instance: u32, indices: vec3<u32>, pixel: vec2<u32>, sample: u32) -> bool {
-    var opacity = instance_opacity(instances[instance].parts_and_transparency);
+    let slot = instances[instance].slot;
+    var covered = unit_coverage(instance_opacity(instances[instance].parts_and_transparency), pixel, slot, SAMPLES);
     if CUTOUTS && job.cluster.facing == FACING_CUTOUT {
         let point = vec2<i32>(pixel * 16u + sample_position(sample)) * (SUBPIXELS / 16);
-        opacity *= cutout_opacity(job, instance * job.cluster.vertex_count, indices, point);
+        let opacity = cutout_opacity(job, slot, instance * job.cluster.vertex_count, indices, point);
+        covered &= layer_coverage(opacity, pixel, layer_key(cluster_vertex(job.cluster, indices.x), slot), SAMPLES);
     }
-    let slot = instances[instance].slot;
-    return opacity * f32(SAMPLES) - dither(pixel, slot) > f32((sample - slot) % SAMPLES);
+    return ((covered >> sample) & 1u) != 0u;
 }
 
 // Just inside the near plane, in a view that clamps.

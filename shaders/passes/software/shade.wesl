@@ -7,6 +7,7 @@ import package::abi::lists::TILE_PX;
 import package::abi::model::JOB_TRIANGLE_BITS;
 import package::abi::view::{VIEW_DEPTH_ONLY, VIEW_REVERSED_DEPTH};
 import package::material::resolve::resolve;
+import package::material::stored::store_surface;
 import package::material::surface::{shown_color, surface_of};
 import package::public::lighting::throng_builtin;
 import package::resident::tables::load_settings;
@@ -19,6 +20,8 @@ import package::views::visibility::{Visible, band_rows, clear_visibility, load_v
 
 // A pixel's samples become one colour and a coverage. Otherwise each has a layer, for MSAA.
 override RESOLVES: bool = false;
+// Nothing is lit. Each sample has a second layer, with its surface.
+override STORES_SURFACES: bool = false;
 
 @group(2) @binding(2) var shaded_pixels: texture_storage_2d_array<rgba32uint, write>;
 @group(2) @binding(3) var<storage, read_write> tiles: Tiles;
@@ -41,7 +44,12 @@ fn shade_triangle(pixel: vec2<u32>, visible: Visible, samples: u32) -> Shaded {
     let point = select(first, vec2(POINT_STEPS / 2u), countOneBits(samples) == SAMPLES);
     let job = load_job(visible.id >> JOB_TRIANGLE_BITS);
     var shaded = Shaded(visible.depth, visible.id, vec3(0.0), load_settings(job.lod_id / MAX_LODS).material, FULL_COVERAGE, point);
-    if shaded.material == 0u && (view.flags & VIEW_DEPTH_ONLY) == 0u {
+    if STORES_SURFACES {
+        let stored = store_surface(surface_of(resolve(job, visible.id, pixel, point, SAMPLES > 1u)));
+        for (var left = samples; left != 0u; left &= left - 1u) {
+            textureStore(shaded_pixels, pixel, SAMPLES + firstTrailingBit(left), stored);
+        }
+    } else if shaded.material == 0u && (view.flags & VIEW_DEPTH_ONLY) == 0u {
         let fragment = resolve(job, visible.id, pixel, point, SAMPLES > 1u && !RESOLVES);
         let surface = surface_of(fragment);
         shaded.color = shown_color(throng_builtin(surface), fragment, surface).rgb;

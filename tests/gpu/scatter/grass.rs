@@ -1,8 +1,11 @@
 //! How grass is drawn: culling, thinning, wind, light and the heat map.
 
 use throng::glam::Vec3;
-use throng::scatter::{Compaction, FieldId, Grass, Ground, Heat, Layout, Rules, Scatter};
-use throng::{DepthMode, Fog, Lighting, Shadows, Transform};
+use throng::scatter::{
+    Compaction, FieldId, Grass, GrassShader, Ground, Heat, Layout, Rules, Scatter, ScatterError,
+};
+use throng::{DepthMode, Environment, Fog, Light, Lighting, Shadows, Transform, wgpu};
+use throng_gpu::internal::create_filled;
 
 use super::{SIZE, Stage, along_x, from_above};
 use crate::cameras::{Camera, pixel_of};
@@ -106,6 +109,92 @@ fn grass_and_ground_take_the_crowds_light_fog_and_shadows() {
                 && foggy.pixels.iter().all(|&pixel| pixel == [0; 4] || pixel == [255, 0, 0, 255])
         );
     }
+}
+
+#[test]
+fn grass_and_ground_take_lights_and_the_environment_as_they_take_the_sun_and_the_sky() {
+    let (mut stage, _) = stage_with(lawn());
+    stage.scatter.set_ground(Ground::new(20.0)).unwrap();
+    let (to_sun, color, sky) =
+        (Vec3::new(0.6, 0.8, 0.0), Vec3::new(1.5, 1.0, 0.5), [0.125, 0.25, 0.5]);
+    let day = Lighting::default().sun_direction(to_sun).sun_color(color).ambient_color(sky.into());
+    stage.host.renderer.set_lighting(day).unwrap();
+    let expected = stage.settled_picture(along_x(0.0));
+    stage.host.renderer.set_lighting(day.sun_color(Vec3::ZERO).ambient_color(Vec3::ZERO)).unwrap();
+    assert_eq!(brightness(&stage.render(&[along_x(0.0)])), 0);
+
+    stage.host.renderer.add_light(Light::point(color * 1e8, 1e6).at(to_sun * 1e4)).unwrap();
+    stage
+        .host
+        .renderer
+        .set_environment(Some(&Environment::from_equirectangular([1, 1], &sky).unwrap()));
+    assert_eq!(stage.render(&[along_x(0.0)]).differing(&expected, 1), 0.0);
+}
+
+#[test]
+fn a_shader_colours_each_pixel_of_a_fields_blades() {
+    let (mut stage, field) = stage_with(lawn());
+    let builtin = stage.settled_picture(along_x(0.0));
+    let mut shade = |body: &str| {
+        let wgsl = format!("fn throng_shade(s: ThrongSurface) -> vec4f {{\n{body}\n}}");
+        let shader = GrassShader::new("own", wgsl);
+        let set = stage.scatter.set_grass_shader(&stage.host.renderer, field, Some(&shader));
+        set.map(|()| stage.render(&[along_x(0.0)]))
+    };
+    let same = shade("return throng_output(throng_blade_light(s));").unwrap();
+    assert!(same.drawn() == builtin.drawn() && same.differing(&builtin, 12) < 0.02);
+
+    // Blades are 0.4 high, on flat ground.
+    let banded = "let fits = s.position.y < 0.4 * 2.0 * s.uv.y + 0.01 && s.normal.y > 0.99;
+        return vec4(step(0.5, s.uv.y), f32(fits), step(0.99, length(throng_blade_facing())), 1.0);";
+    let banded = shade(banded).unwrap();
+    let count = |pixel: [u8; 4]| banded.pixels.iter().filter(|&&it| it == pixel).count();
+    let (tips, feet) = (count([255; 4]), count([0, 255, 255, 255]));
+    assert!(tips > 1000 && feet > 1000 && tips + feet == builtin.drawn(), "{tips} {feet}");
+
+    let refusal = shade("return missing;").err().unwrap();
+    assert!(matches!(refusal, ScatterError::InvalidShader { line: Some(2), .. }), "{refusal}");
+    assert!(stage.render(&[along_x(0.0)]) == banded);
+
+    let device = stage.host.gpu.device.clone();
+    let ty = wgpu::BindingType::Buffer {
+        ty: Default::default(),
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let entries = &[wgpu::BindGroupLayoutEntry {
+        binding: 0,
+        visibility: wgpu::ShaderStages::FRAGMENT,
+        ty,
+        count: None,
+    }];
+    let layout =
+        &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+    let bound = GrassShader::new(
+        "bound",
+        "@group(3) @binding(0) var<uniform> paint: vec4f;
+        fn throng_shade(s: ThrongSurface) -> vec4f { return paint; }",
+    );
+    assert!(stage.scatter.set_grass_shader(&stage.host.renderer, field, Some(&bound)).is_err());
+    let compiled = [[1.0_f32, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]].map(|paint| {
+        let buffer = create_filled(
+            &device,
+            "paint",
+            bytemuck::bytes_of(&paint),
+            wgpu::BufferUsages::UNIFORM,
+        );
+        let entries = &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }];
+        let group =
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
+        let shader = bound.clone().bind_group(layout, &group);
+        stage.scatter.set_grass_shader(&stage.host.renderer, field, Some(&shader)).unwrap();
+        let (picture, painted) = (stage.render(&[along_x(0.0)]), paint.map(|it| it as u8 * 255));
+        assert_eq!(picture.pixels.iter().filter(|&&it| it == painted).count(), builtin.drawn());
+        stage.scatter.stats().compiled_pipelines
+    });
+    assert_eq!(compiled[0], compiled[1]);
+    stage.scatter.set_grass_shader(&stage.host.renderer, field, None).unwrap();
+    assert!(stage.render(&[along_x(0.0)]) == builtin);
 }
 
 #[test]

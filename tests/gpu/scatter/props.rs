@@ -165,3 +165,22 @@ fn props_are_never_picked_as_units_and_new_ones_leave_no_motion() {
         assert!(motion.pixels.iter().all(|pixel| pixel.length() < 1e-4));
     }
 }
+
+#[test]
+fn dressed_props_differ_and_stay_so_when_user_data_comes() {
+    let mut stage = Stage::new(Gpu::baseline());
+    let model =
+        stage.crowd.add_model(throng::Model::from_data(crate::variety::unlit_data()).unwrap());
+    let (rules, props) = (Rules::new().jitter(0.0), Props::new(model).dressed(true));
+    stage.scatter.add_props(&stage.crowd, square(), rules, props).unwrap();
+    let picture = stage.settled_picture(overlook());
+    for [red, green, blue] in [[255, 0, 0], [0, 0, 255], [0, 255, 0], [255, 255, 0]] {
+        let near = |it: &&[u8; 4]| {
+            std::iter::zip(**it, [red, green, blue]).all(|(a, b)| a.abs_diff(b) < 3)
+        };
+        assert!(picture.pixels.iter().filter(near).count() > 40);
+    }
+    let unit = stage.crowd.spawn(model, Transform::from_xyz(0.0, 0.0, 500.0)).unwrap();
+    stage.crowd.set_user_data(unit, [1.0; 4]).unwrap();
+    assert!(stage.settled_picture(overlook()) == picture);
+}

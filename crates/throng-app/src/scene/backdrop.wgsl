@@ -24,5 +24,5 @@ fn line_cover(ruling: vec2<f32>) -> f32 {
 fn shade(corner: Corner) -> @location(0) vec4<f32> {
     let surface = throng_surface(corner.position, corner.normal_and_grey.xyz, corner.normal_and_grey.www * (1.0 - 0.4 * line_cover(corner.ruling)));
     let sun = throng_sun_color() * max(dot(surface.normal, throng_sun_direction()), 0.0) * throng_shadow(surface);
-    return throng_output(surface.base_color.rgb * (sun + throng_ambient(surface.normal)));
+    return throng_output(surface.base_color.rgb * (sun + throng_ambient(surface.normal) + throng_local_light(surface)));
 }

@@ -12,7 +12,8 @@ use throng::{
 use web_time::Instant;
 
 use super::SceneSettings;
-use crate::masked;
+use super::ragdolls::Ragdolls;
+use crate::{Ticker, masked};
 
 const TEAM_COLORS: [Color; 6] = [
     Color::from_srgb(235, 60, 50),
@@ -58,7 +59,7 @@ impl Layout {
     }
 }
 
-fn fraction(index: usize, step: f64) -> f32 {
+pub(super) fn fraction(index: usize, step: f64) -> f32 {
     let product = index as f64 * step;
     (product - product as i64 as f64) as f32
 }
@@ -82,6 +83,8 @@ pub struct Grid {
     travellers: Vec<(UnitId, Transform)>,
     /// They stay in their cells.
     is_in_place: bool,
+    ticker: Option<Ticker>,
+    ragdolls: Option<Ragdolls>,
 }
 
 impl Grid {
@@ -121,6 +124,8 @@ impl Grid {
             travellers: Vec::new(),
             units: Vec::new(),
             is_in_place: false,
+            ticker: settings.tick_rate.map(|rate| Ticker::new(rate.into())),
+            ragdolls: settings.ragdolls.then(|| Ragdolls::new(&cast.model)).transpose()?,
         };
 
         grid.equip(settings, cast, &units)?;
@@ -146,7 +151,10 @@ impl Grid {
             }
         }
         grid.units = units;
-        grid.advance(settings.time)?;
+        grid.crowd.set_interpolated(grid.ticker.is_some());
+        grid.step(settings.time)?;
+        // What is drawn lies a tick behind.
+        grid.ticker.map_or(Ok(()), |ticker| grid.step(ticker.tick_seconds))?;
         Ok(grid)
     }
 
@@ -166,7 +174,7 @@ impl Grid {
         Ok(crowd.play(unit, Play::blend(&clips).start(now.share))?)
     }
 
-    /// Hands out attachments and team colours.
+    /// Hands out attachments, team colours and dress.
     fn equip(&mut self, settings: &SceneSettings, cast: &Cast, units: &[UnitId]) -> Result<()> {
         let crowd = &mut self.crowd;
         let team_of = |index: usize| {
@@ -178,12 +186,18 @@ impl Grid {
         for (index, &unit) in units.iter().enumerate().filter(|_| settings.teams.is_some()) {
             crowd.set_team_color(unit, team_of(index))?;
         }
+        for (&unit, seed) in units.iter().zip(0..).filter(|_| settings.variety) {
+            crowd.dress(unit, seed)?;
+        }
         for (socket, model) in &cast.carried {
             let model = add_silent_model(crowd, model)?;
             let clips: Vec<ClipId> = crowd.clips(model)?.collect();
             for (index, &unit) in units.iter().enumerate() {
                 let carried = crowd.spawn_attached(model, unit, socket)?;
                 crowd.set_team_color(carried, team_of(index))?;
+                if settings.variety {
+                    crowd.dress(carried, !(index as u32))?;
+                }
                 looping(&clips, index).map_or(Ok(()), |play| crowd.play(carried, play))?;
             }
         }
@@ -204,7 +218,23 @@ impl Grid {
         Ok(())
     }
 
+    /// For [`throng::Renderer::set_tick_share`].
+    pub fn tick_share(&self) -> f32 {
+        self.ticker.map_or(1.0, |ticker| ticker.share())
+    }
+
+    /// A step of no time ends the wait for a tick, so that a seek shows at once.
+    pub fn refresh(&mut self) -> Result<()> {
+        self.step(0.0)
+    }
+
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let Some(ticker) = &mut self.ticker else { return self.step(seconds) };
+        let (ticks, tick_seconds) = (ticker.advance(seconds), ticker.tick_seconds);
+        (0..ticks).try_for_each(|_| self.step(tick_seconds))
+    }
+
+    fn step(&mut self, seconds: f64) -> Result<()> {
         self.crowd.advance(seconds)?;
         let travellers = if self.is_in_place { &[][..] } else { &self.travellers };
         for &(unit, cell) in travellers {
@@ -240,7 +270,7 @@ impl Grid {
                 },
             )?;
         }
-        Ok(())
+        self.ragdolls.as_mut().map_or(Ok(()), |it| it.pose(&mut self.crowd, &self.units))
     }
 }
 

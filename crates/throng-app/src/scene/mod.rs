@@ -4,8 +4,9 @@ mod backdrop;
 mod cameras;
 mod grid;
 mod health_bars;
+mod lights;
+mod ragdolls;
 mod settings;
-mod suite;
 
 use anyhow::Result;
 use throng::sprite::SpriteRenderer;
@@ -17,8 +18,8 @@ use cameras::Column;
 pub use cameras::{chosen_camera, configure};
 pub use grid::{Cast, Grid, Layout};
 use health_bars::HealthBars;
+pub use lights::spread_lights;
 pub use settings::{CameraPreset, SceneSettings};
-pub use suite::{SLOW_FRAME_MS, SUITE_COUNTS, SuiteScene, suite};
 
 pub struct Scene {
     pub gpu: Gpu,
@@ -47,6 +48,7 @@ impl Scene {
             renderer.set_pose_budget(u64::from(mebibytes) << 20);
         }
         renderer.set_show(settings.show);
+        spread_lights(&mut renderer, settings)?;
         let backdrop_occludes = settings.wall.is_some() && !settings.no_occlusion;
         let grid = Grid::new(settings, cast, renderer.max_units())?;
         let bars = || HealthBars::new(&gpu, settings, &grid.crowd, &mut renderer);
@@ -80,6 +82,7 @@ impl Scene {
             }
         }
         let views: Vec<throng::View> = self.columns.iter().map(|column| column.view).collect();
+        self.renderer.set_tick_share(self.grid.tick_share());
         self.renderer.prepare(
             &self.gpu.device,
             &self.gpu.queue,

@@ -20,9 +20,15 @@ pub struct SceneSettings {
     pub mask: Option<String>,
     /// Sets every unit's transform each frame.
     pub moving: bool,
+    /// Gives every unit its joints each frame.
+    pub ragdolls: bool,
+    /// Ticks a second. With none, each frame is a step.
+    pub tick_rate: Option<f32>,
     pub health_bars: bool,
     /// Bands of team colours.
     pub teams: Option<u32>,
+    /// Dresses each unit from its index.
+    pub variety: bool,
     /// Copies of the model, each with its own meshes and textures.
     pub models: u16,
 
@@ -49,6 +55,8 @@ pub struct SceneSettings {
     pub msaa: u32,
     pub supersamples: u32,
     pub shadows: bool,
+    /// Point lights, spread over the grid.
+    pub lights: usize,
     pub show: Show,
     pub floor: bool,
     /// The height of a wall across the grid.
@@ -77,8 +85,11 @@ impl Default for SceneSettings {
             blend_weight: None,
             mask: None,
             moving: false,
+            ragdolls: false,
+            tick_rate: None,
             health_bars: false,
             teams: None,
+            variety: false,
             models: 1,
             camera: CameraPreset::Overview,
             eye: None,
@@ -96,6 +107,7 @@ impl Default for SceneSettings {
             msaa: 1,
             supersamples: 1,
             shadows: false,
+            lights: 0,
             show: Show::default(),
             floor: false,
             wall: None,

@@ -3,6 +3,8 @@
 use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::{Facing, MAX_REGIONS};
+
 /// What a texture shows outside the range from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wrap {
@@ -98,6 +100,12 @@ pub struct MaterialData {
     /// Such a material is opaque, and its base colour's alpha is 1 less the team weight.
     #[serde(skip)]
     pub is_atlas: bool,
+    /// Its share in each region on a textured level, in 255ths.
+    #[serde(skip)]
+    pub region_weights: [u8; MAX_REGIONS],
+    /// Data, with a channel for each region. Multiplies `region_weights`.
+    #[serde(skip)]
+    pub region_texture: Option<TextureRef>,
 }
 
 /// Each factor times its map, averaged over the surface that uses a material.
@@ -144,6 +152,8 @@ impl Default for MaterialData {
             double_sided: false,
             flat_shaded: false,
             is_atlas: false,
+            region_weights: [0; MAX_REGIONS],
+            region_texture: None,
         }
     }
 }
@@ -175,6 +185,15 @@ impl Map {
 }
 
 impl MaterialData {
+    /// How its triangles are rasterised.
+    pub fn facing(&self) -> Facing {
+        match (self.alpha_mode, self.double_sided) {
+            (AlphaMode::Opaque, false) => Facing::Front,
+            (AlphaMode::Opaque, true) => Facing::Both,
+            _ => Facing::Cutout,
+        }
+    }
+
     /// One of its maps.
     pub fn map(&self, map: Map) -> Option<TextureRef> {
         match map {
@@ -214,15 +233,23 @@ impl MaterialData {
     }
 }
 
+/// The same on every platform, as a bake must be.
+fn portable_pow(x: f32, power: f32) -> f32 {
+    libm::pow(x.into(), power.into()) as f32
+}
+
 /// Decodes one sRGB channel.
 pub fn linear_from_srgb8(encoded: u8) -> f32 {
     let x = f32::from(encoded) / 255.0;
-    if x <= 0.04045 { x / 12.92 } else { ((x + 0.055) / 1.055).powf(2.4) }
+    if x <= 0.04045 { x / 12.92 } else { portable_pow((x + 0.055) / 1.055, 2.4) }
 }
 
 /// Encodes one linear channel as sRGB, clamped.
 pub fn srgb8_from_linear(linear: f32) -> u8 {
-    let x =
-        if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    let x = if linear <= 0.003_130_8 {
+        linear * 12.92
+    } else {
+        1.055 * portable_pow(linear, 1.0 / 2.4) - 0.055
+    };
     (x * 255.0).round() as u8
 }

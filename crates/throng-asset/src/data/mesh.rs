@@ -20,7 +20,8 @@ pub struct Vertex {
     pub bones: [u16; 4],
     /// Weights of `bones`, summing to exactly 255.
     pub weights: [u8; 4],
-    /// Texture coordinates as unsigned normalised integers over the material's UV range.
+    /// Texture coordinates as unsigned normalised integers over the material's UV range. A level
+    /// without textures has [`Self::region_weights`] here.
     pub uv: [u16; 2],
     /// sRGB colour and linear alpha: the vertex colour times the material's base colour factor.
     pub color: [u8; 4],

@@ -16,6 +16,7 @@ mod mesh;
 mod morph;
 mod skeleton;
 mod texture;
+mod variety;
 
 pub use animation::{BoneMatrix, ClipData, EventData, Frame, FrameSample, RootKey};
 pub use extra_weights::ExtraWeights;
@@ -29,6 +30,10 @@ pub use skeleton::{
     BoneData, Channel, LocalPose, MaskData, NodeData, RotationKey, SocketData, Track, VectorKey,
 };
 pub use texture::{MAX_TEXTURE_SIDE, Storage, TextureData};
+pub use variety::{
+    DEFAULT_SKIN, MAX_OUTFIT_OPTIONS, MAX_REGION_COLORS, MAX_REGIONS, MAX_SKINS, OUTFIT_BITS,
+    OutfitData, OutfitOption, RegionData, SkinData, TEAM_REGION,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +102,8 @@ pub struct Metadata {
     pub nodes: Vec<NodeData>,
     /// What each entry in a frame of the bone texture follows.
     pub bones: Vec<BoneData>,
-    /// Names of the parts that a unit can show or hide.
+    /// Names of the parts that a unit can show or hide. A model with outfits may end with parts
+    /// of no name, which stand for several options on its far levels.
     pub parts: Vec<String>,
     /// Levels of detail, finest first.
     pub levels: Vec<LevelData>,
@@ -122,6 +128,18 @@ pub struct Metadata {
     /// Names of the morph weights that a game can set.
     #[serde(skip)]
     pub morph_controls: Vec<String>,
+    /// What each unit can give a colour of its own.
+    #[serde(skip)]
+    pub regions: Vec<RegionData>,
+    /// The name of skin 0, which is `materials` and the vertices' colours, if the recipe gives one.
+    #[serde(skip)]
+    pub own_skin: Option<String>,
+    /// The skins after that one.
+    #[serde(skip)]
+    pub skins: Vec<SkinData>,
+    /// Groups of parts that are alternatives.
+    #[serde(skip)]
+    pub outfits: Vec<OutfitData>,
 }
 
 /// A run of elements in one of [`ModelData`]'s arrays.

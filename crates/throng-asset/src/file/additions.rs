@@ -42,11 +42,19 @@ pub(super) fn apply(
         texture.size = entry.size;
     }
     for (material, &flags) in meta.materials.iter_mut().zip(materials) {
-        material.flat_shaded = flags & FLAT_SHADED != 0;
-        material.is_atlas = flags & IS_ATLAS != 0;
-        if material_flags(material) != flags {
-            return Err(invalid("a material has unknown flags"));
-        }
+        apply_material_flags(material, flags)?;
+    }
+    Ok(())
+}
+
+pub(super) fn apply_material_flags(
+    material: &mut MaterialData,
+    flags: u32,
+) -> Result<(), LoadErrorKind> {
+    material.flat_shaded = flags & FLAT_SHADED != 0;
+    material.is_atlas = flags & IS_ATLAS != 0;
+    if material_flags(material) != flags {
+        return Err(LoadErrorKind::Invalid("a material has unknown flags".into()));
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod additions;
 mod compression;
 mod container;
 mod metadata;
+mod variety;
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -16,14 +17,15 @@ use crate::data::{BoneMatrix, Metadata, ModelData};
 use crate::{FileInfo, LoadErrorKind, ModelSizes};
 pub use container::FORMAT_VERSION;
 use container::{Section, Tag};
+use variety::Variety;
 
 // Raw sections are cast in place, and WebGPU itself is little-endian.
 const _: () = assert!(cfg!(target_endian = "little"));
 
 /// Version 1 has those up to `TEXL`. Those after `MATI` are left out of a file that has no use for them.
-const TAGS: [&Tag; 18] = [
+const TAGS: [&Tag; 20] = [
     b"META", b"VERT", b"XWGT", b"INDX", b"FRAM", b"BONE", b"ROOT", b"RKEY", b"VKEY", b"TEXL",
-    b"BLCK", b"TEXI", b"MATI", b"MRPH", b"MDLT", b"MWGT", b"SPED", b"NOTE",
+    b"BLCK", b"TEXI", b"MATI", b"MRPH", b"MDLT", b"MWGT", b"SPED", b"NOTE", b"VARY", b"SCOL",
 ];
 
 pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
@@ -36,6 +38,9 @@ pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
     let morphs = metadata::encode(&(&meta.morphs, &meta.morph_controls));
     let speeds = Vec::from_iter(meta.clips.iter().map(|clip| clip.ground_speed));
     let notes = metadata::encode(&meta.notes);
+    let variety = Variety::of(meta).map(|variety| metadata::encode(&variety));
+    let skin_colors =
+        Vec::from_iter(meta.skins.iter().flat_map(|skin| &skin.vertex_colors).copied());
     let mut contents: Vec<(&Tag, &[u8], _)> = vec![
         (b"META", &encoded_meta, None),
         filtered(b"VERT", &data.vertices),
@@ -60,6 +65,9 @@ pub(crate) fn encode(data: &ModelData) -> (Vec<u8>, FileInfo) {
     }
     contents.extend(speeds.iter().any(|&speed| speed != 0.0).then(|| filtered(b"SPED", &speeds)));
     contents.extend((!meta.notes.is_empty()).then_some((b"NOTE", &notes[..], None)));
+    if let Some(variety) = &variety {
+        contents.extend([(b"VARY", &variety[..], None), filtered(b"SCOL", &skin_colors)]);
+    }
     let sections = container::pack(&contents);
     let file = container::write(&sections);
     let info = info(FORMAT_VERSION, file.len(), &sections);
@@ -110,6 +118,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(ModelData, FileInfo), LoadErrorKin
     if has(b"NOTE") {
         data.meta.notes = structured(&sections, b"NOTE")?;
     }
+    if has(b"VARY") {
+        let variety: Variety = structured(&sections, b"VARY")?;
+        variety.apply(&mut data.meta, &array(&sections, b"SCOL")?)?;
+    }
     Ok((data, info(version, bytes.len(), &sections)))
 }
 
@@ -118,7 +130,7 @@ fn info(format_version: u32, total_bytes: usize, sections: &[Section<'_>]) -> Fi
         sections.iter().filter(|s| tags.contains(&&s.tag)).map(|s| s.bytes.len()).sum()
     };
     let sizes = ModelSizes {
-        mesh_bytes: bytes_of(&[b"VERT", b"XWGT", b"INDX", b"MDLT"]),
+        mesh_bytes: bytes_of(&[b"VERT", b"XWGT", b"INDX", b"MDLT", b"SCOL"]),
         bone_texture_bytes: bytes_of(&[b"FRAM", b"BONE", b"MWGT"]),
         track_bytes: bytes_of(&[b"ROOT", b"RKEY", b"VKEY"]),
         texture_bytes: bytes_of(&[b"TEXL", b"BLCK"]),
@@ -140,6 +152,7 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
 pub(crate) fn check_loadable(data: &ModelData) -> Result<(), LoadErrorKind> {
     metadata::decode::<Metadata>(&metadata::encode(&data.meta))?;
     metadata::decode::<Vec<String>>(&metadata::encode(&data.meta.notes))?;
+    metadata::decode::<Option<Variety>>(&metadata::encode(&Variety::of(&data.meta)))?;
     metadata::decode::<Vec<String>>(&metadata::encode(&data.meta.morph_controls)).map(drop)
 }
 

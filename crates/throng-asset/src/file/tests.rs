@@ -4,7 +4,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::container::{self, Packing, Section};
 use crate::data::{ExtraWeights, ModelData, Span, Storage, TextureData, Vertex};
-use crate::test_models::{post, post_data};
+use crate::test_models::{post, post_data, varied_post_data};
 use crate::{LoadErrorKind, Model};
 
 /// With all that version 2 adds.
@@ -29,6 +29,42 @@ fn a_model_survives_the_file() {
     assert_eq!(loaded.data(), &textured_post());
     assert_eq!(loaded.file_info().total_bytes, bytes.len());
     assert_eq!(loaded.to_bytes(), bytes);
+}
+
+#[test]
+fn regions_skins_and_outfits_survive_the_file() {
+    let mut data = varied_post_data();
+    data.meta.own_skin = Some("day".into());
+    let model = Model::from_bytes(&Model::from_data(data.clone()).unwrap().to_bytes()).unwrap();
+    assert_eq!(model.data(), &data);
+    assert!(model.skins().eq(["day", "night"]) && model.outfit_options(0).eq(["arm", "none"]));
+    assert_eq!((model.region_index("trim"), model.material_index("sleeve")), (Ok(1), Ok(1)));
+    assert_eq!([0, 1].map(|option| data.is_worn(1, &[option])), [true, false]);
+    let plain = post().to_bytes();
+    assert!(container::read(&plain).unwrap().1.iter().all(|section| &section.tag != b"VARY"));
+}
+
+#[test]
+fn impossible_regions_skins_and_outfits_are_refused() {
+    let faults: [fn(&mut ModelData); 11] = [
+        |data| data.meta.regions[0].painted.truncate(1),
+        |data| data.meta.regions[0].painted[0][0] = f32::NAN,
+        |data| data.meta.regions.truncate(1),
+        |data| data.meta.materials[1].region_weights = [255, 1, 0, 0],
+        |data| data.meta.textures[0].srgb = true,
+        |data| data.vertices[50].set_region_weights([200, 200, 0, 0]),
+        |data| data.meta.skins[0].materials.truncate(1),
+        |data| data.meta.skins[0].materials[0].double_sided = true,
+        |data| data.meta.skins[0].vertex_colors.truncate(1),
+        |data| data.meta.outfits[0].options[0].parts.push(2),
+        |data| data.meta.outfits.push(data.meta.outfits[0].clone()),
+    ];
+    for (index, fault) in faults.iter().enumerate() {
+        let mut data = varied_post_data();
+        fault(&mut data);
+        let error = Model::from_bytes(&super::encode(&data).0).unwrap_err();
+        assert!(matches!(error.kind(), LoadErrorKind::Invalid(_)), "fault {index}: {error}");
+    }
 }
 
 #[test]

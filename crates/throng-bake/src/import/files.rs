@@ -7,7 +7,8 @@ use data_url::DataUrl;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::input::{decode_text, read_file};
+use crate::input::decode_text;
+use crate::storage::Storage;
 
 /// What a URL parser would drop, or take for the start of a fragment.
 const MEANINGFUL_IN_URLS: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
@@ -18,23 +19,28 @@ pub(crate) enum Files<'a> {
     /// None: it came as bytes.
     None,
     /// Those in this folder and the folders below it.
-    Under(&'a Path),
+    Under(&'a Path, &'a Storage),
     /// Any, relative to this folder.
-    From(&'a Path),
+    From(&'a Path, &'a Storage),
 }
 
-impl Files<'_> {
+impl<'a> Files<'a> {
     /// The bytes that a URI stands for, or why they cannot be had.
     pub(super) fn read(self, uri: &str) -> Result<Vec<u8>, String> {
         if is_data_uri(uri) {
             return decode_data_uri(uri);
         }
-        read_file(&self.locate(uri)?).map_err(|error| format!("cannot read {uri:?}: {error}"))
+        let (path, storage) = self.find(uri)?;
+        storage.read(&path).map_err(|error| format!("cannot read {uri:?}: {error}"))
     }
 
     /// The file that a URI stands for, which need not exist, or why it may not be read.
     pub(super) fn locate(self, uri: &str) -> Result<PathBuf, String> {
-        let (Self::Under(folder) | Self::From(folder)) = self else {
+        Ok(self.find(uri)?.0)
+    }
+
+    fn find(self, uri: &str) -> Result<(PathBuf, &'a Storage), String> {
+        let (Self::Under(folder, storage) | Self::From(folder, storage)) = self else {
             return Err(format!(
                 "{uri:?} is a separate file, and only the model's bytes were given"
             ));
@@ -46,16 +52,16 @@ impl Files<'_> {
             return Err(format!("{uri:?} is an address, and the baker reads only local paths"));
         }
         let readings = readings.map(PathBuf::from);
-        let relative = (readings.iter().find(|name| folder.join(name).exists()).cloned())
-            .or_else(|| readings.iter().find_map(|name| in_any_spelling(folder, name)))
+        let relative = (readings.iter().find(|name| storage.exists(&folder.join(name))).cloned())
+            .or_else(|| readings.iter().find_map(|name| in_any_spelling(storage, folder, name)))
             .unwrap_or_else(|| readings[0].clone());
-        if matches!(self, Self::Under(_)) && leaves_folder(folder, &relative) {
+        if matches!(self, Self::Under(..)) && leaves_folder(storage, folder, &relative) {
             return Err(format!(
                 "{uri:?} is outside the model's folder; move it in, or allow it with \
                  --allow-outside-files (`BakeOptions::allow_outside_files`)"
             ));
         }
-        Ok(folder.join(relative))
+        Ok((folder.join(relative), storage))
     }
 }
 
@@ -65,12 +71,12 @@ pub(super) fn is_data_uri(uri: &str) -> bool {
 
 /// The one path below `folder` that differs from `relative` only in case, which Windows ignores,
 /// or in how accents are encoded, which macOS does.
-fn in_any_spelling(folder: &Path, relative: &Path) -> Option<PathBuf> {
+fn in_any_spelling(storage: &Storage, folder: &Path, relative: &Path) -> Option<PathBuf> {
     let folded = |name: &OsStr| name.to_string_lossy().to_lowercase().nfd().collect::<String>();
     let mut found = PathBuf::from(".");
     for part in relative.components().filter(|part| *part != Component::CurDir) {
         let wanted = folded(part.as_os_str());
-        let names = folder.join(&found).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let names = storage.names_in(&folder.join(&found))?.into_iter();
         let alike = Vec::from_iter(names.filter(|name| folded(name) == wanted));
         let [name] = &alike[..] else { return None };
         found.push(name);
@@ -78,9 +84,9 @@ fn in_any_spelling(folder: &Path, relative: &Path) -> Option<PathBuf> {
     Some(found)
 }
 
-fn leaves_folder(folder: &Path, relative: &Path) -> bool {
+fn leaves_folder(storage: &Storage, folder: &Path, relative: &Path) -> bool {
     // Joining "." gives the empty path a meaning. Resolving both sides catches links.
-    match (folder.join(".").canonicalize(), folder.join(relative).canonicalize()) {
+    match (storage.canonical(&folder.join(".")), storage.canonical(&folder.join(relative))) {
         (Ok(folder), Ok(file)) => !file.starts_with(folder),
         _ => relative
             .components()

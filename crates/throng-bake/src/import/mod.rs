@@ -6,7 +6,7 @@ mod fbx;
 mod files;
 mod gltf;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use files::Files;
 
@@ -14,7 +14,13 @@ use crate::error::Checked;
 use crate::source::Source;
 
 /// The endings of the files that can be imported.
-pub(crate) const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "fbx"];
+const EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "fbx"];
+
+/// Whether a file's name says that it can be baked, or lend clips.
+pub fn is_source_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
 
 /// How much of a file to read.
 #[derive(Clone, Copy, PartialEq)]

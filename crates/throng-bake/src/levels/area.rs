@@ -15,6 +15,8 @@ const TOLERANCE: f32 = 0.012;
 const BAND_SLACK: f32 = 0.002;
 const BELOW_SLACK: f32 = 0.2;
 const CLIP_SLACK: f32 = 2.0;
+/// The same for the units that wear one kind of option.
+const KIND_SLACK: f32 = 0.004;
 /// The longest move of a vertex in one step, in bind space.
 const LONGEST_MOVE: f32 = 0.2;
 /// Back faces are culled if that keeps this share of the pixels.
@@ -60,7 +62,7 @@ pub(super) fn share(survey: &Survey, mesh: &Mesh) -> f32 {
     counts[0] as f32 / counts[1].max(1) as f32
 }
 
-/// Matches the area at each elevation and, as far as that allows, in each clip.
+/// Matches the area at each elevation, in each kind of option and, as far as that allows, in each clip.
 pub(super) fn match_area(survey: &Survey, mesh: &mut Mesh) {
     let mut best = (f32::INFINITY, mesh.vertices.clone());
     let least_area = 0.2 * survey.mean_area() + f32::MIN_POSITIVE;
@@ -71,6 +73,11 @@ pub(super) fn match_area(survey: &Survey, mesh: &mut Mesh) {
             .map(|band| poses.iter().map(|pose| &pose[band]).collect())
             .map(|views: Vec<_>| condition(&views, least_area, BAND_SLACK))
             .collect();
+        conditions.extend(survey.wardrobe.all_kinds().map(|kind| {
+            let worn = poses.iter().zip(&survey.poses).filter(|(_, it)| kind.is_worn(&it.outfit));
+            let views = Vec::from_iter(worn.flat_map(|(pose, _)| &pose[ABOVE]));
+            condition(&views, least_area, KIND_SLACK)
+        }));
         let miss = conditions.iter().map(|c| c.shortfall.abs()).fold(0.0, f32::max);
         if miss < best.0 {
             best = (miss, mesh.vertices.clone());

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Mat3A, Vec2, Vec3A, Vec4};
 use image::RgbaImage;
 use throng_asset::data::{
-    AlphaMode, MAX_LEVELS, Map, MaterialData, MaterialMean, ModelData, TextureRef, Vertex, Wrap,
-    linear_from_srgb8, srgb8_from_linear,
+    AlphaMode, MAX_LEVELS, MAX_REGIONS, Map, MaterialData, MaterialMean, ModelData, TextureRef,
+    Vertex, Wrap, linear_from_srgb8, srgb8_from_linear,
 };
 
 use super::closeups::CloseUps;
@@ -16,7 +16,8 @@ use super::surface::{set_color, tangent_frame};
 use super::survey::Survey;
 use super::transfer::{Sample, Transfer};
 use super::unwrap::{Layout, unwrap};
-use crate::texture::{Encoding, add_texture, as_blocks_show};
+use crate::regions::rounded;
+use crate::texture::{Encoding, add_texture, as_blocks_show, region_factors};
 
 /// The most materials that all atlases add to a model: a lit and an unlit one for each level.
 pub(super) const ATLAS_MATERIALS: usize = 2 * MAX_LEVELS;
@@ -34,41 +35,63 @@ const FINISH_SPREAD: f32 = 0.08;
 const EMISSIVE_SPREAD: f32 = 0.01;
 const TEAM_SPREAD: f32 = 0.01;
 
+/// A shell, and where its triangles lie in an atlas.
+pub(super) struct Sheet {
+    shell: Shell,
+    layout: Layout,
+    /// The side of the pixels that it is meant for.
+    pixel: f32,
+    /// For each of the atlas's materials, the skins in which it is unlit, and one of the model's
+    /// that it stands for.
+    kinds: Vec<(u32, usize)>,
+}
+
 /// The level without a normal map, and with one. It is meant for pixels of about this side.
 pub(super) fn textured(
     closeups: &CloseUps,
-    shell: &Shell,
+    shell: Shell,
     pixel: f32,
     most_texels: usize,
 ) -> Option<[Mesh; 2]> {
     let survey = closeups.survey;
     let texel = pixel / TEXELS_PER_PIXEL;
     let layout = unwrap(&shell.mesh, &shell.covered, texel / survey.bind_unit, most_texels)?;
-    let transfer = Transfer::new(closeups, shell, &layout, pixel * SOURCE_BLUR);
-    let mut mesh = split(survey, &shell.mesh, &layout, &transfer);
-    let mut painter = Painter { transfer: &transfer, layout: &layout, store: ModelData::default() };
-    let (base_color, gray, team_weight) = painter.base_color()?;
-    let material = painter.material(base_color)?;
-
-    let is_unlit = |vertex: &Vertex| survey.materials.of_model()[vertex.material()].unlit;
-    let mut kinds = Vec::from_iter(mesh.vertices.iter().map(is_unlit));
+    let kind = |vertex: &Vertex| (survey.materials.unlit_skins(vertex), vertex.material());
+    let mut kinds = Vec::from_iter(shell.mesh.vertices.iter().map(kind));
     kinds.sort_unstable();
-    kinds.dedup();
+    kinds.dedup_by_key(|kind| kind.0);
+    let sheet = Arc::new(Sheet { shell, layout, pixel, kinds });
+
+    let transfer = sheet.transfer(closeups);
+    let mut mesh = split(survey, &sheet.shell.mesh, &sheet.layout, &transfer);
     for vertex in &mut mesh.vertices {
-        set_color(vertex, Vec3A::splat(gray), team_weight);
-        vertex.set_material(usize::from(is_unlit(vertex) != kinds[0]));
+        vertex.set_material(sheet.kinds.partition_point(|other| other.0 < kind(vertex).0));
     }
-    let level = |painter: &Painter, material: &MaterialData| {
-        let mut store = painter.store.clone();
-        store
-            .meta
-            .materials
-            .extend(kinds.iter().map(|&unlit| MaterialData { unlit, ..material.clone() }));
-        Mesh { atlas: Some(Arc::new(store)), textured: true, ..mesh.clone() }
-    };
-    let smooth = level(&painter, &material);
-    let normal_texture = Some(painter.normal_map(survey, &mesh)?);
-    Some([smooth, level(&painter, &MaterialData { normal_texture, ..material })])
+    (mesh.textured, mesh.sheet) = (true, Some(Arc::clone(&sheet)));
+    let mut painter = Painter::new(survey, &transfer, &sheet);
+    let material = painter.paint(&mut mesh)?;
+    let smooth = painter.level(&mesh, &material);
+    let normal_texture = Some(painter.normal_map(&mesh)?);
+    Some([smooth, painter.level(&mesh, &MaterialData { normal_texture, ..material })])
+}
+
+/// A level that [`textured`] made, in the skin of these close-ups.
+pub(super) fn again(closeups: &CloseUps, level: &Mesh) -> Option<Mesh> {
+    let (sheet, atlas) = (level.sheet.as_ref()?, level.atlas.as_ref()?);
+    let transfer = sheet.transfer(closeups);
+    let mut painter = Painter::new(closeups.survey, &transfer, sheet);
+    let mut mesh = level.clone();
+    let mut material = painter.paint(&mut mesh)?;
+    if atlas.meta.materials[0].normal_texture.is_some() {
+        material.normal_texture = Some(painter.normal_map(&mesh)?);
+    }
+    Some(painter.level(&mesh, &material))
+}
+
+impl Sheet {
+    fn transfer(&self, closeups: &CloseUps) -> Transfer<'_> {
+        Transfer::new(closeups, &self.shell, &self.layout, self.pixel * SOURCE_BLUR)
+    }
 }
 
 /// The shell with texture coordinates and normals, and more vertices where either jumps.
@@ -122,12 +145,51 @@ fn split(survey: &Survey, shell: &Mesh, layout: &Layout, transfer: &Transfer) ->
 
 /// Adds maps to a level's store of textures.
 struct Painter<'a> {
+    survey: &'a Survey<'a>,
     transfer: &'a Transfer<'a>,
-    layout: &'a Layout,
+    sheet: &'a Sheet,
     store: ModelData,
 }
 
-impl Painter<'_> {
+impl<'a> Painter<'a> {
+    fn new(survey: &'a Survey, transfer: &'a Transfer, sheet: &'a Sheet) -> Self {
+        Self { survey, transfer, sheet, store: ModelData::default() }
+    }
+
+    /// Colours the vertices, and returns the material that goes with them.
+    fn paint(&mut self, mesh: &mut Mesh) -> Option<MaterialData> {
+        let (base_color, gray, team_weight) = self.base_color()?;
+        for vertex in &mut mesh.vertices {
+            set_color(vertex, Vec3A::splat(gray), team_weight);
+        }
+        let mut material = self.material(base_color)?;
+        if self.survey.materials.region_count() > 0 {
+            (material.region_weights, material.region_texture) = self.regions()?;
+        }
+        Some(material)
+    }
+
+    /// The mesh with the maps so far.
+    fn level(&self, mesh: &Mesh, material: &MaterialData) -> Mesh {
+        let (mut store, own) = (self.store.clone(), self.survey.materials.of_model());
+        let kind =
+            |&(_, like): &(u32, usize)| MaterialData { unlit: own[like].unlit, ..material.clone() };
+        store.meta.materials.extend(self.sheet.kinds.iter().map(kind));
+        Mesh { atlas: Some(Arc::new(store)), ..mesh.clone() }
+    }
+
+    /// The map of the regions' weights, and the factors that multiply it.
+    fn regions(&mut self) -> Option<([u8; MAX_REGIONS], Option<TextureRef>)> {
+        let first = self.transfer.texels(|sample| Vec3A::from_vec4(sample.on_full.regions));
+        let last = self.transfer.texels(|sample| Vec3A::splat(sample.on_full.regions.w));
+        let texels =
+            first.into_iter().zip(last).flat_map(|(first, last)| rounded(first.extend(last.x)));
+        let size = self.sheet.layout.size;
+        let mut image = RgbaImage::from_vec(size.x, size.y, texels.collect())?;
+        let factors = region_factors(&mut image);
+        Some((factors, Some(self.store_image(image, Encoding::Weights)?)))
+    }
+
     /// The colour map, and the grey and team weight of the vertices. A team weight that varies is
     /// in the map instead.
     fn base_color(&mut self) -> Option<(TextureRef, f32, f32)> {
@@ -185,11 +247,12 @@ impl Painter<'_> {
         Some(material)
     }
 
-    fn normal_map(&mut self, survey: &Survey, mesh: &Mesh) -> Option<TextureRef> {
+    fn normal_map(&mut self, mesh: &Mesh) -> Option<TextureRef> {
+        let survey = self.survey;
         let poses =
             survey.poses.iter().map(|pose| survey.materials.vertex_surfaces(mesh, &pose.bones));
         let poses: Vec<_> = poses.collect();
-        let layout = self.layout;
+        let layout = &self.sheet.layout;
         let texels = self.transfer.texels(|Sample { pose, on_level, on_full, .. }| {
             let corners = mesh.corners(on_level.triangle).map(|vertex| &poses[*pose][vertex]);
             let normal =
@@ -198,8 +261,9 @@ impl Painter<'_> {
             let frame = tangent_frame(corners.map(|corner| corner.position), uvs, normal);
             frame.transpose() * on_full.normal * on_level.side
         });
-        let encoded =
-            texels.into_iter().map(|bent| bent.with_z(bent.z.max(0.05)).normalize() * 0.5 + 0.5);
+        let encoded = texels
+            .into_iter()
+            .map(|bent| crate::portable::normalized(bent.with_z(bent.z.max(0.05))) * 0.5 + 0.5);
         self.store(Map::Normal, encoded.map(|texel| texel.extend(1.0)))
     }
 
@@ -208,9 +272,12 @@ impl Painter<'_> {
     }
 
     fn store(&mut self, map: Map, texels: impl Iterator<Item = Vec4>) -> Option<TextureRef> {
-        let (encoding, size) = (Encoding::of(map), self.layout.size);
+        let (encoding, size) = (Encoding::of(map), self.sheet.layout.size);
         let bytes = texels.flat_map(|texel| encoding.encode(texel.saturate()));
-        let image = RgbaImage::from_vec(size.x, size.y, bytes.collect())?;
+        self.store_image(RgbaImage::from_vec(size.x, size.y, bytes.collect())?, encoding)
+    }
+
+    fn store_image(&mut self, image: RgbaImage, encoding: Encoding) -> Option<TextureRef> {
         let image = as_blocks_show(image);
         let texture = add_texture(&mut self.store, &image, encoding, AlphaMode::Opaque).ok()?;
         // A level is drawn over a narrow range of sizes, and mip levels would mix its charts.

@@ -10,6 +10,7 @@ use super::middle::{self, Middle};
 use super::seeds::{SURFACE_START, Seed};
 use super::settings::LevelSettings;
 use super::survey::Survey;
+use crate::portable;
 use crate::progress::{Reporter, Stage};
 
 /// How error falls with the cost of a level, roughly: the power that makes them comparable.
@@ -31,7 +32,14 @@ pub(super) fn automatic(
     (given, triangles): (usize, usize),
     progress: &Reporter,
 ) -> Vec<Level> {
-    let targets = targets(settings, given, triangles);
+    // A chain that ends above the hulls has every part, and nothing that stands in.
+    let ends_in_hull = settings.min_triangles <= *Seed::Hull.triangles().end();
+    let min_triangles = if ends_in_hull {
+        far::with_stand_ins(fitting, settings.min_triangles)
+    } else {
+        settings.min_triangles
+    };
+    let targets = targets(&LevelSettings { min_triangles, ..*settings }, given, triangles);
     if targets.is_empty() {
         return Vec::new();
     }
@@ -99,9 +107,9 @@ fn targets(settings: &LevelSettings, given: usize, triangles: usize) -> Vec<usiz
     }
     let ratio = if settings.ratio > 0.0 { settings.ratio.min(LEAST_SAVING) } else { 0.5 };
     let whole = least as f32 / triangles as f32;
-    let steps =
-        ((whole.ln() / ratio.ln()).round().max(1.0) as usize).min(MAX_LEVELS.saturating_sub(given));
-    let count = |step: usize| triangles as f32 * whole.powf(step as f32 / steps as f32);
+    let steps = ((portable::ln(whole) / portable::ln(ratio)).round().max(1.0) as usize)
+        .min(MAX_LEVELS.saturating_sub(given));
+    let count = |step: usize| triangles as f32 * portable::pow(whole, step as f32 / steps as f32);
     let mut targets: Vec<usize> = (1..=steps).map(|step| count(step).round() as usize).collect();
     targets.dedup();
     targets.truncate(settings.max_levels.saturating_sub(given));

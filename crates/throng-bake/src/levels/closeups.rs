@@ -4,6 +4,7 @@ use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::mesh::{Fragment, Mesh};
+use super::part_set::PartSet;
 use super::raster::{View, camera_axes};
 use super::survey::{Pose, Survey};
 
@@ -49,9 +50,9 @@ impl<'a> CloseUps<'a> {
         let poses = survey.poses.par_iter().enumerate().map(|(index, pose)| {
             let views = series.iter().flat_map(|&(part, views)| {
                 let own = index * views / count..(index + 1) * views / count;
-                own.map(move |view| (part, spiral_axes(view, [LOWEST, 1.0])))
+                own.map(move |view| (part, view))
             });
-            views.map(|(part, axes)| CloseUp::new(survey, pose, part, axes, pixel)).collect()
+            views.map(|(part, view)| CloseUp::new(survey, pose, part, view, pixel)).collect()
         });
         Self { survey, poses: poses.collect() }
     }
@@ -78,24 +79,26 @@ impl<'a> CloseUps<'a> {
 }
 
 impl CloseUp {
-    fn new(survey: &Survey, pose: &Pose, part: Option<u8>, axes: [Vec3A; 3], pixel: f32) -> Self {
+    fn new(survey: &Survey, pose: &Pose, part: Option<u8>, index: usize, pixel: f32) -> Self {
+        let axes = spiral_axes(index, [LOWEST, 1.0]);
+        let parts = part.map_or_else(|| survey.wardrobe.outfit(index, 3).shown, PartSet::only);
         let (full, positions) = (survey.full, &pose.full.positions);
         let shown = std::iter::zip(&full.vertices, positions)
             .filter(|(vertex, _)| part.is_none_or(|part| part == vertex.part));
-        let view = View::with_pixel(shown.map(|(_, &position)| position), axes, pixel);
+        let view =
+            View::with_pixel(shown.map(|(_, &position)| position), axes, pixel).showing(parts);
         let empty = Self { view, part, fragments: Vec::new(), depths: Vec::new() };
         let fragments = empty.draw(survey, full, positions);
         Self { depths: view.depths(&fragments), fragments, ..empty }
     }
 
     pub fn shows(&self, part: u8) -> bool {
-        self.part.is_none_or(|own| own == part)
+        self.view.shown.contains(part)
     }
 
     /// The same picture of a level.
     pub fn draw(&self, survey: &Survey, mesh: &Mesh, positions: &[Vec3A]) -> Vec<Fragment> {
-        let shown = (0..mesh.triangles.len()).filter(|&triangle| self.shows(mesh.part(triangle)));
-        self.view.draw(mesh, positions, shown, &survey.materials)
+        survey.draw(&self.view, mesh, positions)
     }
 }
 
@@ -103,5 +106,5 @@ impl CloseUp {
 pub(super) fn spiral_axes(index: usize, [low, high]: [f32; 2]) -> [Vec3A; 3] {
     // Roberts's R2 sequence.
     let [around, up] = [0.754_877_7, 0.569_840_3].map(|step| (step * index as f32 + 0.3).fract());
-    camera_axes(around * std::f32::consts::TAU, (low + (high - low) * up).asin())
+    camera_axes(around * std::f32::consts::TAU, libm::asinf(low + (high - low) * up))
 }

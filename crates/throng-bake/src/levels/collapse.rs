@@ -29,7 +29,7 @@ pub(super) struct Shell {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Kind {
     part: u8,
-    unlit: bool,
+    unlit_skins: u32,
     facing: Facing,
 }
 
@@ -74,13 +74,16 @@ impl<'a> Collapser<'a> {
             let shows_back = survey.materials.shows_back(source, triangle);
             Kind {
                 part: vertex.part,
-                unlit: survey.materials.of_model()[vertex.material()].unlit,
+                unlit_skins: survey.materials.unlit_skins(vertex),
                 facing: if shows_back { Facing::Both } else { Facing::Front },
             }
         }));
         // An outline's inverted hull may lie on the body's own vertices, so unlit surface is apart.
-        let is_unlit = |vertex: &Vertex| survey.materials.of_model()[vertex.material()].unlit;
-        let welds = first_alike(source.vertices.iter().map(|v| (place(v), is_unlit(v))));
+        // So are the options of an outfit, which may be one mesh in several colours.
+        let welds = first_alike(source.vertices.iter().map(|v| {
+            let option = Some(v.part).filter(|&part| !survey.wardrobe.permanent.contains(part));
+            (place(v), survey.materials.unlit_skins(v), option)
+        }));
         let triangles = source.triangles.iter().map(|t| t.map(|vertex| welds[vertex as usize]));
         let welded = Mesh {
             vertices: source.vertices.clone(),

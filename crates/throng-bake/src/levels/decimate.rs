@@ -15,6 +15,7 @@ use super::pairs::{Pair, Parts};
 use super::seeds::Seed;
 use super::surface::perceptual;
 use super::survey::Survey;
+use super::wardrobe::Wardrobe;
 
 /// Neighbours that a vertex tries, which bounds the work at the hub of a large fan.
 const MOST_TARGETS: usize = 10;
@@ -44,6 +45,7 @@ type Heir = (usize, [u32; 3]);
 struct Decimator<'a> {
     mesh: &'a Mesh,
     seed: Seed,
+    wardrobe: &'a Wardrobe,
     /// Indexed by pose, then vertex.
     positions: Vec<Vec<Vec3A>>,
     triangles: Vec<Option<[u32; 3]>>,
@@ -101,7 +103,7 @@ fn order_of(cost: f32) -> i32 {
 }
 
 impl<'a> Decimator<'a> {
-    fn new(survey: &Survey, mesh: &'a Mesh, pairs: &[Pair], seed: Seed) -> Self {
+    fn new(survey: &'a Survey, mesh: &'a Mesh, pairs: &[Pair], seed: Seed) -> Self {
         let mut fans = vec![Vec::new(); mesh.vertices.len()];
         for triangle in 0..mesh.triangles.len() {
             mesh.corners(triangle).into_iter().for_each(|vertex| fans[vertex].push(triangle));
@@ -120,6 +122,7 @@ impl<'a> Decimator<'a> {
         let mut decimator = Self {
             mesh,
             seed,
+            wardrobe: survey.wardrobe,
             positions: survey.poses.iter().map(|pose| mesh.positions(&pose.bones)).collect(),
             triangles: mesh.triangles.iter().copied().map(Some).collect(),
             fans,
@@ -153,7 +156,10 @@ impl<'a> Decimator<'a> {
 
     /// A hull stays closed. Other shapes may flatten to two-sided sheets, or lose whole pieces.
     fn allows(&self, from: u32, to: u32) -> bool {
-        if self.seed != Seed::Hull {
+        let part = self.mesh.vertices[from as usize].part;
+        let is_added =
+            || self.wardrobe.is_stand_in(part) && self.wardrobe.hulls().all(|it| it != part);
+        if self.seed != Seed::Hull || is_added() {
             return true;
         }
         let (round_from, round_to) = (self.neighbors(from), self.neighbors(to));
@@ -198,8 +204,11 @@ impl<'a> Decimator<'a> {
         if heirs.is_empty() {
             let part = self.mesh.vertices[from as usize].part;
             let live = self.triangles.iter().enumerate().filter_map(|(t, c)| Some((t, (*c)?)));
-            let akin =
-                |&(t, _): &Heir| self.seed.parts() == Parts::Merged || self.mesh.part(t) == part;
+            let merges =
+                |part| self.seed.parts() != Parts::Separate && !self.wardrobe.is_stand_in(part);
+            let akin = |&(t, _): &Heir| {
+                self.mesh.part(t) == part || merges(part) && merges(self.mesh.part(t))
+            };
             heirs.extend(live.filter(untouched).filter(akin));
             let (positions, lost) = (&self.positions[0], self.positions[0][from as usize]);
             let gap = |&(_, corners): &Heir| {

@@ -58,11 +58,15 @@ pub(super) fn of_triangles(closeups: &CloseUps, mesh: &Mesh) -> Vec<Exposure> {
     let survey = closeups.survey;
     let mut views: HashMap<Option<u8>, f32> = HashMap::new();
     closeups.iter().for_each(|closeup| *views.entry(closeup.part).or_default() += 1.0);
-    let whole = closeups.iter().filter(|closeup| closeup.part.is_none());
     // A convex body's surface is four times its mean silhouette.
-    let density: f32 = whole.map(|closeup| 0.25 / closeup.view.pixel.powi(2)).sum();
+    let density = |part: u8| -> f32 {
+        let whole = closeups.iter().filter(|closeup| closeup.part.is_none() && closeup.shows(part));
+        whole.map(|closeup| 0.25 / closeup.view.pixel.powi(2)).sum()
+    };
+    let densities = Vec::from_iter((0..=u8::MAX).map(density));
     let mut exposures = Vec::from_iter((0..mesh.triangles.len()).map(|triangle| {
         let area = 0.5 * area_normal(mesh.bind_corners(triangle)).length();
+        let density = densities[usize::from(mesh.part(triangle))];
         Exposure { expected: area * survey.bind_unit.powi(2) * density, ..Exposure::default() }
     }));
     let poses = closeups.map(|pose, closeups| {

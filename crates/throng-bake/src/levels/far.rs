@@ -8,6 +8,7 @@ use super::pairs::{Pairing, Parts, mean_distance};
 use super::seeds::Seed;
 use super::survey::Survey;
 use super::{area, fit, light, owners, paint, simplify};
+use crate::portable;
 
 /// Share of the triangles that one round of collapses keeps before the shape is fitted again.
 const ROUND_RATIO: f32 = 0.7;
@@ -39,6 +40,9 @@ const SHARED_HORIZON_DRIFT: f32 = 0.12;
 /// A candidate is finished only if it could be this much better than the best so far.
 const WORTH_TRYING: f32 = 1.3;
 
+/// What the last level has for each stand-in.
+const STAND_IN_TRIANGLES: usize = 3;
+
 /// A bare shape that competes for a level.
 pub(super) struct Shape {
     pub seed: Seed,
@@ -56,6 +60,12 @@ impl Shape {
     }
 }
 
+/// The triangles that a hull of `worn` triangles comes to, with those that an outfit may hide.
+pub(super) fn with_stand_ins(survey: &Survey, worn: usize) -> usize {
+    let (hulls, added) = (survey.wardrobe.hulls().count(), survey.wardrobe.stand_ins(true).count());
+    worn.saturating_mul(hulls.max(1)).saturating_add(STAND_IN_TRIANGLES * added)
+}
+
 /// One seed's shape for each of the falling triangle counts in `targets` that it competes for.
 pub(super) fn shapes(
     survey: &Survey,
@@ -65,7 +75,9 @@ pub(super) fn shapes(
 ) -> impl Iterator<Item = Option<Shape>> {
     let mut grown = None;
     let shape = move |&target: &usize| {
-        if !seed.triangles().contains(&target) {
+        let (least, most) = seed.triangles().into_inner();
+        let most = if seed == Seed::Hull { with_stand_ins(survey, most) } else { most };
+        if !(least..=most).contains(&target) {
             return None;
         }
         let mesh = grown.get_or_insert_with(|| {
@@ -92,8 +104,8 @@ pub(super) fn shapes(
 fn reduced(survey: &Survey, mesh: &Mesh, seed: Seed, target: usize) -> Option<Mesh> {
     let before = mesh.triangles.len();
     let share = target as f32 / before as f32;
-    let rounds = (share.ln() / ROUND_RATIO.ln()).round().max(1.0);
-    let wanted = (before as f32 * share.powf(rounds.recip())).round() as usize;
+    let rounds = (portable::ln(share) / portable::ln(ROUND_RATIO)).round().max(1.0);
+    let wanted = (before as f32 * portable::pow(share, rounds.recip())).round() as usize;
     let pairs = survey.pairs_from_full(mesh, pairing(mesh, seed.parts(), 0));
     let mut mesh = decimate(survey, mesh, &pairs, seed, wanted.min(before - 1));
     let after = mesh.triangles.len();
@@ -191,7 +203,7 @@ impl Canvas {
         let triangles = mesh.triangles.len();
         let parts = match shape.seed.parts() {
             Parts::Separate => (0..triangles).map(|triangle| mesh.part(triangle)).collect(),
-            Parts::Merged => owners::parts(survey, &mesh, triangles <= SHARED_TRIANGLES),
+            _ => owners::parts(survey, &mesh, triangles <= SHARED_TRIANGLES),
         };
         Self { mesh, parts }
     }
@@ -206,7 +218,7 @@ impl Canvas {
             let mut painted = paint::paint(survey, &self.mesh, &self.parts, spare_vertices);
             // Flat faces have sharp light with no more vertices, but it cannot be adjusted.
             painted.flat_shaded = index == 1;
-            light::match_light(survey, &mut painted);
+            light::match_light(survey, &mut painted, light::Freed::All);
             painted
         })
     }

@@ -6,6 +6,7 @@ use super::likeness::Likeness;
 use super::measure::{ERROR_POINTS, Measurement};
 use super::mesh::Mesh;
 use super::survey::Survey;
+use crate::portable;
 
 /// Drift of area or colour up to this does not count against a candidate. It is the worst of many
 /// outlooks and suns, highlights included, and so well above the typical.
@@ -44,7 +45,7 @@ impl Level {
 /// What it takes to store and draw, raised to the power that makes it comparable with error.
 pub(super) fn cost(mesh: &Mesh, power: f32) -> f32 {
     let textures = mesh.atlas.as_ref().map_or(0, |atlas| atlas.meta.textures.len());
-    ((mesh.triangles.len() + mesh.vertices.len()) as f32).powf(power)
+    portable::pow((mesh.triangles.len() + mesh.vertices.len()) as f32, power)
         * (1.0 + TEXTURE_PRICE * textures as f32)
 }
 

@@ -2,6 +2,8 @@
 
 use glam::Vec4;
 
+use crate::portable::sum_of;
+
 pub(super) struct Condition {
     /// How the quantity changes with each variable.
     pub gradient: Vec<f32>,
@@ -16,7 +18,7 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b.as_chunks());
     let lanes: Vec4 =
         a.iter().zip(b).map(|(&a, &b)| Vec4::from_array(a) * Vec4::from_array(b)).sum();
-    lanes.element_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+    sum_of(lanes) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 /// The change that minimises the sum of `change^2 / freedom`.

@@ -10,9 +10,10 @@ use super::least_change::{Condition, least_change};
 use super::mesh::{Fragment, Mesh, interpolate};
 use super::shading::SUNS;
 use super::surface::{perceptual, set_color};
-use super::survey::{OUTLOOKS, Outlook, Survey};
+use super::survey::{Audience, Pose, Survey};
 use super::totals::Totals;
 use crate::color::color_scale;
+use crate::portable;
 
 /// The relative miss of every quantity at which to stop.
 const TOLERANCE: f32 = 0.012;
@@ -35,7 +36,7 @@ const FREEDOM: [f32; VARIABLES] = [0.2, 0.2, 0.2, 0.7, 3.0, 3.0, 3.0, 1.0];
 /// The largest change of any variable in one step.
 const LONGEST_STEP: f32 = 0.5;
 /// The most that one channel of a vertex may gain or lose, in all, beside its other channels.
-const HUE_RANGE: f32 = 1.25;
+const HUE_RANGE: f32 = 1.15;
 
 /// Where each quantity that is matched in a band starts: lit red, green and blue, the same on
 /// the perceptual scale, the brightness under each sun, that unlit, and that of the team area.
@@ -45,6 +46,14 @@ const UNDER_SUN: usize = PERCEIVED + 3;
 const UNLIT: usize = UNDER_SUN + SUNS;
 const TEAM: usize = UNLIT + 1;
 const QUANTITIES: usize = TEAM + 1;
+
+/// What may change.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Freed {
+    All,
+    /// Skins share the rest.
+    Colors,
+}
 
 /// The views of the level in one outlook.
 struct Band {
@@ -65,9 +74,9 @@ struct Slope {
 }
 
 /// Levenberg-Marquardt on the relative misses of all quantities in all bands.
-pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
+pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh, freed: Freed) {
     let bands: Vec<Band> =
-        (0..OUTLOOKS).into_par_iter().map(|outlook| Band::new(survey, mesh, outlook)).collect();
+        survey.audiences().par_iter().map(|own| Band::new(survey, mesh, own)).collect();
     let shortfalls = |mesh: &Mesh| -> Vec<f32> {
         bands.par_iter().flat_map_iter(|band| band.shortfalls(survey, mesh)).collect()
     };
@@ -86,7 +95,10 @@ pub(super) fn match_light(survey: &Survey, mesh: &mut Mesh) {
         let mut conditions: Vec<Condition> = std::iter::zip(gradients, &misses)
             .map(|(gradient, &shortfall)| Condition { gradient, shortfall, slack })
             .collect();
-        let freedom = freedom(survey, mesh, &freedom_by_pixels, &conditions);
+        let mut freedom = freedom(survey, mesh, &freedom_by_pixels, &conditions);
+        if freed == Freed::Colors {
+            freedom.chunks_mut(VARIABLES).for_each(|own| own[NORMAL.start..].fill(0.0));
+        }
         let improved = (0..4).find_map(|_| {
             conditions.iter_mut().for_each(|condition| condition.slack = slack);
             let tried = changed(survey, mesh, &painted, &least_change(&conditions, &freedom));
@@ -140,7 +152,7 @@ fn changed(survey: &Survey, mesh: &Mesh, painted: &Mesh, change: &[f32]) -> Mesh
     let vertices = mesh.vertices.iter_mut().zip(&painted.vertices);
     for ((vertex, painted), change) in vertices.zip(change.as_chunks::<VARIABLES>().0) {
         let [r, g, b, all, x, y, z, team] = change.map(|x| x.clamp(-LONGEST_STEP, LONGEST_STEP));
-        let color = survey.materials.color(vertex) * (Vec3A::new(r, g, b) + all).exp();
+        let color = survey.materials.color(vertex) * (Vec3A::new(r, g, b) + all).map(portable::exp);
         let painted = survey.materials.color(painted);
         let same_hue = painted * (color.element_sum() / painted.element_sum().max(1e-6));
         let color = color.max(same_hue / HUE_RANGE).min(same_hue * HUE_RANGE);
@@ -186,30 +198,45 @@ fn freedom(survey: &Survey, mesh: &Mesh, by_pixels: &[f32], conditions: &[Condit
 }
 
 impl Band {
-    fn new(survey: &Survey, mesh: &Mesh, which: usize) -> Self {
-        let (outlook, mut whole) = (Outlook::ALL[which], Totals::default());
+    fn new(survey: &Survey, mesh: &Mesh, audience: &Audience) -> Self {
+        let (outlook, mut whole) = (audience.outlook(), Totals::default());
         let (index, stride) = (outlook.band, (PIXEL_STRIDE * outlook.top_share).ceil() as usize);
         let samples = survey.poses.iter().map(|pose| {
+            if !audience.includes(pose) {
+                return Vec::new();
+            }
             let view = &pose.pictures[index].view;
             let fragments = survey.draw(view, mesh, &mesh.positions(&pose.bones));
             let at_vertices = survey.materials.vertex_surfaces(mesh, &pose.bones);
-            let seen = outlook.seen(&fragments);
+            let seen = pose.seen(outlook, &fragments);
             whole = whole.plus(survey.shade(view, mesh, &at_vertices, seen));
             seen.iter().copied().step_by(stride).collect()
         });
         let fragments = samples.collect();
-        let mut band = Self { index, fragments, goals: quantities(survey.totals_of_full[which]) };
+        let mut band = Self {
+            index,
+            fragments,
+            goals: quantities(survey.totals_of_full(audience.kind)[audience.index]),
+        };
         // The goals absorb the amount by which the sample differs from all the pixels.
         let (sampled, whole) = (quantities(band.totals(survey, mesh)), quantities(whole));
         for (quantity, goal) in band.goals.iter_mut().enumerate() {
             goal.0 += sampled[quantity].0 - whole[quantity].0;
-            goal.1 *= outlook.leeway;
+            goal.1 *= audience.leeway();
         }
         band
     }
 
+    /// The poses that it has pixels of.
+    fn seen<'s>(
+        &'s self,
+        survey: &'s Survey,
+    ) -> impl Iterator<Item = (&'s Pose, &'s Vec<Fragment>)> {
+        survey.poses.iter().zip(&self.fragments).filter(|(_, own)| !own.is_empty())
+    }
+
     fn totals(&self, survey: &Survey, mesh: &Mesh) -> Totals {
-        let poses = survey.poses.iter().zip(&self.fragments).map(|(pose, fragments)| {
+        let poses = self.seen(survey).map(|(pose, fragments)| {
             let at_vertices = survey.materials.vertex_surfaces(mesh, &pose.bones);
             survey.shade(&pose.pictures[self.index].view, mesh, &at_vertices, fragments)
         });
@@ -226,7 +253,7 @@ impl Band {
         let materials = &survey.materials;
         let mut slopes = vec![[Slope::default(); QUANTITIES]; mesh.vertices.len()];
         let mut area = f32::MIN_POSITIVE;
-        for (pose, fragments) in survey.poses.iter().zip(&self.fragments) {
+        for (pose, fragments) in self.seen(survey) {
             let view = &pose.pictures[self.index].view;
             let (suns, bind_from_posed) = (view.suns(), mesh.bind_from_posed_turns(&pose.bones));
             let at_vertices = materials.vertex_surfaces(mesh, &pose.bones);
@@ -248,7 +275,7 @@ impl Band {
                     surface.normal.normalize_or(Vec3A::Y).any_orthonormal_pair().into();
                 let leaning = axes.map(|axis| {
                     let leant = suns
-                        .response((surface.normal + axis * LEAN).normalize(), finish)
+                        .response(portable::normalized(surface.normal + axis * LEAN), finish)
                         .lit(albedo);
                     std::array::from_fn::<_, SUNS, _>(|sun| {
                         (leant[sun] - lit[sun]) * (leverage / LEAN)

@@ -13,6 +13,7 @@ use super::raster::View;
 use super::shading::{SUNS, Suns};
 use super::surface::Surface;
 use super::survey::Survey;
+use crate::portable;
 
 /// Heights of a unit in pixels, and the difference that passes at each. A smaller unit shows less
 /// that could be recognised, and one of a few pixels is only its area and colour.
@@ -83,8 +84,8 @@ impl<'a> Likeness<'a> {
             }
             let other = excess(next);
             if (other > 1.0) != (own > 1.0) {
-                let share = own.ln() / (own.ln() - other.ln());
-                return distance.max(pixel(size) * (pixel(next) / pixel(size)).powf(share));
+                let share = portable::ln(own) / (portable::ln(own) - portable::ln(other));
+                return distance.max(pixel(size) * portable::pow(pixel(next) / pixel(size), share));
             }
             (size, own) = (next, other);
         }
@@ -92,7 +93,7 @@ impl<'a> Likeness<'a> {
 
     /// The difference at the size whose pixels are nearest to this side.
     pub fn difference_near(&self, level: &Mesh, pixel: f32) -> f32 {
-        let size = (self.height / (pixel * TOLERANCES[0].0)).log2().round() as usize;
+        let size = portable::log2(self.height / (pixel * TOLERANCES[0].0)).round() as usize;
         self.difference(level, size.min(TOLERANCES.len() - 1))
     }
 
@@ -125,10 +126,11 @@ impl<'a> Likeness<'a> {
             let pose = index * survey.poses.len() / count;
             let [right, up, toward_eye] = spiral_axes(index, ELEVATIONS);
             // A square grid that is turned by this much is the usual pattern of four samples.
-            let (sin, cos) = 0.5_f32.atan().sin_cos();
+            let (sin, cos) = portable::sin_cos(libm::atanf(0.5));
             let axes = [right * cos + up * sin, up * cos - right * sin, toward_eye];
             let points = survey.poses[pose].full.positions.iter().copied();
-            let view = View::with_pixel(points, axes, pixel / 2.0);
+            let shown = survey.wardrobe.outfit(index, 2).shown;
+            let view = View::with_pixel(points, axes, pixel / 2.0).showing(shown);
             let suns = Suns::new(right, toward_eye);
             let blank = Portrait { pose, view, suns, sun: index % SUNS, pixels: Vec::new() };
             let at_vertices =
@@ -182,7 +184,8 @@ fn blurred(pixels: &[Vec4], step: usize) -> Vec<Vec4> {
 
 /// The encoded colour of a pixel that holds its difference from the background.
 fn srgb(pixel: Vec4) -> Vec3A {
-    let encoded =
-        |x: f32| if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
+    let encoded = |x: f32| {
+        if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * portable::pow(x, 1.0 / 2.4) - 0.055 }
+    };
     Vec3A::from_vec4(pixel + BACKGROUND).map(encoded)
 }

@@ -20,6 +20,9 @@ const ERROR_QUANTILES: [(f32, f32); 2] = [(0.98, 1.0), (0.999, 3.0)];
 /// Points on each surface that a recorded error is measured from.
 pub(super) const ERROR_POINTS: usize = 3000;
 
+/// What drift in the tops of one kind of option counts for. Its few pixels are a noisy witness.
+const KIND_HORIZON_SHARE: f32 = 0.6;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Measurement {
     /// As a share of the diagonal.
@@ -48,7 +51,7 @@ impl Survey<'_> {
     /// The two-sided distance between visible surfaces, from about `count` points on each.
     pub fn error(&self, level: &Mesh, count: usize) -> f32 {
         let one_sided = |pairs: Vec<Pair>| error_of(pairs.iter().map(Pair::distance).collect());
-        let pairing = Pairing::exact(Parts::Merged, count);
+        let pairing = Pairing::exact(Parts::Any, count);
         let lacking = one_sided(self.pairs_from_full(level, pairing));
         // Nearer points cannot raise the result, and are slow to place exactly on a dense mesh.
         let pairing = Pairing { near_enough: lacking, ..pairing };
@@ -67,8 +70,8 @@ impl Survey<'_> {
         Totals::of(view, &self.materials, surfaces)
     }
 
-    /// A level's totals in each outlook.
-    fn totals(&self, level: &Mesh) -> [Totals; OUTLOOKS] {
+    /// A level's totals in each pose and outlook.
+    fn totals(&self, level: &Mesh) -> Vec<[Totals; OUTLOOKS]> {
         let poses = self.poses.par_iter().map(|pose| {
             let positions = level.positions(&pose.bones);
             let at_vertices = self.materials.vertex_surfaces(level, &pose.bones);
@@ -79,19 +82,16 @@ impl Survey<'_> {
                 for (sum, outlook) in
                     totals.iter_mut().zip(Outlook::ALL).filter(|(_, o)| o.band == band)
                 {
-                    *sum = self.shade(view, level, &at_vertices, outlook.seen(&fragments));
+                    *sum = self.shade(view, level, &at_vertices, pose.seen(outlook, &fragments));
                 }
             }
             totals
         });
-        let poses: Vec<[Totals; OUTLOOKS]> = poses.collect();
-        std::array::from_fn(|outlook| {
-            poses.iter().map(|pose| pose[outlook]).fold(Totals::default(), Totals::plus)
-        })
+        poses.collect()
     }
 
     pub fn measure_full(&self) -> Measurement {
-        let color = of_whole_units(&self.totals_of_full).means().albedo.into();
+        let color = of_whole_units(&self.totals_of_full(None)).means().albedo.into();
         Measurement {
             error: 0.0,
             area: 1.0,
@@ -104,7 +104,8 @@ impl Survey<'_> {
 
     /// Measures a level whose distance from full detail is known.
     pub fn measure_look(&self, level: &Mesh, error: f32) -> Measurement {
-        let (full, own) = (self.totals_of_full, self.totals(level));
+        let poses = self.totals(level);
+        let (full, own) = (self.totals_of_full(None), self.summed(poses.iter(), None));
         let (all_full, all_own) = (of_whole_units(&full), of_whole_units(&own));
         let [whole @ .., heads, tips]: [f32; OUTLOOKS] = std::array::from_fn(|outlook| {
             let (full, own) = (full[outlook], own[outlook]);
@@ -125,16 +126,31 @@ impl Survey<'_> {
             let color = colors.fold(0.0, f32::max) * full.area / area_scale;
             color.max((own.area - full.area).abs() / area_scale)
         });
+        // Each kind of option has few poses, so its outlooks count together.
+        let of_kinds = self.wardrobe.all_kinds().map(|kind| {
+            let both = [self.totals_of_full(Some(kind)), self.summed(poses.iter(), Some(kind))];
+            let [full, own] = both.each_ref().map(of_whole_units);
+            let area = (own.area - full.area).abs() / full.area.max(f32::MIN_POSITIVE);
+            let heads = both.map(|[.., heads, _]| heads);
+            [area.max(color_drift([full, own])), KIND_HORIZON_SHARE * color_drift(heads)]
+        });
+        let of_kinds =
+            of_kinds.fold([0.0_f32; 2], |worst, own| [0, 1].map(|it| worst[it].max(own[it])));
         let [full_light, own_light] = [all_full, all_own].map(|all| all.means().lit_by_all());
         Measurement {
             error,
             area: Some(all_own.area / all_full.area).filter(|a| a.is_finite()).unwrap_or(1.0),
             color: all_own.means().albedo.into(),
-            drift: whole.into_iter().fold(0.0, f32::max),
-            horizon_drift: f32::midpoint(heads, tips),
+            drift: whole.into_iter().fold(of_kinds[0], f32::max),
+            horizon_drift: f32::midpoint(heads, tips).max(of_kinds[1]),
             gain: 1.0 + (full_light - own_light) / color_scale(own_light),
         }
     }
+}
+
+fn color_drift(full_and_own: [Totals; 2]) -> f32 {
+    let [full, own] = full_and_own.map(|totals| totals.means().lit_by_all());
+    ((own - full).abs() / color_scale(full)).max_element()
 }
 
 fn of_whole_units([whole @ .., _, _]: &[Totals; OUTLOOKS]) -> Totals {

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Vec3A};
 use throng_asset::data::{Facing, LevelData, MaterialMean, ModelData, Vertex};
 
+use super::atlas::Sheet;
 pub(super) use crate::mesh::place;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Mesh {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
@@ -22,8 +23,21 @@ pub(super) struct Mesh {
     pub finishes: BTreeMap<u16, MaterialMean>,
     /// Materials and textures of its own, which its vertices name in place of the model's.
     pub atlas: Option<Arc<ModelData>>,
+    /// How the atlas was laid out, so that it can be painted in another skin.
+    pub sheet: Option<Arc<Sheet>>,
+    /// Its look in each skin after the first. Only plain levels have these from the start.
+    pub skins: Vec<Skin>,
     /// Once it is ordered: the index that each vertex had before.
     pub origins: Vec<u32>,
+}
+
+/// What takes the place of a mesh's own in another skin.
+#[derive(Clone, Default)]
+pub(super) struct Skin {
+    /// One for each vertex.
+    pub colors: Vec<[u8; 4]>,
+    pub finishes: BTreeMap<u16, MaterialMean>,
+    pub atlas: Option<Arc<ModelData>>,
 }
 
 /// A pixel that a mesh covers.
@@ -44,6 +58,10 @@ pub(super) struct Fragment {
 impl Mesh {
     /// A level that the source supplied.
     pub fn from_level(data: &ModelData, level: &LevelData) -> Self {
+        let skin = |skin| Skin {
+            colors: level.vertices.range().map(|it| data.skin_color(skin, it)).collect(),
+            ..Skin::default()
+        };
         let facings = level
             .draws
             .iter()
@@ -53,8 +71,35 @@ impl Mesh {
             triangles: data.level_triangles(level).collect(),
             facings: facings.collect(),
             textured: true,
+            skins: (1..data.skin_count()).map(skin).collect(),
             ..Self::default()
         }
+    }
+
+    /// A plain level with the colours of a later skin.
+    pub fn in_skin(&self, skin: usize) -> Self {
+        let colors = self.vertices.iter().zip(&self.skins[skin - 1].colors);
+        let vertices = colors.map(|(&vertex, &color)| Vertex { color, ..vertex }).collect();
+        Self { vertices, skins: Vec::new(), ..self.clone() }
+    }
+
+    /// Drops the vertices that no triangle uses, and puts the rest in order of first use. Returns
+    /// the index that each had.
+    pub fn keep_used_vertices(&mut self) -> Vec<u32> {
+        let kept = keep_used(&Vec::from_iter(0..self.vertices.len() as u32), &mut self.triangles);
+        self.vertices = kept.iter().map(|&old| self.vertices[old as usize]).collect();
+        for Skin { colors, .. } in &mut self.skins {
+            *colors = kept.iter().map(|&old| colors[old as usize]).collect();
+        }
+        kept
+    }
+
+    /// Adds another bare shape.
+    pub fn join(&mut self, other: Self) {
+        let first = self.vertices.len() as u32;
+        self.triangles.extend(other.triangles.iter().map(|corners| corners.map(|it| first + it)));
+        self.vertices.extend(other.vertices);
+        self.facings.extend(other.facings);
     }
 
     /// Bare two-sided geometry, without collapsed or repeated triangles or unused vertices.
@@ -173,7 +218,7 @@ pub(super) fn first_alike<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u3
 }
 
 /// Renumbers `triangles` in order of first use, and returns the vertices in that order.
-pub(super) fn keep_used<T: Copy>(vertices: &[T], triangles: &mut [[u32; 3]]) -> Vec<T> {
+fn keep_used<T: Copy>(vertices: &[T], triangles: &mut [[u32; 3]]) -> Vec<T> {
     let mut renumbered = vec![None; vertices.len()];
     let mut used = Vec::new();
     for index in triangles.as_flattened_mut() {

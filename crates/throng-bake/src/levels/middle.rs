@@ -9,10 +9,12 @@ use super::closeups::CloseUps;
 use super::collapse::{self, Shell};
 use super::exposure::{self, Exposure};
 use super::judge::{Judge, Level};
+use super::light::Freed;
 use super::measure::ERROR_POINTS;
 use super::mesh::{Mesh, place};
 use super::surface::set_color;
-use super::{area, light, outline, simplify};
+use super::survey::Survey;
+use super::{area, light, outline, simplify, tuck};
 use crate::mesh::Place;
 
 /// Below this, a shell is tried only if no painted level will do.
@@ -126,38 +128,11 @@ impl<'a> Middle<'a> {
         let distance = survey.error(&shell.mesh, ERROR_POINTS);
         let pixel = PIXEL_DISTANCES * distance;
         let most_texels = MOST_TEXELS >> rank;
-        let [smooth, mapped] = atlas::textured(self.closeups, &shell, pixel, most_texels)?;
+        let [smooth, mapped] = atlas::textured(self.closeups, shell, pixel, most_texels)?;
         let [without, with] =
             [&smooth, &mapped].map(|mesh| likeness.difference_near(mesh, 2.0 * pixel));
         let mesh = if with < NORMAL_MAP_GAIN * without { mapped } else { smooth };
-        Some(self.judge.by_eye(self.with_true_light(mesh, distance)))
-    }
-
-    /// Brings a level's mean light to full detail's, so that no line shows where it takes over.
-    fn with_true_light(&self, mesh: Mesh, distance: f32) -> Level {
-        let (fitting, judging) = (self.closeups.survey, self.judge.survey);
-        let mut level = Level { measurement: judging.measure_look(&mesh, distance), mesh };
-        let gain = level.measurement.gain;
-        if (gain - 1.0).abs().max_element() > UNNOTICED_LIGHT {
-            for vertex in &mut level.mesh.vertices {
-                let color = fitting.materials.color(vertex) * gain;
-                set_color(vertex, color, f32::from(vertex.team_weight) / 255.0);
-            }
-            level.measurement = judging.measure_look(&level.mesh, distance);
-        }
-        // Adjusting each vertex suits every view of a crowd, but costs a unit some of its look.
-        if !level.keeps_the_crowd() {
-            let (plain, mut adjusted) = (level.mesh.clone(), level.mesh.clone());
-            light::match_light(fitting, &mut adjusted);
-            for share in ADJUSTED_SHARES {
-                level.mesh = light::between(fitting, [&plain, &adjusted], share);
-                level.measurement = judging.measure_look(&level.mesh, distance);
-                if level.keeps_the_crowd() {
-                    break;
-                }
-            }
-        }
-        level
+        Some(self.judge.by_eye(with_true_light([fitting, survey], mesh, distance, Freed::All)))
     }
 
     fn refine(&self, mesh: &mut Mesh, covered: &[bool]) {
@@ -167,6 +142,38 @@ impl<'a> Middle<'a> {
         if mesh.triangles.len() <= MOST_FITTED {
             outline::fit(self.closeups, mesh, distance);
         }
+        tuck::under_options(self.closeups, mesh, distance);
         exposure::sink_covered(self.closeups, mesh, covered, distance);
     }
+}
+
+/// Brings a level's mean light to full detail's, so that no line shows where it takes over.
+pub(super) fn with_true_light(
+    [fitting, judging]: [&Survey; 2],
+    mesh: Mesh,
+    distance: f32,
+    freed: Freed,
+) -> Level {
+    let mut level = Level { measurement: judging.measure_look(&mesh, distance), mesh };
+    let gain = level.measurement.gain;
+    if (gain - 1.0).abs().max_element() > UNNOTICED_LIGHT {
+        for vertex in &mut level.mesh.vertices {
+            let color = fitting.materials.color(vertex) * gain;
+            set_color(vertex, color, f32::from(vertex.team_weight) / 255.0);
+        }
+        level.measurement = judging.measure_look(&level.mesh, distance);
+    }
+    // Adjusting each vertex suits every view of a crowd, but costs a unit some of its look.
+    if !level.keeps_the_crowd() {
+        let (plain, mut adjusted) = (level.mesh.clone(), level.mesh.clone());
+        light::match_light(fitting, &mut adjusted, freed);
+        for share in ADJUSTED_SHARES {
+            level.mesh = light::between(fitting, [&plain, &adjusted], share);
+            level.measurement = judging.measure_look(&level.mesh, distance);
+            if level.keeps_the_crowd() {
+                break;
+            }
+        }
+    }
+    level
 }

@@ -11,6 +11,7 @@ use throng_asset::data::{ModelData, MorphDelta, Vertex};
 use super::measure::error_of;
 use super::mesh::Mesh;
 use super::nearest::{Hit, PosedMesh, Search, Tree};
+use super::part_set::PartSet;
 use crate::motion::SampledPoses;
 
 /// A level drops a morph target that moves nothing by this share of its error.
@@ -54,14 +55,17 @@ impl Shape {
 
     /// Where a vertex meets it: on its own part, if that is asked for and there.
     fn nearest(&self, vertex: &Vertex, keeps_parts: bool) -> Option<Hit> {
-        let find = |part| {
+        let find = |parts| {
             self.tree.nearest(
                 &self.posed,
                 Vec3A::from(vertex.bind_position()),
-                Search { part, ..Search::EXACT },
+                Search { parts, ..Search::EXACT },
             )
         };
-        find(keeps_parts.then_some(vertex.part)).or_else(|| find(None))
+        keeps_parts
+            .then(|| find(PartSet::only(vertex.part)))
+            .flatten()
+            .or_else(|| find(PartSet::ALL))
     }
 
     /// The offsets of position and normal at a point, by morph target.

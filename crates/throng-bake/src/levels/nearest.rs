@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3A};
 
 use super::mesh::{Mesh, box_round, interpolate};
+use super::part_set::PartSet;
 
 const LEAF_TRIANGLES: usize = 3;
 pub(super) const SPLIT_POSES: usize = 3;
@@ -27,8 +28,8 @@ struct Triangle {
 /// What to look for.
 #[derive(Clone, Copy)]
 pub(super) struct Search {
-    /// Only this part's triangles, if set.
-    pub part: Option<u8>,
+    /// Only these parts' triangles.
+    pub parts: PartSet,
     /// A point this many times as far as the nearest will do. More than 1 is much faster.
     pub leeway: f32,
     /// So will any point within this distance.
@@ -36,7 +37,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub const EXACT: Self = Self { part: None, leeway: 1.0, near_enough: 0.0 };
+    pub const EXACT: Self = Self { parts: PartSet::ALL, leeway: 1.0, near_enough: 0.0 };
 }
 
 /// A mesh in one pose, with the boxes of its tree.
@@ -120,7 +121,7 @@ impl Tree {
     }
 
     pub fn nearest(&self, posed: &PosedMesh, point: Vec3A, search: Search) -> Option<Hit> {
-        let parts = search.part.map_or(u64::MAX, part_bit);
+        let parts = search.parts.folded();
         let gap_squared = |node: usize| {
             let [low, high] = posed.boxes[node];
             (low - point).max(point - high).max(Vec3A::ZERO).length_squared()
@@ -141,7 +142,7 @@ impl Tree {
                 depth += 2;
                 continue;
             }
-            let admits = |t: &&Triangle| search.part.is_none_or(|part| part == t.part);
+            let admits = |t: &&Triangle| search.parts.contains(t.part);
             for triangle in self.leaf(node).iter().filter(admits) {
                 let corners = triangle.corners.map(|vertex| posed.positions[vertex as usize]);
                 let shares = nearest_shares(corners, point);

@@ -26,8 +26,11 @@ pub(super) fn parts(survey: &Survey, mesh: &Mesh, whole_pieces: bool) -> Vec<u8>
     };
     let mut votes: BTreeMap<usize, BTreeMap<u8, f32>> = BTreeMap::new();
     for pair in survey.pair_points(mesh, Pairing::exact(Parts::Merged, POINTS), |_| true) {
-        let group = votes.entry(groups[pair.on_level.triangle]).or_default();
-        *group.entry(pair.on_full.part).or_default() += 1.0;
+        // What an outfit may hide owns nothing but its stand-in, which is as it was grown.
+        if survey.wardrobe.permanent.contains(pair.on_full.part) {
+            let group = votes.entry(groups[pair.on_level.triangle]).or_default();
+            *group.entry(pair.on_full.part).or_default() += 1.0;
+        }
     }
     let ranks = dispensability(survey);
     let owner = |(triangle, group)| {

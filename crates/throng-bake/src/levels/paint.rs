@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use throng_asset::data::{MaterialMean, Vertex};
 
@@ -11,12 +11,16 @@ use super::pairs::{Pairing, Parts};
 use super::raster::overlaps;
 use super::surface::{Surface, perceptual, set_color};
 use super::survey::{Pose, Survey};
+use crate::portable::{self, sum_of};
+use crate::regions::rounded;
 
 /// Poses that one task paints from. Fixed, so that sums do not depend on the thread count.
 const POSES_PER_TASK: usize = 8;
 
 /// What a difference of normals costs, beside one of colours.
 const NORMAL_PRICE: f32 = 0.04;
+/// The same for regions' weights, which may stand for any change of colour.
+const REGION_PRICE: f32 = 0.5;
 /// A merge that costs less than this for each pixel of an average corner is always made.
 const UNNOTICED: f32 = 0.003;
 /// The power of its ratio to the triangle's mean that a corner's colour is multiplied by.
@@ -25,6 +29,8 @@ const SHARPENING: f32 = 0.7;
 /// whatever does show takes the colour of the picture.
 const COVERED_POINTS: usize = 3000;
 const COVERED_PIXELS: f32 = 0.002;
+/// What an option counts for where the level shows the body, which must look right without it.
+const MISPLACED_WEIGHT: f32 = 0.1;
 /// The pixels that a corner with nothing to go by counts as.
 const LEAST_PIXELS: f32 = 1e-4;
 
@@ -35,6 +41,7 @@ struct Swatch {
     color: Vec3A,
     /// The part of `color` that takes the team colour.
     team_color: Vec3A,
+    regions: Vec4,
     /// In bind space.
     normal: Vec3A,
 }
@@ -54,14 +61,15 @@ type MaterialVotes = Vec<Vec<(u16, u32)>>;
 
 impl Swatch {
     /// One pixel, as yet without a normal.
-    fn of(&Surface { color, team_weight, .. }: &Surface) -> Self {
-        Self { pixels: 1.0, color, team_color: color * team_weight, normal: Vec3A::ZERO }
+    fn of(&Surface { color, team_weight, regions, .. }: &Surface) -> Self {
+        Self { pixels: 1.0, color, team_color: color * team_weight, regions, normal: Vec3A::ZERO }
     }
 
     fn add(&mut self, other: &Self, share: f32) {
         self.pixels += other.pixels * share;
         self.color += other.color * share;
         self.team_color += other.team_color * share;
+        self.regions += other.regions * share;
         self.normal += other.normal * share;
     }
 
@@ -73,7 +81,11 @@ impl Swatch {
         });
         let apart = a.0.distance_squared(b.0)
             + a.1.distance_squared(b.1)
-            + NORMAL_PRICE * a.2.distance_squared(b.2);
+            + NORMAL_PRICE * a.2.distance_squared(b.2)
+            + REGION_PRICE
+                * sum_of(
+                    (self.regions / self.pixels - other.regions / other.pixels).map(|it| it * it),
+                );
         apart * self.pixels * other.pixels / (self.pixels + other.pixels)
     }
 }
@@ -85,7 +97,7 @@ impl Swatch {
 pub(super) fn paint(survey: &Survey, shape: &Mesh, parts: &[u8], spare_vertices: usize) -> Mesh {
     let (swatches, votes) = gather(survey, shape);
     let groups = if spare_vertices == 0 { shape.pieces() } else { (0..votes.len()).collect() };
-    let materials = elect_materials(shape, &votes, &groups);
+    let materials = elect_materials(shape, &votes, &groups, &survey.materials.originals());
 
     let mut wedges: Vec<Vec<Wedge>> = vec![Vec::new(); shape.vertices.len()];
     for (corner, &vertex) in shape.triangles.as_flattened().iter().enumerate() {
@@ -118,8 +130,26 @@ pub(super) fn paint(survey: &Survey, shape: &Mesh, parts: &[u8], spare_vertices:
     painted
 }
 
+/// A level that [`paint`] made, with the colours and finishes of this survey's skin.
+pub(super) fn again(survey: &Survey, level: &Mesh) -> Mesh {
+    let (swatches, votes) = gather(survey, level);
+    let mut sums = vec![Swatch::default(); level.vertices.len()];
+    for (swatch, &vertex) in swatches.iter().zip(level.triangles.as_flattened()) {
+        sums[vertex as usize].add(swatch, 1.0);
+    }
+    let elected = Vec::from_iter(
+        level.triangles.iter().map(|it| level.vertices[it[0] as usize].material() as u16),
+    );
+    let mut painted = Mesh { finishes: finishes(survey, &votes, &elected), ..level.clone() };
+    for (vertex, sum) in painted.vertices.iter_mut().zip(sums) {
+        set_color(vertex, sum.color / sum.pixels, f32::from(vertex.team_weight) / 255.0);
+    }
+    painted
+}
+
 fn painted_vertex(vertex: &Vertex, Wedge { swatch, owner, .. }: &Wedge) -> Vertex {
-    let mut vertex = Vertex { part: owner.0, uv: [0; 2], ..*vertex };
+    let mut vertex = Vertex { part: owner.0, ..*vertex };
+    vertex.set_region_weights(rounded(swatch.regions / swatch.pixels));
     let team_weight = swatch.team_color.element_sum() / swatch.color.element_sum().max(1e-12);
     set_color(&mut vertex, swatch.color / swatch.pixels, team_weight);
     vertex.set_normal(swatch.normal.into());
@@ -145,12 +175,21 @@ fn merge(wedges: &mut Vec<Wedge>, limit: f32) -> Vec<f32> {
 }
 
 /// The commonest material of each triangle's group.
-fn elect_materials(shape: &Mesh, votes: &MaterialVotes, groups: &[usize]) -> Vec<u16> {
+fn elect_materials(
+    shape: &Mesh,
+    votes: &MaterialVotes,
+    groups: &[usize],
+    originals: &[u32],
+) -> Vec<u16> {
     let mut tallies: BTreeMap<usize, BTreeMap<u16, u32>> = BTreeMap::new();
     for (triangle, votes) in votes.iter().enumerate() {
         let tally = tallies.entry(groups[triangle]).or_default();
-        tally.entry(shape.vertices[shape.corners(triangle)[0]].material() as u16).or_default();
-        votes.iter().for_each(|&(material, pixels)| *tally.entry(material).or_default() += pixels);
+        tally
+            .entry(originals[shape.vertices[shape.corners(triangle)[0]].material()] as u16)
+            .or_default();
+        for &(material, pixels) in votes {
+            *tally.entry(originals[usize::from(material)] as u16).or_default() += pixels;
+        }
     }
     let winner = |group| tallies[group].iter().max_by_key(|(_, pixels)| **pixels).map(|(m, _)| *m);
     groups.iter().map(|group| winner(group).unwrap_or_default()).collect()
@@ -216,8 +255,15 @@ fn sharpen(corners: &mut [Swatch; 3]) {
     let (before, least) = (sum(corners), Vec3A::splat(1e-6));
     for corner in corners.iter_mut() {
         let ratio = (corner.color * pixels + least) / (before * corner.pixels + least);
-        let gain = ratio.clamp(Vec3A::splat(0.1), Vec3A::splat(2.0)).powf(SHARPENING);
+        let gain = ratio.clamp(Vec3A::splat(0.1), Vec3A::splat(2.0));
+        let gain = gain.map(|gain| portable::pow(gain, SHARPENING));
         (corner.color, corner.team_color) = (corner.color * gain, corner.team_color * gain);
+    }
+    let mean = corners.iter().map(|corner| corner.regions).sum::<Vec4>() / pixels.max(1e-12);
+    for corner in corners.iter_mut() {
+        let apart = corner.regions - mean * corner.pixels;
+        corner.regions =
+            (corner.regions + apart * SHARPENING).clamp(Vec4::ZERO, Vec4::splat(corner.pixels));
     }
     let gain = (before + least) / (sum(corners) + least);
     for corner in corners {
@@ -238,11 +284,14 @@ fn gather_pose(
         let fragments = survey.draw(&picture.view, shape, &positions);
         for (fragment, pixel) in overlaps(&fragments, &picture.pixels, |pixel| pixel.index) {
             let surface = &pixel.surface;
+            let is_misplaced = pose.outfit.pieces[usize::from(pixel.part)].is_some()
+                && survey.wardrobe.permanent.contains(shape.part(fragment.triangle));
+            let weight = if is_misplaced { MISPLACED_WEIGHT } else { 1.0 };
             for (corner, vertex) in shape.corners(fragment.triangle).into_iter().enumerate() {
                 let normal = bind_from_posed[vertex] * surface.normal * fragment.side;
                 let swatch = Swatch { normal, ..Swatch::of(surface) };
                 // Squared, because interpolating between the vertices blurs a second time.
-                let share = fragment.shares[corner].powi(2) * 2.0;
+                let share = fragment.shares[corner].powi(2) * 2.0 * weight;
                 swatches[3 * fragment.triangle + corner].add(&swatch, share);
             }
             let votes = &mut votes[fragment.triangle];

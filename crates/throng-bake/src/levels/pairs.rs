@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::mesh::{Mesh, area_normal, interpolate};
 use super::nearest::{Hit, SPLIT_POSES, Search, Tree};
+use super::part_set::PartSet;
 use super::surface::Surface;
 use super::survey::{BANDS, Point, Pose, Survey, shuffle};
 
@@ -13,8 +14,12 @@ use super::survey::{BANDS, Point, Pose, Survey, shuffle};
 pub(super) enum Parts {
     /// Points pair within their part, and those that other parts cover count too.
     Separate,
-    /// Only the outside of the whole model counts.
+    /// Only the outside of the whole model counts. Points pair within the body or a stand-in.
     Merged,
+    /// The same, where some kinds of option have a hull each.
+    Hulls,
+    /// The same, but with whatever is worn: for measuring a level of any kind.
+    Any,
 }
 
 /// A point of a level and a point of full detail, in one pose.
@@ -62,12 +67,19 @@ impl Pairing {
         Self { parts, count, round: 0, leeway: 1.0, near_enough: 0.0 }
     }
 
-    fn search(self, part: u8) -> Search {
-        Search {
-            part: (self.parts == Parts::Separate).then_some(part),
-            leeway: self.leeway,
-            near_enough: self.near_enough,
-        }
+    /// The stand-in for each part of full detail, unless that is the body.
+    fn pieces(self, pose: &Pose) -> &[Option<u8>] {
+        if self.parts == Parts::Hulls { &pose.outfit.hull_pieces } else { &pose.outfit.pieces }
+    }
+
+    /// For a point of `part`. `piece` gives what it may pair with where parts are merged.
+    fn search(self, part: u8, pose: &Pose, piece: impl FnOnce() -> PartSet) -> Search {
+        let parts = match self.parts {
+            Parts::Separate => PartSet::only(part),
+            Parts::Merged | Parts::Hulls => piece(),
+            Parts::Any => pose.outfit.shown,
+        };
+        Search { parts, leeway: self.leeway, near_enough: self.near_enough }
     }
 }
 
@@ -93,7 +105,12 @@ impl Survey<'_> {
                 pose.points.split_at(pairing.round * each % pose.points.len().max(1));
             let points = fresh.iter().chain(used).filter(|point| counts(point));
             let pairs = points.take(each).filter_map(|&point| {
-                let hit = tree.nearest(&posed, point.position, pairing.search(point.part))?;
+                let piece = || {
+                    pairing.pieces(pose)[usize::from(point.part)]
+                        .map_or(self.wardrobe.permanent, PartSet::only)
+                };
+                let hit =
+                    tree.nearest(&posed, point.position, pairing.search(point.part, pose, piece))?;
                 let corners = level.corners(hit.triangle).map(|vertex| posed.positions[vertex]);
                 Some(Pair::new(index, hit, point, corners))
             });
@@ -107,13 +124,19 @@ impl Survey<'_> {
             let positions = level.positions(&pose.bones);
             let view = &pose.pictures[(index + pairing.round) % BANDS].view;
             let mut fragments = self.draw(view, level, &positions);
+            let (shown, pieces) = (pose.outfit.shown, pairing.pieces(pose));
+            let of_piece = |piece| shown.filter(|part| pieces[usize::from(part)] == piece);
+            let body = of_piece(None);
             shuffle(&mut fragments);
             fragments.truncate(pairing.count.div_ceil(self.poses.len()));
             let pairs = fragments.iter().filter_map(|fragment| {
                 let (triangle, shares) = (fragment.triangle, fragment.shares);
                 let corners = level.corners(triangle).map(|vertex| positions[vertex]);
                 let on_level = Hit { triangle, shares, position: interpolate(corners, shares) };
-                let search = pairing.search(level.part(triangle));
+                let part = level.part(triangle);
+                let piece =
+                    || if self.wardrobe.is_stand_in(part) { of_piece(Some(part)) } else { body };
+                let search = pairing.search(part, pose, piece);
                 let hit = self.tree.nearest(&pose.full, on_level.position, search)?;
                 let vertex = &self.full.vertices[self.full.corners(hit.triangle)[0]];
                 let on_full = Point {

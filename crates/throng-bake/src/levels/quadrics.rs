@@ -95,8 +95,8 @@ impl<'a> Quadrics<'a> {
                     );
                 };
                 let mut hold_arc = |middle: DVec3, radians: f64| {
-                    hold(middle, f64::midpoint(radians, radians.sin()));
-                    hold(middle.cross(along), f64::midpoint(radians, -radians.sin()));
+                    hold(middle, f64::midpoint(radians, libm::sin(radians)));
+                    hold(middle.cross(along), f64::midpoint(radians, -libm::sin(radians)));
                 };
                 let inwards = |side: usize| {
                     let apex = points[sides[side].apex as usize];
@@ -109,7 +109,7 @@ impl<'a> Quadrics<'a> {
                 }
                 let [own, other] = [0, 1].map(|side| normals[sides[side].triangle]);
                 let (inwards, radians) =
-                    ([inwards(0), inwards(1)], own.dot(other).clamp(-1.0, 1.0).acos());
+                    ([inwards(0), inwards(1)], libm::acos(own.dot(other).clamp(-1.0, 1.0)));
                 if own.dot(inwards[1]) < 1e-6 {
                     hold_arc((own + other - inwards[0] - inwards[1]).normalize_or_zero(), radians);
                 }

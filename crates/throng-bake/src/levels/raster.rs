@@ -6,8 +6,10 @@ use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles};
 use throng_asset::data::Facing;
 
 use super::mesh::{Fragment, Mesh, box_round};
+use super::part_set::PartSet;
 use super::shading::Suns;
 use super::surface::{Lens, Materials};
+use crate::portable;
 
 /// Room round full detail for a level that sticks out, as a share of the pose's size.
 const MARGIN: f32 = 0.15;
@@ -27,11 +29,14 @@ pub(super) struct View {
     corner: Vec2,
     pub width: usize,
     pub height: usize,
+    /// Other parts are not drawn.
+    pub shown: PartSet,
 }
 
 /// The right, up and backward axes of a level camera. Angles are in radians.
 pub(super) fn camera_axes(yaw: f32, elevation: f32) -> [Vec3A; 3] {
-    let ((sin_yaw, cos_yaw), (sin_up, cos_up)) = (yaw.sin_cos(), elevation.sin_cos());
+    let ((sin_yaw, cos_yaw), (sin_up, cos_up)) =
+        (portable::sin_cos(yaw), portable::sin_cos(elevation));
     let toward_eye = Vec3A::new(sin_yaw * cos_up, sin_up, cos_yaw * cos_up);
     let right = Vec3A::new(cos_yaw, 0.0, -sin_yaw);
     [right, toward_eye.cross(right), toward_eye]
@@ -99,7 +104,12 @@ impl View {
             corner: low.xy() - margin - jitter,
             width: side(high.x - low.x),
             height: side(high.y - low.y),
+            shown: PartSet::ALL,
         }
+    }
+
+    pub fn showing(self, shown: PartSet) -> Self {
+        Self { shown, ..self }
     }
 
     /// Each position's column, row and depth. Pixels lie at whole numbers.
@@ -146,7 +156,8 @@ impl View {
         let mut nearest = vec![(f32::NEG_INFINITY, 0_u32); self.width * self.height];
         let mut setups = vec![Setup::default()];
         let mut touched = vec![(usize::MAX, 0); self.height];
-        for triangle in triangles {
+        let shows_all = self.shown == PartSet::ALL;
+        for triangle in triangles.filter(|&it| shows_all || self.shown.contains(mesh.part(it))) {
             let [a, b, c] = mesh.corners(triangle).map(|vertex| projected[vertex]);
             let (low, high) = (a.min(b).min(c).max(Vec3A::ZERO), a.max(b).max(c).min(last));
             let columns = (low.x as u32 as usize).saturating_add(1)..high.x as u32 as usize + 1;

@@ -6,8 +6,10 @@ use meshopt::RemeshOptions;
 use super::mesh::{Mesh, first_alike, outer_square, skin_matrix};
 use super::nearest::{PosedMesh, Search};
 use super::pairs::Parts;
+use super::part_set::PartSet;
 use super::simplify;
 use super::survey::{Pose, Survey};
+use crate::portable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Seed {
@@ -22,6 +24,8 @@ pub(super) enum Seed {
 /// The first collapses are safe, so faster simplifiers make them, down to these counts.
 pub(super) const SURFACE_START: usize = 250;
 const VOXELS_START: usize = 400;
+/// The same for each stand-in, beside a body of voxels and beside a hull.
+const STAND_IN_START: [usize; 2] = [60, 24];
 /// Voxels along the model's longest side.
 const VOXELS: u32 = 40;
 /// Rings of triangles from pole to pole of the hull, and triangles round each.
@@ -32,7 +36,11 @@ impl Seed {
     pub const ALL: [Self; 3] = [Self::Surface, Self::Voxels, Self::Hull];
 
     pub fn parts(self) -> Parts {
-        if self == Self::Surface { Parts::Separate } else { Parts::Merged }
+        match self {
+            Self::Surface => Parts::Separate,
+            Self::Voxels => Parts::Merged,
+            Self::Hull => Parts::Hulls,
+        }
     }
 
     /// The triangle counts of the levels that it competes for.
@@ -46,20 +54,44 @@ impl Seed {
 
     /// The shape, which may be empty. `surface` is full detail at about [`SURFACE_START`].
     pub fn grow(self, survey: &Survey, surface: &Mesh) -> Mesh {
-        match self {
-            Self::Surface => surface.welded(),
-            Self::Voxels => simplify::shape(survey, voxels(survey), VOXELS_START),
-            Self::Hull => hull(survey),
+        let wardrobe = survey.wardrobe;
+        let (mut shape, each) = match self {
+            Self::Surface => return surface.welded(),
+            Self::Voxels => (
+                simplify::shape(survey, voxels(survey, wardrobe.body()), VOXELS_START),
+                STAND_IN_START[0],
+            ),
+            Self::Hull => (hull(survey), STAND_IN_START[1]),
+        };
+        for vertex in shape.vertices.iter_mut().filter(|it| !wardrobe.permanent.contains(it.part)) {
+            vertex.part = wardrobe.body_part;
         }
+        if self == Self::Hull && wardrobe.hulls().next().is_some() {
+            let mut copy = std::mem::take(&mut shape);
+            for part in wardrobe.hulls() {
+                copy.vertices.iter_mut().for_each(|vertex| vertex.part = part);
+                shape.join(copy.clone());
+            }
+        }
+        for (stand_in, parts) in wardrobe.stand_ins(self == Self::Hull) {
+            let mut piece = simplify::shape(survey, voxels(survey, parts), each);
+            piece.vertices.iter_mut().for_each(|vertex| vertex.part = stand_in);
+            shape.join(piece);
+        }
+        shape
     }
 }
 
 /// The rest pose is used, since there limbs are usually furthest apart.
-fn voxels(survey: &Survey) -> Mesh {
+fn voxels(survey: &Survey, parts: PartSet) -> Mesh {
     let posed = survey.tree.pose(survey.full.positions(&survey.rest));
     let positions: Vec<[f32; 3]> = posed.positions.iter().map(|&p| p.into()).collect();
-    let indices = survey.full.triangles.as_flattened();
-    let corners = meshopt::remesh_decoder(indices, &positions, VOXELS, RemeshOptions::Solve);
+    let own = (0..survey.full.triangles.len()).filter(|&it| parts.contains(survey.full.part(it)));
+    let indices = Vec::from_iter(own.flat_map(|triangle| survey.full.triangles[triangle]));
+    if indices.is_empty() {
+        return Mesh::default();
+    }
+    let corners = meshopt::remesh_decoder(&indices, &positions, VOXELS, RemeshOptions::Solve);
     let first = first_alike(corners.iter().map(|corner| corner.map(f32::to_bits)));
     let mut points = Vec::new();
     let mut indices = vec![0; corners.len()];
@@ -71,7 +103,7 @@ fn voxels(survey: &Survey) -> Mesh {
             indices[first as usize]
         };
     }
-    skinned(survey, &survey.rest, &posed, &points, indices.as_chunks().0)
+    skinned(survey, (&survey.rest, &posed), parts, &points, indices.as_chunks().0)
 }
 
 /// An ellipsoid with the spread of the visible surface in a typical pose.
@@ -85,8 +117,9 @@ fn hull(survey: &Survey) -> Mesh {
         .map(|d| outer_square(d) * (3.0 / count))
         .fold(Mat3A::IDENTITY * 1e-5, |sum, term| sum + term);
     let on_ellipsoid = |ring: u32, segment: u32| {
-        let (radius, y) = (std::f32::consts::PI * ring as f32 / HULL_RINGS as f32).sin_cos();
-        let (x, z) = (std::f32::consts::TAU * segment as f32 / HULL_SEGMENTS as f32).sin_cos();
+        let (radius, y) = portable::sin_cos(std::f32::consts::PI * ring as f32 / HULL_RINGS as f32);
+        let (x, z) =
+            portable::sin_cos(std::f32::consts::TAU * segment as f32 / HULL_SEGMENTS as f32);
         center + cholesky(spread) * Vec3A::new(x * radius, y, z * radius)
     };
     let grid = |rings: u32| (0..rings).flat_map(|r| (0..HULL_SEGMENTS).map(move |s| (r, s)));
@@ -99,7 +132,13 @@ fn hull(survey: &Survey) -> Mesh {
         let [a, b, c, d] = [index(r, s), index(r + 1, s), index(r + 1, s + 1), index(r, s + 1)];
         [[a, b, c], [a, c, d]]
     });
-    skinned(survey, &pose.bones, &pose.full, &points, &quads.collect::<Vec<_>>())
+    skinned(
+        survey,
+        (&pose.bones, &pose.full),
+        survey.wardrobe.body(),
+        &points,
+        &quads.collect::<Vec<_>>(),
+    )
 }
 
 /// The lower triangular `L` for which `L * L^T` is `matrix`.
@@ -125,16 +164,16 @@ fn typical_pose<'a>(survey: &'a Survey) -> &'a Pose {
     ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&survey.poses[0], |(_, pose)| pose)
 }
 
-/// A shape through posed `points`, each of which moves like the nearest vertex of full detail.
+/// A shape through posed `points`, each of which moves like the nearest vertex of these parts.
 fn skinned(
     survey: &Survey,
-    bones: &[Affine3A],
-    posed: &PosedMesh,
+    (bones, posed): (&[Affine3A], &PosedMesh),
+    parts: PartSet,
     points: &[Vec3A],
     triangles: &[[u32; 3]],
 ) -> Mesh {
     let vertices = points.iter().map(|&point| {
-        let hit = survey.tree.nearest(posed, point, Search::EXACT)?;
+        let hit = survey.tree.nearest(posed, point, Search { parts, ..Search::EXACT })?;
         let corner = Vec3A::from(hit.shares).max_position();
         let mut vertex = survey.full.vertices[survey.full.corners(hit.triangle)[corner]];
         let posed_from_bind = skin_matrix(&vertex, bones);

@@ -35,7 +35,8 @@ pub(super) struct Response {
 impl Suns {
     /// For a camera with these axes, of which `right` is level.
     pub fn new(right: Vec3A, toward_eye: Vec3A) -> Self {
-        let (high, wide) = SUN_ELEVATION_DEGREES.to_radians().sin_cos();
+        let (high, wide) = libm::sincos(SUN_ELEVATION_DEGREES.to_radians().into());
+        let (high, wide) = (high as f32, wide as f32);
         let behind = right.cross(Vec3A::Y);
         let directions = [behind, right, -behind, -right].map(|side| side * wide + Vec3A::Y * high);
         let lengths = Vec4::from(directions.map(|sun| (sun + toward_eye).length().max(1e-3)));

@@ -4,7 +4,7 @@ use glam::Vec3A;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 use throng_asset::data::{Facing, Vertex};
 
-use super::mesh::{Mesh, area_normal, box_round, first_alike, keep_used, limit_weights, place};
+use super::mesh::{Mesh, area_normal, box_round, first_alike, limit_weights, place};
 use super::surface::perceptual;
 use super::survey::Survey;
 
@@ -37,8 +37,9 @@ pub(super) fn full_detail(survey: &Survey, triangles: usize) -> Mesh {
 
     let positions = rest_positions(survey, mesh);
     let coincident = first_alike(positions.iter().map(|position| position.map(f32::to_bits)));
-    let alike = first_alike(mesh.vertices.iter().map(|v| {
-        let look = (v.material(), v.color, v.team_weight);
+    let alike = first_alike(mesh.vertices.iter().enumerate().map(|(index, v)| {
+        let in_skins = Vec::from_iter(mesh.skins.iter().map(|skin| skin.colors[index]));
+        let look = (v.material(), v.color, v.team_weight, in_skins);
         (place(v), v.part, look, has_uvs(v).then_some(v.uv))
     }));
     let is_seam = alike.iter().zip(&coincident).map(|(alike, coincident)| alike != coincident);
@@ -60,8 +61,9 @@ pub(super) fn full_detail(survey: &Survey, triangles: usize) -> Mesh {
     };
     kept.retain(|triangle| triangle.iter().all(|vertex| owner(vertex) == owner(&triangle[0])));
     let facings = kept.iter().map(|triangle| vertex_facings[triangle[0] as usize]).collect();
-    let vertices = keep_used(&mesh.vertices, &mut kept);
-    Mesh { vertices, triangles: kept, facings, textured: mesh.textured, ..Mesh::default() }
+    let mut level = Mesh { triangles: kept, facings, ..mesh.clone() };
+    level.keep_used_vertices();
+    level
 }
 
 /// At most `triangles` of a bare shape. It may come out empty.

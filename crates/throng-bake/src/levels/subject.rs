@@ -10,7 +10,7 @@ use super::settings::LevelSettings;
 use crate::motion::SampledPoses;
 
 pub(super) struct Subject<'a> {
-    /// For its size, materials and textures only.
+    /// For its size, materials, textures, parts and outfits only.
     pub data: &'a ModelData,
     /// The source's levels.
     pub given: Vec<Mesh>,
@@ -49,6 +49,13 @@ impl Hash for Subject<'_> {
         let looks = (&meta.materials, &meta.textures, meta.team_color);
         format!("{:?}", (size, looks, self.settings)).hash(state);
         texels.as_flattened().hash(state);
+        (meta.parts.len(), meta.regions.len()).hash(state);
+        meta.skins
+            .iter()
+            .for_each(|it| (format!("{:?}", it.materials), &it.vertex_colors).hash(state));
+        for outfit in &meta.outfits {
+            Vec::from_iter(outfit.options.iter().map(|option| &option.parts)).hash(state);
+        }
         for mesh in &self.given {
             (&mesh.vertices, &mesh.triangles, &mesh.facings).hash(state);
         }

@@ -1,4 +1,4 @@
-//! What a surface looks like: colour, team weight and normal, as the renderer finds them.
+//! What a surface looks like: colour, team weight, regions and normal, as the renderer finds them.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +8,17 @@ use throng_asset::data::{
     linear_from_srgb8, srgb8_from_linear,
 };
 
-use super::mesh::{Fragment, Mesh, area_normal, interpolate, skin_matrix};
-use crate::texture::Sampler;
+use super::mesh::{Fragment, Mesh, area_normal, first_alike, interpolate, skin_matrix};
+use crate::portable;
+use crate::texture::{Encoding, Sampler};
 
 /// Without a lens, textures are read at this side or the next that their material allows.
 const TEXTURE_SIDE: u32 = 256;
 
 pub(super) struct Materials<'a> {
     data: &'a ModelData,
+    /// The model's, in one skin.
+    own: &'a [MaterialData],
     linear: [f32; 256],
 }
 
@@ -28,6 +31,8 @@ pub(super) struct Surface {
     /// Of unit length, and on the side that is seen.
     pub normal: Vec3A,
     pub team_weight: f32,
+    /// Its weight in each region.
+    pub regions: Vec4,
     pub material: u16,
     /// What it is shaded with, unless it is unlit.
     pub finish: Option<MaterialMean>,
@@ -48,8 +53,12 @@ struct UvPoint {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(data: &'a ModelData) -> Self {
-        Self { data, linear: std::array::from_fn(|encoded| linear_from_srgb8(encoded as u8)) }
+    pub fn new(data: &'a ModelData, skin: usize) -> Self {
+        Self {
+            data,
+            own: data.skin_materials(skin),
+            linear: std::array::from_fn(|encoded| linear_from_srgb8(encoded as u8)),
+        }
     }
 
     /// What the default team colour multiplies a surface by.
@@ -62,7 +71,30 @@ impl<'a> Materials<'a> {
     }
 
     pub fn of_model(&self) -> &'a [MaterialData] {
-        &self.data.meta.materials
+        self.own
+    }
+
+    pub fn region_count(&self) -> usize {
+        self.data.meta.regions.len()
+    }
+
+    fn in_every_skin(&self, material: usize) -> impl Iterator<Item = &MaterialData> {
+        (0..self.data.skin_count()).map(move |skin| &self.data.skin_materials(skin)[material])
+    }
+
+    /// A bit for each skin in which a vertex is unlit.
+    pub fn unlit_skins(&self, vertex: &Vertex) -> u32 {
+        self.in_every_skin(vertex.material()).fold(0, |bits, own| bits << 1 | u32::from(own.unlit))
+    }
+
+    /// For each material, the first that it is a copy of. Regions make copies, which a painted level
+    /// would split its vertices between for nothing.
+    pub fn originals(&self) -> Vec<u32> {
+        let keys = self.own.iter().enumerate().map(|(index, own)| {
+            let unlit = Vec::from_iter(self.in_every_skin(index).map(|it| it.unlit));
+            (&own.name, unlit, (self.region_count() == 0).then_some(index))
+        });
+        first_alike(keys)
     }
 
     /// The one finish that stands for these pixels of each material, on a surface of `material`.
@@ -71,7 +103,7 @@ impl<'a> Materials<'a> {
         material: u16,
         pixels: &BTreeMap<u16, u32>,
     ) -> Option<MaterialMean> {
-        let materials = &self.data.meta.materials;
+        let materials = self.own;
         let seen = || {
             pixels.iter().map(|(&own, &count)| (&materials[usize::from(own)].mean, count as f32))
         };
@@ -90,7 +122,8 @@ impl<'a> Materials<'a> {
     }
 
     pub fn is_textured(&self, vertex: &Vertex) -> bool {
-        self.data.meta.materials[vertex.material()].base_color_texture.is_some()
+        self.in_every_skin(vertex.material())
+            .any(|own| own.base_color_texture.or(own.region_texture).is_some())
     }
 
     pub fn shows_back(&self, mesh: &Mesh, triangle: usize) -> bool {
@@ -117,12 +150,15 @@ impl<'a> Materials<'a> {
     pub fn vertex_surfaces(&self, mesh: &Mesh, bones: &[Affine3A]) -> Vec<Surface> {
         let surface = |vertex: &Vertex| {
             let (matrix, index) = (skin_matrix(vertex, bones), vertex.material() as u16);
-            let material = &self.store(mesh).meta.materials[vertex.material()];
+            let material = &self.materials_of(mesh)[vertex.material()];
+            let regions =
+                if mesh.textured { material.region_weights } else { vertex.region_weights() };
             Surface {
                 position: matrix.transform_point3a(vertex.bind_position().into()),
                 color: self.color(vertex),
                 normal: (matrix.matrix3 * Vec3A::from(vertex.normal())).normalize_or_zero(),
                 team_weight: f32::from(vertex.team_weight) / 255.0,
+                regions: Encoding::Weights.decode(regions),
                 material: index,
                 finish: (!material.unlit)
                     .then(|| *mesh.finishes.get(&index).unwrap_or(&material.mean)),
@@ -157,6 +193,7 @@ impl<'a> Materials<'a> {
             color,
             normal: interpolate(corners.map(|corner| corner.normal), shares).normalize_or_zero(),
             team_weight: team / color.element_sum().max(1e-6),
+            regions: interpolate(corners.map(|corner| corner.regions), shares),
             ..*corners[0]
         };
         if mesh.flat_shaded {
@@ -182,7 +219,7 @@ impl<'a> Materials<'a> {
             surface.normal = area_normal(positions).normalize_or_zero();
         }
         let has_map = Map::ALL.map(|map| material.map(map).is_some());
-        if has_map == [false; 5] {
+        if has_map == [false; 5] && material.region_texture.is_none() {
             return;
         }
         let uvs = self.uvs(mesh, fragment.triangle);
@@ -194,6 +231,9 @@ impl<'a> Materials<'a> {
         let read = |map| material.map(map).map_or(Vec4::ONE, |used| self.read(mesh, used, &point));
         let texel = read(Map::BaseColor);
         surface.color *= Vec3A::from_vec4(texel);
+        if let Some(used) = material.region_texture {
+            surface.regions *= self.read(mesh, used, &point);
+        }
         if material.is_atlas {
             surface.team_weight = surface.team_weight.max(1.0 - texel.w);
         }
@@ -231,7 +271,11 @@ impl<'a> Materials<'a> {
     }
 
     fn material<'m>(&'m self, mesh: &'m Mesh, triangle: usize) -> &'m MaterialData {
-        &self.store(mesh).meta.materials[mesh.vertices[mesh.corners(triangle)[0]].material()]
+        &self.materials_of(mesh)[mesh.vertices[mesh.corners(triangle)[0]].material()]
+    }
+
+    fn materials_of<'m>(&'m self, mesh: &'m Mesh) -> &'m [MaterialData] {
+        mesh.atlas.as_ref().map_or(self.own, |atlas| &atlas.meta.materials)
     }
 
     fn uvs(&self, mesh: &Mesh, triangle: usize) -> [Vec2; 3] {
@@ -264,7 +308,7 @@ impl<'a> Materials<'a> {
                 let size = Vec2::from(texture.size.map(|texels| texels as f32));
                 let [x, y] =
                     [steps.x_axis, steps.y_axis].map(|step| (step * size).length_squared());
-                0.5 * x.max(y).max(1.0).log2()
+                0.5 * portable::log2(x.max(y).max(1.0))
             }
         };
         let mip = mip.min(used.max_mip.into());

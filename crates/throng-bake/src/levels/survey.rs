@@ -4,14 +4,15 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 use rayon::prelude::*;
-use throng_asset::data::ModelData;
 
 use super::mesh::{Fragment, Mesh};
 use super::nearest::{PosedMesh, SPLIT_POSES, Tree};
 use super::raster::View;
+use super::subject::Subject;
 use super::surface::{Materials, Surface};
 use super::totals::Totals;
-use crate::motion::{SAMPLED_POSES, SampledPoses};
+use super::wardrobe::{Kind, Outfit, Wardrobe};
+use crate::motion::SAMPLED_POSES;
 
 /// The lowest and highest elevation of each band of views, in degrees.
 const ELEVATIONS: [[f32; 2]; BANDS] =
@@ -22,6 +23,8 @@ pub(super) const BELOW: usize = 0;
 pub(super) const ABOVE: std::ops::Range<usize> = BELOW + 1..BANDS;
 
 pub(super) const OUTLOOKS: usize = 6;
+/// A game may play any clip, so no pose is quite hidden, and none hides all the others.
+const TOP_SCALES: [f32; 2] = [0.2, 2.0];
 
 /// A way in which a crowd is seen, and in which a level has to keep its colour.
 #[derive(Clone, Copy)]
@@ -29,8 +32,6 @@ pub(super) struct Outlook {
     pub band: usize,
     /// The share of each unit's pixels that shows, from its top down.
     pub top_share: f32,
-    /// How many times as loosely its colour is matched. Few pixels are a noisy witness.
-    pub leeway: f32,
 }
 
 impl Outlook {
@@ -41,17 +42,46 @@ impl Outlook {
         Self::new(2, 1.0),
         Self::new(3, 1.0),
         Self::new(4, 1.0),
-        Self::new(1, 0.18),
-        Self { leeway: 1.5, ..Self::new(1, 0.05) },
+        Self::TOPS[0],
+        Self::TOPS[1],
     ];
 
+    pub const TOPS: [Self; 2] = [Self::new(1, 0.18), Self::new(1, 0.05)];
+
     const fn new(band: usize, top_share: f32) -> Self {
-        Self { band, top_share, leeway: 1.0 }
+        Self { band, top_share }
     }
 
     /// Those that show of a picture's pixels, which run from the bottom up.
     pub fn seen<T>(self, pixels: &[T]) -> &[T] {
         &pixels[(pixels.len() as f32 * (1.0 - self.top_share)) as usize..]
+    }
+}
+
+/// An outlook on all units, or on those that wear one kind of option.
+pub(super) struct Audience<'a> {
+    /// Of [`Outlook::ALL`].
+    pub index: usize,
+    pub kind: Option<&'a Kind>,
+}
+
+/// The outlooks that each kind of option is matched in.
+const KIND_OUTLOOKS: [usize; 4] = [0, 2, 4, 5];
+/// How many times as loosely, for whole units and for their tops. Few pixels are a noisy witness.
+const KIND_LEEWAYS: [f32; 2] = [1.5, 4.0];
+
+impl Audience<'_> {
+    pub fn outlook(&self) -> Outlook {
+        Outlook::ALL[self.index]
+    }
+
+    pub fn includes(&self, pose: &Pose) -> bool {
+        self.kind.is_none_or(|kind| kind.is_worn(&pose.outfit))
+    }
+
+    pub fn leeway(&self) -> f32 {
+        let is_top = self.outlook().top_share < 1.0;
+        self.kind.map_or(1.0, |_| KIND_LEEWAYS[usize::from(is_top)])
     }
 }
 
@@ -75,24 +105,55 @@ pub(super) enum Purpose {
 pub(super) struct Survey<'a> {
     pub full: &'a Mesh,
     pub materials: Materials<'a>,
+    pub wardrobe: &'a Wardrobe,
     pub tree: Tree,
     pub rest: Vec<Affine3A>,
     /// The length of one unit of bind space.
     pub bind_unit: f32,
     pub poses: Vec<Pose>,
-    /// For each outlook.
-    pub totals_of_full: [Totals; OUTLOOKS],
 }
 
 pub(super) struct Pose {
     pub clip: usize,
     /// The matrices that skin a vertex into this pose.
     pub bones: Vec<Affine3A>,
+    pub outfit: Outfit,
     pub full: PosedMesh,
     /// One for each band.
     pub pictures: [Picture; BANDS],
     /// Points of full detail, as dense as they are often seen. Any prefix is a fair sample.
     pub points: Vec<Point>,
+    /// Of full detail, for each outlook.
+    pub totals: [Totals; OUTLOOKS],
+    /// How many times the mean share of it shows, in each of [`Outlook::TOPS`].
+    top_scales: [f32; 2],
+}
+
+impl Pose {
+    /// Those that show of a picture's pixels of this pose.
+    pub fn seen<'p, T>(&self, outlook: Outlook, pixels: &'p [T]) -> &'p [T] {
+        let top = Outlook::TOPS.iter().position(|top| top.top_share == outlook.top_share);
+        let top_share = outlook.top_share * top.map_or(1.0, |top| self.top_scales[top]);
+        Outlook { top_share, ..outlook }.seen(pixels)
+    }
+
+    fn heights(&self, band: usize) -> impl ExactSizeIterator<Item = f32> {
+        self.pictures[band].pixels.iter().map(|pixel| pixel.surface.position.y)
+    }
+}
+
+/// Near the horizon a crowd shows what is above one height, so a low pose hardly shows.
+fn scale_tops(poses: &mut [Pose]) {
+    for (top, Outlook { band, top_share }) in Outlook::TOPS.into_iter().enumerate() {
+        let mut heights = Vec::from_iter(poses.iter().flat_map(|pose| pose.heights(band)));
+        heights.sort_by(f32::total_cmp);
+        let Some(&cut) = Outlook::TOPS[top].seen(&heights).first() else { continue };
+        for pose in &mut *poses {
+            let above = pose.heights(band).filter(|&height| height >= cut).count();
+            let share = above as f32 / pose.heights(band).len().max(1) as f32;
+            pose.top_scales[top] = (share / top_share).clamp(TOP_SCALES[0], TOP_SCALES[1]);
+        }
+    }
 }
 
 pub(super) struct Picture {
@@ -103,6 +164,7 @@ pub(super) struct Picture {
 
 pub(super) struct Pixel {
     pub index: u32,
+    pub part: u8,
     pub surface: Surface,
 }
 
@@ -118,14 +180,16 @@ pub(super) struct Point {
 }
 
 impl<'a> Survey<'a> {
+    /// `full` has the colours of that skin.
     pub fn new(
-        data: &'a ModelData,
-        sampled: &SampledPoses,
-        full: &'a Mesh,
+        subject: &'a Subject,
+        wardrobe: &'a Wardrobe,
+        (full, skin): (&'a Mesh, usize),
         purpose: Purpose,
     ) -> Self {
-        let count =
-            (POSED_TRIANGLES / full.triangles.len().max(1)).clamp(*POSES.start(), *POSES.end());
+        let (data, sampled) = (subject.data, &subject.poses);
+        let least = wardrobe.widest().clamp(*POSES.start(), *POSES.end());
+        let count = (POSED_TRIANGLES / full.triangles.len().max(1)).clamp(least, *POSES.end());
         let odd = usize::from(purpose == Purpose::Judging);
         let offset = 0.5 * odd as f32;
         let moments = Vec::from_iter(
@@ -142,31 +206,63 @@ impl<'a> Survey<'a> {
         let spread = std::array::from_fn(|i| scaled(&moments[i * count / SPLIT_POSES].1));
         let mut survey = Self {
             full,
-            materials: Materials::new(data),
+            materials: Materials::new(data, skin),
+            wardrobe,
             tree: Tree::new(full, spread.each_ref().map(Vec::as_slice)),
             rest: scaled(&sampled.rest),
             bind_unit: scale * data.meta.pose_scale,
             poses: Vec::new(),
-            totals_of_full: Default::default(),
         };
         let pixels = survey.view_pixels(&spread[0]);
         let poses = moments.par_iter().enumerate().map(|(index, (clip, bones))| {
             let turn = (index as f32 + offset) * 0.754_877_7;
-            let mut pose = survey.observe(*clip, scaled(bones), turn, pixels, purpose);
+            let mut pose = survey.observe(
+                (*clip, scaled(bones)),
+                wardrobe.outfit(index, odd as u32),
+                turn,
+                pixels,
+                purpose,
+            );
             pose.points.truncate(POINTS / count);
             pose.points.shrink_to_fit();
             pose
         });
-        survey.poses = poses.collect();
-        survey.totals_of_full = Outlook::ALL.map(|outlook| {
-            let totals = survey.poses.iter().map(|pose| {
+        let mut poses: Vec<Pose> = poses.collect();
+        scale_tops(&mut poses);
+        poses.par_iter_mut().for_each(|pose| {
+            pose.totals = Outlook::ALL.map(|outlook| {
                 let Picture { view, pixels } = &pose.pictures[outlook.band];
-                let surfaces = outlook.seen(pixels).iter().map(|pixel| pixel.surface);
+                let surfaces = pose.seen(outlook, pixels).iter().map(|pixel| pixel.surface);
                 Totals::of(view, &survey.materials, surfaces)
             });
-            totals.fold(Totals::default(), Totals::plus)
         });
+        survey.poses = poses;
         survey
+    }
+
+    /// Every way of seeing a crowd in which a level has to keep its colour.
+    pub fn audiences(&self) -> Vec<Audience<'a>> {
+        let all = (0..OUTLOOKS).map(|index| Audience { index, kind: None });
+        let of_kind = |kind| KIND_OUTLOOKS.map(|index| Audience { index, kind: Some(kind) });
+        all.chain(self.wardrobe.all_kinds().flat_map(of_kind)).collect()
+    }
+
+    /// The sums of each pose's totals in each outlook, over all poses or those that wear one kind.
+    pub fn summed<'t>(
+        &self,
+        totals: impl Iterator<Item = &'t [Totals; OUTLOOKS]>,
+        kind: Option<&Kind>,
+    ) -> [Totals; OUTLOOKS] {
+        let worn = totals
+            .zip(&self.poses)
+            .filter(|(_, pose)| kind.is_none_or(|it| it.is_worn(&pose.outfit)));
+        worn.fold(Default::default(), |sums, (own, _)| {
+            std::array::from_fn(|it| sums[it].plus(own[it]))
+        })
+    }
+
+    pub fn totals_of_full(&self, kind: Option<&Kind>) -> [Totals; OUTLOOKS] {
+        self.summed(self.poses.iter().map(|pose| &pose.totals), kind)
     }
 
     /// Draws a whole mesh.
@@ -193,8 +289,8 @@ impl<'a> Survey<'a> {
 
     fn observe(
         &self,
-        clip: usize,
-        bones: Vec<Affine3A>,
+        (clip, bones): (usize, Vec<Affine3A>),
+        outfit: Outfit,
         turn: f32,
         pixels: f32,
         purpose: Purpose,
@@ -218,16 +314,17 @@ impl<'a> Survey<'a> {
         let parts: Vec<_> = by_part.chunk_by(|&a, &b| mesh.part(a) == mesh.part(b)).collect();
 
         let mut points = Vec::new();
-        let pictures = std::array::from_fn(|band| {
+        let pictures: [Picture; BANDS] = std::array::from_fn(|band| {
             let [low, high] = ELEVATIONS[band];
             let elevation = low + (high - low) * (turn * 0.754_877_7).fract();
             let yaw = (turn + band as f32 * 0.4).fract() * std::f32::consts::TAU;
-            let view = View::new(&positions, yaw, elevation.to_radians(), pixels);
+            let view =
+                View::new(&positions, yaw, elevation.to_radians(), pixels).showing(outfit.shown);
             let whole = self.draw(&view, mesh, &positions);
             let pixels = whole.iter().map(|fragment| {
                 let surface = materials.surface(mesh, &at_vertices, fragment);
                 points.push(point(fragment, &surface, false));
-                Pixel { index: fragment.pixel, surface }
+                Pixel { index: fragment.pixel, part: mesh.part(fragment.triangle), surface }
             });
             let pixels = pixels.collect();
 
@@ -247,7 +344,8 @@ impl<'a> Survey<'a> {
             Picture { view, pixels }
         });
         shuffle(&mut points);
-        Pose { clip, bones, full: self.tree.pose(positions), pictures, points }
+        let (full, totals) = (self.tree.pose(positions), Default::default());
+        Pose { clip, bones, outfit, full, pictures, points, totals, top_scales: [1.0; 2] }
     }
 }
 
@@ -260,7 +358,11 @@ impl Picture {
 
 /// Fisher-Yates with a fixed xorshift sequence, so that a bake is repeatable.
 pub(super) fn shuffle<T>(items: &mut [T]) {
-    let mut state = 0x9e37_79b9_u32;
+    shuffle_by(items, 0x9e37_79b9);
+}
+
+/// The same from a state other than 0.
+pub(super) fn shuffle_by<T>(items: &mut [T], mut state: u32) {
     for last in (1..items.len()).rev() {
         state ^= state << 13;
         state ^= state >> 17;

@@ -1,6 +1,6 @@
 //! Sums of area and colour over silhouettes.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
 use super::raster::View;
 use super::shading::SUNS;
@@ -16,6 +16,8 @@ pub(super) struct Totals {
     pub perceived: Vec3A,
     /// Brightness that takes the team colour.
     pub team: f32,
+    /// The area in each region.
+    pub regions: Vec4,
 }
 
 impl Totals {
@@ -27,6 +29,7 @@ impl Totals {
             let response = suns.response(surface.normal, surface.finish.as_ref());
             totals.area += area;
             totals.albedo += albedo * area;
+            totals.regions += surface.regions * area;
             totals.team += surface.color.element_sum() * surface.team_weight * area;
             for (sum, lit) in totals.lit.iter_mut().zip(response.lit(albedo)) {
                 *sum += lit * area;
@@ -43,6 +46,7 @@ impl Totals {
             lit: std::array::from_fn(|sun| self.lit[sun] + other.lit[sun]),
             perceived: self.perceived + other.perceived,
             team: self.team + other.team,
+            regions: self.regions + other.regions,
         }
     }
 
@@ -60,6 +64,7 @@ impl Totals {
             lit: self.lit.map(|lit| lit * share),
             perceived: self.perceived * share,
             team: self.team * share,
+            regions: self.regions * share,
         }
     }
 }

@@ -21,6 +21,9 @@ const MOST_POSE_STRIDE: usize = 2;
 /// whatever does come through takes the colour of what should have covered it.
 const ALONE_WEIGHT: f32 = 0.25;
 const COVERED_WEIGHT: f32 = 0.002;
+/// The weight of an option that shows where the level has another part, which must look right
+/// without that option too.
+const MISPLACED_WEIGHT: f32 = 0.02;
 /// Averaging and then blending blurs twice. Each of these rounds takes some of that back.
 const SHARPENING_ROUNDS: usize = 2;
 /// The samples that halve a round's step.
@@ -66,7 +69,11 @@ impl<'a> Transfer<'a> {
                     let on_full =
                         survey.materials.surface_through(lens, survey.full, &at_vertices, full);
                     let corners = mesh.corners(on_level.triangle);
+                    let parts = [mesh.part(on_level.triangle), survey.full.part(full.triangle)];
+                    let is_misplaced =
+                        parts[0] != parts[1] && !survey.wardrobe.permanent.contains(parts[1]);
                     let weight = match closeup.part {
+                        None if is_misplaced => MISPLACED_WEIGHT,
                         None => 1.0,
                         Some(_) if corners.iter().all(|&v| shell.covered[v]) => COVERED_WEIGHT,
                         Some(_) => ALONE_WEIGHT,

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use glam::{UVec2, Vec2, Vec3A};
 
 use super::mesh::{Mesh, area_normal};
+use crate::portable::{self, direction};
 
 /// Larger charts leave more of their rectangle empty.
 const CHART_TRIANGLES: usize = 64;
@@ -57,10 +58,10 @@ pub(super) fn unwrap(
 
     let wanted = area / (texel * texel * FILL) + 8.0 * charts.len() as f32;
     let most = most_texels.max(TEXELS_PER_TRIANGLE * mesh.triangles.len()).max(LEAST_TEXELS);
-    let bits = (wanted.log2().round() as u32).clamp(LEAST_TEXELS.ilog2(), most.ilog2());
+    let bits = (portable::log2(wanted).round() as u32).clamp(LEAST_TEXELS.ilog2(), most.ilog2());
     let size = UVec2::new(1 << bits.div_ceil(2), 1 << (bits / 2));
     let fullest = (size.element_product() as f32 / area.max(1e-12)).sqrt();
-    let mut scales = (4..80).map(|step| fullest * 0.96_f32.powi(step));
+    let mut scales = (4..80).map(|step| fullest * portable::pow(0.96, step as f32));
     let (scale, rectangles) =
         scales.find_map(|scale| Some((scale, pack(&charts, scale, size)?)))?;
 
@@ -175,7 +176,7 @@ impl Chart {
             })
         };
         let turns =
-            (0..24).map(|step| Vec2::from_angle(step as f32 * std::f32::consts::PI / 24.0) * scale);
+            (0..24).map(|step| direction(step as f32 * std::f32::consts::PI / 24.0) * scale);
         let boxes = turns.map(|turn| (turn, bounds(turn)));
         // Of two turns that give one box, the wide one is a little cheaper.
         let price = |[low, high]: [Vec2; 2]| {

@@ -282,7 +282,7 @@ fn store_clip(clip: &Clip, baked: &BakedClip, gait: &Gait, data: &mut ModelData)
 
 fn percent(share: f32) -> String {
     let percent = 100.0 * share;
-    let decimals = (2.0 - percent.log10().floor()).clamp(0.0, 8.0) as usize;
+    let decimals = (2.0 - libm::log10(percent.into()).floor()).clamp(0.0, 8.0) as usize;
     let digits = format!("{percent:.decimals$}");
     format!(
         "{}%",

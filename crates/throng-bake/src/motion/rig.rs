@@ -1,9 +1,10 @@
 //! Poses the source's skeleton exactly.
 
-use glam::{DAffine3, DQuat, DVec4};
+use glam::{DAffine3, DVec3, DVec4};
 
 use crate::bones::Bone;
 use crate::curve::Moment;
+use crate::portable::turn_about;
 use crate::source::{Clip, Node, Track, model_from_nodes};
 
 /// The skeleton and what hangs on it.
@@ -61,5 +62,5 @@ pub(super) fn key_times<'a>(
 
 /// The matrix that puts root motion back, from travel in X, Y and Z and yaw in W.
 pub(super) fn model_from_baked(root: DVec4) -> DAffine3 {
-    DAffine3::from_rotation_translation(DQuat::from_rotation_y(root.w), root.truncate())
+    DAffine3::from_rotation_translation(turn_about(DVec3::Y, root.w), root.truncate())
 }

@@ -9,6 +9,7 @@ use super::rig::{Rig, any_moves, key_times, model_from_baked};
 use super::tracks::Tolerances;
 use crate::curve::{Curve, Key, Moment, sorted_times};
 use crate::mesh::SkinPoint;
+use crate::portable::turn_about;
 use crate::source::{Clip, ROOT_NODE, RootMotion, Track, ordered_tracks, self_and_ancestors};
 use crate::transform::Trs;
 
@@ -91,7 +92,7 @@ fn motion_of(rig: &Rig<'_>, clip: &Clip, wanted: RootMotion, node: usize) -> Cur
                 0.0
             };
             // The node stays where it starts, so the turn about the origin must be made up for.
-            let mut travel = position - DQuat::from_rotation_y(yaw) * start_position;
+            let mut travel = position - turn_about(DVec3::Y, yaw) * start_position;
             if !wanted.vertical {
                 travel.y = 0.0;
             }
@@ -107,7 +108,7 @@ fn roll_axis(turns: &[DQuat]) -> Option<DVec3> {
     let steepest =
         |axis: DVec3| turns.iter().map(|turn| (*turn * axis).y.abs()).fold(0.0, f64::max);
     let axes = (0..ROLL_AXES)
-        .map(|step| DQuat::from_rotation_y(PI * f64::from(step) / f64::from(ROLL_AXES)) * DVec3::X);
+        .map(|step| turn_about(DVec3::Y, PI * f64::from(step) / f64::from(ROLL_AXES)) * DVec3::X);
     let (slope, axis) = axes
         .filter(|_| tips_over)
         .map(|axis| (steepest(axis), axis))
@@ -120,10 +121,10 @@ fn roll_axis(turns: &[DQuat]) -> Option<DVec3> {
 /// It is the twist about +Y. That swings wildly as a body rolls over, so there it is the heading of the axis.
 fn yaw_near(rotation: DQuat, roll_axis: Option<DVec3>, previous: f64) -> f64 {
     let yaw = match roll_axis {
-        Some(axis) => axis.cross(rotation * axis).y.atan2(axis.dot(rotation * axis)),
+        Some(axis) => libm::atan2(axis.cross(rotation * axis).y, axis.dot(rotation * axis)),
         // Upside down, a body has no heading.
-        None if rotation.y.hypot(rotation.w) < 0.3 => previous,
-        None => 2.0 * rotation.y.atan2(rotation.w),
+        None if libm::hypot(rotation.y, rotation.w) < 0.3 => previous,
+        None => 2.0 * libm::atan2(rotation.y, rotation.w),
     };
     previous + (yaw - previous + PI).rem_euclid(TAU) - PI
 }

@@ -1,19 +1,21 @@
 //! Loads what a recipe names, and applies it and the options to make a job.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use throng_asset::Model;
 use throng_asset::data::{MAX_LEVELS, MAX_MORPH_CONTROLS};
 
 use super::Recipe;
-use super::clip_files::Library;
+use super::clip_files::{Library, matches_of};
 use super::table::Located;
+use crate::graft::graft;
 use crate::import::{self, Files, Wanted};
-use crate::input::read_file;
 use crate::parts::Layout;
 use crate::pipeline::Job;
+use crate::portable::turn_about;
 use crate::source::{Morph, ROOT_NODE, Source};
 use crate::{BakeError, BakeErrorKind, BakeOptions};
 
@@ -37,9 +39,11 @@ impl Recipe {
         let path = self.source_path();
         let bytes = match &self.source {
             Some(source) => self.read(source)?,
-            None => read_file(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))?,
+            None => {
+                self.storage.read(path).map_err(|error| BakeErrorKind::Io(error).in_file(path))?
+            }
         };
-        self.inputs_with(&bytes, files_of(path, options), options)
+        self.inputs_with(&bytes, self.files_of(path, options), options)
     }
 
     /// The same, given the source's bytes.
@@ -54,9 +58,31 @@ impl Recipe {
         let needs_morphs =
             !self.settable_morphs.is_empty() || lent.any(|it| !it.morph_tracks.is_empty());
         let wanted = if needs_morphs { Wanted::ModelWithAllMorphs } else { Wanted::Model };
-        let source = import::read(bytes, files, wanted)
+        let mut source = import::read(bytes, files, wanted)
             .map_err(|error| error.in_file(self.source_path()))?;
+        self.add_parts(&mut source, options)?;
         Ok(Inputs { source, libraries: libraries? })
+    }
+
+    /// Adds the meshes of the files in `parts_from`.
+    fn add_parts(&self, source: &mut Source, options: &BakeOptions) -> Result<(), BakeError> {
+        // A folder often holds the model too.
+        let mut seen = HashSet::<_>::from_iter(self.storage.canonical(self.source_path()));
+        for written in &self.part_files {
+            let matches = matches_of(&written.value, &self.storage)
+                .map_err(|error| self.unreadable(written, &error))?;
+            for path in matches.unwrap_or_else(|| vec![written.value.clone()]) {
+                if self.storage.canonical(&path).is_ok_and(|it| !seen.insert(it)) {
+                    continue;
+                }
+                let bytes = self.read(&Located { value: path.clone(), line: written.line })?;
+                let label = format!("{:?}", path.file_name().unwrap_or_default());
+                import::read(&bytes, self.files_of(&path, options), Wanted::Model)
+                    .and_then(|other| graft(source, other, &label))
+                    .map_err(|error| error.in_file(&path))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn job(
@@ -67,7 +93,7 @@ impl Recipe {
         options.check().map_err(|error| error.in_file(&self.path))?;
         let root = &mut source.nodes[ROOT_NODE].rest;
         root.scale = DVec3::splat(self.scale);
-        root.rotation = DQuat::from_rotation_y(-self.facing_degrees.unwrap_or(0.0).to_radians());
+        root.rotation = turn_about(DVec3::Y, -self.facing_degrees.unwrap_or(0.0).to_radians());
         if source.faces_back && self.facing_degrees.is_none() {
             source.warnings.push("it is a VRM 0 avatar, which faces -Z; to turn it to +Z, set `facing = \"-z\"` in a recipe".into());
         }
@@ -80,14 +106,18 @@ impl Recipe {
             material.uses_vertex_colors &= self.uses_vertex_colors;
         }
         for entry in &self.materials {
-            self.override_material(entry, &mut source)?;
+            self.override_material(entry, None, &mut source)?;
         }
+        self.add_skins(&mut source)?;
         if let Some(shares) = &self.levels.screen_shares {
             source.screen_shares.clone_from(&shares.value);
         }
+        let layout = self.layout(&source)?;
         Ok(Job {
             name: self.source_path().file_stem().unwrap_or_default().to_string_lossy().into(),
-            layout: self.layout(&source)?,
+            regions: self.add_masks(self.regions(&source)?, &mut source)?,
+            outfits: self.outfits(&source, &layout)?,
+            layout,
             sockets: self.sockets(&source, options)?,
             masks: self.masks(&source.nodes)?,
             morph_controls: self.morph_controls(&source)?,
@@ -104,7 +134,7 @@ impl Recipe {
     }
 
     pub(super) fn read(&self, path: &Located<PathBuf>) -> Result<Vec<u8>, BakeError> {
-        read_file(&path.value).map_err(|error| self.unreadable(path, &error))
+        self.storage.read(&path.value).map_err(|error| self.unreadable(path, &error))
     }
 
     pub(super) fn unreadable(&self, path: &Located<PathBuf>, error: &io::Error) -> BakeError {
@@ -157,9 +187,10 @@ impl Recipe {
         }
         Ok(layout)
     }
-}
 
-pub(super) fn files_of<'a>(source_path: &'a Path, options: &BakeOptions) -> Files<'a> {
-    let folder = source_path.parent().unwrap_or(Path::new(""));
-    if options.allow_outside_files { Files::From(folder) } else { Files::Under(folder) }
+    /// Those that the model at this path may refer to.
+    pub(super) fn files_of<'a>(&'a self, path: &'a Path, options: &BakeOptions) -> Files<'a> {
+        let scope = if options.allow_outside_files { Files::From } else { Files::Under };
+        scope(path.parent().unwrap_or(Path::new("")), &self.storage)
+    }
 }

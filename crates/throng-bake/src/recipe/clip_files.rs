@@ -5,14 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Recipe;
-use super::apply::files_of;
 use super::table::{Located, Parsed, Value};
 use crate::error::list_names;
 use crate::import::{self, Wanted};
-use crate::input::read_file;
 use crate::limits::MAX_CLIP_FILES;
 use crate::retarget::{GivenPairs, Plan, Skeleton, adopt_scale_helpers};
 use crate::source::Source;
+use crate::storage::Storage;
 use crate::{BakeError, BakeErrorKind, BakeOptions};
 
 /// A file that lends clips.
@@ -90,28 +89,19 @@ impl PairEntry {
 }
 
 /// The models in a folder or that a pattern matches, by name; none if `path` is neither.
-pub(super) fn matches_of(path: &Path) -> io::Result<Option<Vec<PathBuf>>> {
+pub(super) fn matches_of(path: &Path, storage: &Storage) -> io::Result<Option<Vec<PathBuf>>> {
     let is_pattern = |part: &Path| part.to_string_lossy().contains(['*', '?']);
     // Brackets in the folders before the first wildcard are only brackets.
-    let fixed = path.ancestors().find(|above| !is_pattern(above) || above.exists()).unwrap_or(path);
+    let fixed =
+        path.ancestors().find(|above| !is_pattern(above) || storage.exists(above)).unwrap_or(path);
     let wild = match path.strip_prefix(fixed) {
-        _ if path.is_dir() => "*".into(),
+        _ if storage.is_folder(path) => "*".into(),
         Ok(rest) if is_pattern(rest) => rest.to_string_lossy(),
         _ => return Ok(None),
     };
-    let pattern = Path::new(&glob::Pattern::escape(&fixed.to_string_lossy())).join(&*wild);
-    let options = glob::MatchOptions {
-        case_sensitive: false,
-        require_literal_leading_dot: true,
-        ..Default::default()
-    };
-    let found = glob::glob_with(&pattern.to_string_lossy(), options)
-        .map_err(|error| io::Error::other(error.msg))?;
-    let is_model = |file: &PathBuf| {
-        file.extension()
-            .is_some_and(|own| import::EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)))
-    };
-    let found = Vec::from_iter(found.flatten().filter(is_model).take(MAX_CLIP_FILES + 1));
+    let is_model = |file: &PathBuf| import::is_source_file(file);
+    let found =
+        Vec::from_iter(storage.glob(fixed, &wild)?.filter(is_model).take(MAX_CLIP_FILES + 1));
     match found.len() {
         0 => Err(io::Error::new(io::ErrorKind::NotFound, "no glTF or FBX file is there")),
         1..=MAX_CLIP_FILES => Ok(Some(found)),
@@ -124,21 +114,24 @@ impl Recipe {
     pub(super) fn libraries(&self, options: &BakeOptions) -> Result<Vec<Library>, BakeError> {
         let listed = self.clip_files.iter().map(|path| (&path.value, Some(path.line)));
         let given = self.unlisted_clip_files(options).into_iter().map(|path| (path, None));
-        let mut seen: HashSet<PathBuf> = self.source_path().canonicalize().into_iter().collect();
+        let mut seen: HashSet<PathBuf> =
+            self.storage.canonical(self.source_path()).into_iter().collect();
         let mut libraries = Vec::new();
         for (written, line) in listed.chain(given) {
             let unreadable = |path: &Path, error: io::Error| match line {
                 Some(line) => self.unreadable(&Located { value: path.into(), line }, &error),
                 None => BakeErrorKind::Io(error).in_file(path),
             };
-            let matches = matches_of(written).map_err(|error| unreadable(written, error))?;
+            let matches =
+                matches_of(written, &self.storage).map_err(|error| unreadable(written, error))?;
             let is_named = matches.is_none();
             for path in matches.unwrap_or_else(|| vec![written.clone()]) {
                 // A folder often holds the model too, and files with no clips.
-                let is_new = path.canonicalize().is_ok_and(|it| seen.insert(it));
+                let is_new = self.storage.canonical(&path).is_ok_and(|it| seen.insert(it));
                 if is_named || is_new {
-                    let bytes = read_file(&path).map_err(|error| unreadable(&path, error))?;
-                    let source = import::read(&bytes, files_of(&path, options), Wanted::Clips)
+                    let bytes =
+                        self.storage.read(&path).map_err(|error| unreadable(&path, error))?;
+                    let source = import::read(&bytes, self.files_of(&path, options), Wanted::Clips)
                         .map_err(|error| error.in_file(&path))?;
                     if is_named || !source.clips.is_empty() {
                         libraries.push(Library { path, source, is_listed: line.is_some() });
@@ -151,9 +144,11 @@ impl Recipe {
 
     /// The command that wrote a starter recipe may well be run again beside it.
     pub(super) fn unlisted_clip_files<'a>(&self, options: &'a BakeOptions) -> Vec<&'a PathBuf> {
-        let listed =
-            Vec::from_iter(self.clip_files.iter().filter_map(|path| resolved(&path.value).ok()));
-        let is_listed = |path: &Path| resolved(path).is_ok_and(|path| listed.contains(&path));
+        let listed = Vec::from_iter(
+            self.clip_files.iter().filter_map(|path| self.storage.resolved(&path.value).ok()),
+        );
+        let is_listed =
+            |path: &Path| self.storage.resolved(path).is_ok_and(|path| listed.contains(&path));
         options.clip_files.iter().filter(|path| !is_listed(path)).collect()
     }
 
@@ -241,15 +236,4 @@ impl Library {
         };
         clips.iter().map(|clip| name(&clip.name)).collect()
     }
-}
-
-/// A path with its links followed, as far as it exists: the rest may be a pattern.
-pub(super) fn resolved(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    let existing = path.ancestors().find(|above| above.exists()).unwrap_or(&path);
-    Ok(existing
-        .canonicalize()?
-        .components()
-        .chain(path.components().skip(existing.components().count()))
-        .collect())
 }

@@ -44,7 +44,7 @@ pub(super) struct MaterialEntry {
     maps: Vec<(Map, Option<Located<PathBuf>>)>,
     nearest: Option<bool>,
     wrap: Option<[Wrap; 2]>,
-    team_weight: Option<f32>,
+    pub team_weight: Option<f32>,
     metallic: Option<f32>,
     roughness: Option<f32>,
     normal_scale: Option<f32>,
@@ -126,23 +126,35 @@ impl MaterialEntry {
 }
 
 impl Recipe {
+    /// In a variant, an entry may name its own material or the one that it replaces.
     pub(super) fn override_material(
         &self,
         entry: &MaterialEntry,
+        variant: Option<usize>,
         source: &mut Source,
     ) -> Result<(), BakeError> {
         let names = source.materials.iter().map(|material| material.data.name.as_str());
         self.find("material", &entry.name, names)?;
         let mut images = Vec::new();
         for (map, path) in &entry.maps {
-            let image = path.as_ref().map(|path| self.add_image(path, source)).transpose()?;
+            let image =
+                path.as_ref().map(|path| self.add_image(path, &mut source.images)).transpose()?;
             images.push((*map as usize, image));
         }
-        for material in source.materials.iter_mut().filter(|m| m.data.name == entry.name.value) {
+        for own in &mut source.materials {
+            let (replaces, uv_mapping) = (own.data.name == entry.name.value, own.uv_mapping);
+            let material = match variant {
+                Some(variant) => &mut own.variants[variant],
+                None => own,
+            };
+            if !replaces && material.data.name != entry.name.value {
+                continue;
+            }
+
             entry.set_factors(material);
             // A new kind of map is sampled as the material's first is.
             let first = material.maps.into_iter().flatten().next().unwrap_or_default();
-            let first = TextureUse { uv_mapping: material.uv_mapping, ..first };
+            let first = TextureUse { uv_mapping, ..first };
             for &(map, image) in &images {
                 let sampler = material.maps[map].unwrap_or(first);
                 material.maps[map] = image.map(|image| TextureUse { image, ..sampler });
@@ -155,15 +167,19 @@ impl Recipe {
         Ok(())
     }
 
-    fn add_image(&self, path: &Located<PathBuf>, source: &mut Source) -> Result<usize, BakeError> {
+    pub(super) fn add_image(
+        &self,
+        path: &Located<PathBuf>,
+        images: &mut Vec<Image>,
+    ) -> Result<usize, BakeError> {
         let (label, bytes) = (format!("{:?}", path.value), self.read(path)?);
         let is_same = |image: &Image| matches!(&image.content, ImageContent::Encoded(known) if *known == bytes);
-        let known = source.images.iter().position(is_same);
+        let known = images.iter().position(is_same);
         texture::decode(&bytes)
             .map_err(|cause| self.error(path.line, format!("{label}: {cause}")))?;
         Ok(known.unwrap_or_else(|| {
-            source.images.push(Image { label, content: ImageContent::Encoded(bytes) });
-            source.images.len() - 1
+            images.push(Image { label, content: ImageContent::Encoded(bytes) });
+            images.len() - 1
         }))
     }
 }
@@ -193,7 +209,7 @@ fn wrap(value: Value<'_>) -> Parsed<[Wrap; 2]> {
     }
 }
 
-fn color(value: Value<'_>) -> Parsed<Vec4> {
+pub(super) fn color(value: Value<'_>) -> Parsed<Vec4> {
     let channels = match value.string() {
         Ok(text) => hex_channels(text.trim().trim_start_matches('#')),
         Err(_) => value.list(Value::share).ok(),

@@ -8,7 +8,10 @@ mod event;
 mod inputs;
 mod masks;
 mod materials;
+mod outfits;
 mod parse;
+mod regions;
+mod skins;
 mod sockets;
 mod starter;
 mod table;
@@ -20,27 +23,33 @@ use throng_asset::UnknownName;
 use throng_asset::data::EventData;
 
 pub use clip_files::ClipFile;
-pub use editor::RecipeEditor;
+pub use editor::{RecipeEditor, RegionSelection};
 pub use event::RecipeEvent;
 pub use inputs::input_files;
 pub use sockets::SocketOffset;
 pub use starter::starter_recipe;
 
-use crate::input::{decode_text, read_up_to};
+use crate::input::decode_text;
 use crate::levels::LevelSettings;
 use crate::limits::MAX_RECIPE_BYTES;
+use crate::storage::Storage;
 use crate::{BakeError, BakeErrorKind, Retarget};
 use clip_files::PairEntry;
 use masks::MaskEntry;
 use materials::MaterialEntry;
+use outfits::OutfitEntry;
+use regions::RegionEntry;
+use skins::SkinEntry;
 use sockets::SocketEntry;
 use table::Located;
 
 pub(crate) struct Recipe {
     /// The file that errors name.
     path: PathBuf,
+    storage: Storage,
     source: Option<Located<PathBuf>>,
     clip_files: Vec<Located<PathBuf>>,
+    part_files: Vec<Located<PathBuf>>,
     retarget: Retarget,
     joint_pairs: Vec<PairEntry>,
     names_clips_after_files: bool,
@@ -60,6 +69,10 @@ pub(crate) struct Recipe {
     masks: Vec<MaskEntry>,
     turnable: Vec<Located<String>>,
     materials: Vec<MaterialEntry>,
+    regions: Vec<RegionEntry>,
+    default_skin: Option<Located<String>>,
+    skins: Vec<SkinEntry>,
+    outfits: Vec<OutfitEntry>,
     levels: LevelsEntry,
 }
 
@@ -100,11 +113,13 @@ struct LevelsEntry {
 
 impl Recipe {
     /// The recipe of a source that has none.
-    pub fn plain(source_path: &Path) -> Self {
+    pub fn plain(source_path: &Path, storage: &Storage) -> Self {
         Self {
             path: source_path.into(),
+            storage: storage.clone(),
             source: None,
             clip_files: Vec::new(),
+            part_files: Vec::new(),
             retarget: Retarget::Auto,
             joint_pairs: Vec::new(),
             names_clips_after_files: false,
@@ -123,6 +138,10 @@ impl Recipe {
             masks: Vec::new(),
             turnable: Vec::new(),
             materials: Vec::new(),
+            regions: Vec::new(),
+            default_skin: None,
+            skins: Vec::new(),
+            outfits: Vec::new(),
             levels: LevelsEntry {
                 settings: LevelSettings::default(),
                 artist: true,
@@ -132,11 +151,20 @@ impl Recipe {
     }
 
     /// The recipe at `path`, or else that of the model there.
-    pub fn of(path: &Path) -> Result<Self, BakeError> {
-        match recipe_path(path) {
-            Some(path) => parse::parse(&path, &recipe_text(&read_recipe(&path)?)),
-            None => Ok(Self::plain(path)),
+    pub fn of(path: &Path, storage: &Storage) -> Result<Self, BakeError> {
+        match recipe_path(path, storage) {
+            Some(path) => parse::parse(&path, &recipe_text(&read_recipe(&path, storage)?), storage),
+            None => Ok(Self::plain(path, storage)),
         }
+    }
+
+    /// A recipe that is not in a file. Its paths are relative to `path`, and errors name that.
+    pub fn from_text(path: &Path, text: &str, storage: &Storage) -> Result<Self, BakeError> {
+        if text.len() > MAX_RECIPE_BYTES {
+            let cause = format!("its recipe is over the limit of {} MiB", MAX_RECIPE_BYTES >> 20);
+            return Err(BakeErrorKind::TooLarge(cause).in_file(path));
+        }
+        Ok(Self { source: None, ..parse::parse(path, &recipe_text(text.as_bytes()), storage)? })
     }
 
     /// The model that it bakes.
@@ -171,12 +199,14 @@ fn find_name<'a>(
 }
 
 /// `path` if it is a recipe, or else the recipe beside it.
-fn recipe_path(path: &Path) -> Option<PathBuf> {
-    is_recipe(path).then(|| path.into()).or_else(|| recipe_beside(path))
+fn recipe_path(path: &Path, storage: &Storage) -> Option<PathBuf> {
+    is_recipe(path).then(|| path.into()).or_else(|| find_recipe_beside(path, storage))
 }
 
-fn read_recipe(path: &Path) -> Result<Vec<u8>, BakeError> {
-    read_up_to(path, MAX_RECIPE_BYTES).map_err(|error| BakeErrorKind::Io(error).in_file(path))
+fn read_recipe(path: &Path, storage: &Storage) -> Result<Vec<u8>, BakeError> {
+    storage
+        .read_up_to(path, MAX_RECIPE_BYTES)
+        .map_err(|error| BakeErrorKind::Io(error).in_file(path))
 }
 
 fn recipe_text(bytes: &[u8]) -> String {
@@ -195,23 +225,26 @@ fn is_recipe(path: &Path) -> bool {
 /// That is the `.toml` file of the same name in the same folder, provided that its `source` is
 /// this model: `Knight.toml` for `Knight.glb`.
 pub fn recipe_beside(model_path: impl AsRef<Path>) -> Option<PathBuf> {
-    let model_path = model_path.as_ref();
-    let (recipe, source) = toml_beside(model_path)?;
-    (source? == model_path.canonicalize().ok()?).then_some(recipe)
+    find_recipe_beside(model_path.as_ref(), &Storage::Disk)
+}
+
+fn find_recipe_beside(model_path: &Path, storage: &Storage) -> Option<PathBuf> {
+    let (recipe, source) = toml_beside(model_path, storage)?;
+    (source? == storage.canonical(model_path).ok()?).then_some(recipe)
 }
 
 /// A warning if the `.toml` file beside a model is the recipe of no model, and so may be mistyped.
-pub(crate) fn warn_of_stray_recipe(model_path: &Path) -> Option<String> {
-    let (recipe, None) = toml_beside(model_path)? else { return None };
+pub(crate) fn warn_of_stray_recipe(model_path: &Path, storage: &Storage) -> Option<String> {
+    let (recipe, None) = toml_beside(model_path, storage)? else { return None };
     let (recipe, model) = (recipe.file_name()?, model_path.file_name()?);
     Some(format!("{recipe:?} is not used as a recipe, since it lacks the line source = {model:?}"))
 }
 
 /// The `.toml` file with a model's name, and the existing file that it gives as its source.
-fn toml_beside(model_path: &Path) -> Option<(PathBuf, Option<PathBuf>)> {
+fn toml_beside(model_path: &Path, storage: &Storage) -> Option<(PathBuf, Option<PathBuf>)> {
     names_beside(model_path).find_map(|path| {
-        let source = parse::source_of(&path, &recipe_text(&read_recipe(&path).ok()?));
-        Some((path, source.and_then(|source| source.canonicalize().ok())))
+        let source = parse::source_of(&path, &recipe_text(&read_recipe(&path, storage).ok()?));
+        Some((path, source.and_then(|source| storage.canonical(&source).ok())))
     })
 }
 

@@ -6,23 +6,25 @@ use throng_asset::data::{EventData, MAX_LEVELS};
 
 use super::table::{File, Located, Parsed, TOP_KEYS, Value};
 use super::{
-    ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, PairEntry, Recipe, RootMotionEntry,
-    SocketEntry,
+    ClipEntry, ClipKey, LevelsEntry, MaskEntry, MaterialEntry, OutfitEntry, PairEntry, Recipe,
+    RegionEntry, RootMotionEntry, SkinEntry, SocketEntry,
 };
 use crate::Retarget;
 use crate::levels::LevelSettings;
 use crate::limits::TEXTURE_SIDES;
 use crate::options::{check_fps, check_max_error};
+use crate::storage::Storage;
 
-pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
+pub(super) fn parse(path: &Path, text: &str, storage: &Storage) -> Parsed<Recipe> {
     let file = File::new(path, text);
     let document = file.parse()?;
     let table = Value::root(&file, &document).table(&TOP_KEYS)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let default = Recipe::plain(path);
+    let default = Recipe::plain(path, storage);
     Ok(Recipe {
         source: Some(table.required("source", |value| value.file_path(folder))?),
         clip_files: table.list("clips_from", |value| value.file_path(folder))?,
+        part_files: table.list("parts_from", |value| value.file_path(folder))?,
         retarget: table
             .optional("retarget", |value| value.choice(&Retarget::WORDS))?
             .unwrap_or_default(),
@@ -47,8 +49,13 @@ pub(super) fn parse(path: &Path, text: &str) -> Parsed<Recipe> {
         masks: table.list("mask", MaskEntry::parse)?,
         turnable: table.list("turnable", Value::name)?,
         materials: table.list("material", |value| MaterialEntry::parse(value, folder))?,
+        regions: table.list("region", |value| RegionEntry::parse(value, folder))?,
+        default_skin: table.optional("default_skin", Value::given_name)?,
+        skins: table.list("skin", |value| SkinEntry::parse(value, folder))?,
+        outfits: table.list("outfit", OutfitEntry::parse)?,
         levels: table.optional("levels", levels)?.unwrap_or(default.levels),
         path: default.path,
+        storage: default.storage,
     })
 }
 

@@ -1,11 +1,12 @@
 //! A recipe's `[[socket]]` entries: reading them, and finding every socket of a source.
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::parse::positive;
 use super::table::{Located, Parsed, Value};
 use super::{Recipe, find_name};
 use crate::parts::unique_names;
+use crate::portable::turn_about;
 use crate::source::{Socket, Source, model_from_nodes};
 use crate::transform::{largest_scale, try_inverse};
 use crate::{BakeError, BakeErrorKind, BakeOptions};
@@ -92,7 +93,7 @@ impl SocketEntry {
         let [x, y, z] = self.rotation_degrees.to_array().map(f64::to_radians);
         let mut own = DAffine3::from_scale_rotation_translation(
             DVec3::splat(self.scale),
-            DQuat::from_euler(EulerRot::ZYX, z, y, x),
+            turn_about(DVec3::Z, z) * turn_about(DVec3::Y, y) * turn_about(DVec3::X, x),
             self.translation,
         );
         match try_inverse(DAffine3::from_mat3(model_from_node.matrix3)) {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use throng_asset::data::{AlphaMode, ClipData, MAX_MORPH_CONTROLS, MaterialData, Metadata};
 
-use super::clip_files::resolved;
 use super::{Recipe, is_recipe};
 use crate::source::{Morph, Source};
+use crate::storage::Storage;
 use crate::{BakeError, BakeErrorKind, BakeOptions};
 
 /// A commented recipe for a `.glb`, `.gltf` or `.fbx` file, to be saved in the same folder.
@@ -24,7 +24,7 @@ pub fn starter_recipe(
         let cause = "it is a recipe already; a starter is written from a .glb, .gltf or .fbx file";
         return Err(BakeErrorKind::Setting(cause.into()).in_file(path));
     }
-    let (recipe, progress) = (Recipe::plain(path), options.start_progress());
+    let (recipe, progress) = (Recipe::plain(path, &options.storage), options.start_progress());
     let inputs = recipe.import(options)?;
     let (general, morphs) = (general(&recipe, &inputs.source, options)?, morphs(&inputs.source));
     let job = recipe.job(inputs, options)?;
@@ -35,6 +35,7 @@ pub fn starter_recipe(
     sections.push(sockets(&meta, options));
     sections.push(masks(&meta));
     sections.extend(materials(&meta));
+    sections.push(variety(&meta));
     sections.extend((!meta.clips.is_empty()).then(|| CLIP_HELP.to_string()));
     sections.extend((0..meta.clips.len()).map(|index| clip(&meta.clips, index)));
     Ok(sections.join("\n"))
@@ -56,7 +57,10 @@ const CLIP_HELP: &str = r#"# Clips. Each [[clip]] may also have:
 
 fn general(recipe: &Recipe, source: &Source, options: &BakeOptions) -> Result<String, BakeError> {
     let path = recipe.source_path();
-    let clip_files = options.clip_files.iter().map(|file| Ok(quoted(&written_path(file, path)?)));
+    let clip_files = options
+        .clip_files
+        .iter()
+        .map(|file| Ok(quoted(&written_path(file, path, &recipe.storage)?)));
     let clip_files = clip_files.collect::<Result<Vec<_>, BakeError>>()?.join(", ");
     let setting = |key: &str, given: Option<String>, example: String| match given {
         Some(value) => format!("{key} = {value}"),
@@ -74,6 +78,9 @@ source = {source}
 {retarget}
 # Joints that the bake has paired wrongly or not at all: this model's, and the one that it follows.
 #   joint_pairs = {{ head = "mixamorig:Head" }}
+# More parts, from other files on the same rig.
+#   parts_from = ["helmets.glb"]
+
 # Bake only the clips listed below, in their order here.
 # only_listed_clips = true
 
@@ -214,7 +221,13 @@ fn masks(meta: &Metadata) -> String {
 }
 
 fn materials(meta: &Metadata) -> impl Iterator<Item = String> {
-    meta.materials.iter().enumerate().map(
+    let is_first = |own: &&MaterialData| {
+        meta.materials
+            .iter()
+            .find(|it| it.name == own.name)
+            .is_some_and(|first| std::ptr::eq(first, *own))
+    };
+    meta.materials.iter().filter(is_first).enumerate().map(
         |(index, MaterialData { name, metallic, roughness, alpha_mode, double_sided, .. })| {
             let entry = format!("[[material]]\nname = {}\n", quoted(name));
             if index > 0 {
@@ -234,6 +247,38 @@ fn materials(meta: &Metadata) -> impl Iterator<Item = String> {
              # alpha = \"{alpha}\"\n# double_sided = {double_sided}\n"
             )
         },
+    )
+}
+
+fn variety(meta: &Metadata) -> String {
+    let (part, material) =
+        (quoted(&meta.parts[meta.parts.len() - 1]), quoted(&meta.materials[0].name));
+    let variants = meta
+        .skins
+        .iter()
+        .map(|skin| format!("# The source has the skin {}.\n", quoted(&skin.name)));
+    let variants: String = variants.collect();
+    format!(
+        r##"# Regions, up to four, which each unit can colour. "team" takes its team's colour.
+# Each of these keys narrows the choice, and entries of one name add up.
+# [[region]]
+# name = "team"
+# parts = [{part}]
+# materials = [{material}]
+# near = "#c83038"  # only what is painted in about this colour
+#   mask = "mask.png"  # only where this image is white
+# colors = ["#802020", "#204080"]  # for units that are dressed at random
+
+# Skins: other materials for the same meshes, with the keys of [[material]].
+{variants}# [[skin]]
+# name = "night"
+# material = [{{ name = {material}, color = "#404060" }}]
+
+# Outfits: parts that are alternatives, of which a unit shows one.
+# [[outfit]]
+# name = "gear"
+# options = [{part}, {{ name = "none" }}]
+"##
     )
 }
 
@@ -265,17 +310,21 @@ fn quoted(text: &str) -> String {
 }
 
 /// How a recipe in the same folder as `neighbor` names `file`.
-pub(super) fn written_path(file: &Path, neighbor: &Path) -> Result<String, BakeError> {
-    let relative =
-        relative_path(file, neighbor).map_err(|error| BakeErrorKind::Io(error).in_file(file))?;
+pub(super) fn written_path(
+    file: &Path,
+    neighbor: &Path,
+    storage: &Storage,
+) -> Result<String, BakeError> {
+    let relative = relative_path(file, neighbor, storage)
+        .map_err(|error| BakeErrorKind::Io(error).in_file(file))?;
     let written = relative.to_string_lossy().replace('\\', "/");
     Ok(if written.is_empty() { ".".into() } else { written })
 }
 
 /// The way to `file` from the folder that holds `neighbor`.
-fn relative_path(file: &Path, neighbor: &Path) -> std::io::Result<PathBuf> {
-    let folder = neighbor.parent().unwrap_or(Path::new("")).join(".").canonicalize()?;
-    let file = resolved(file)?;
+fn relative_path(file: &Path, neighbor: &Path, storage: &Storage) -> std::io::Result<PathBuf> {
+    let folder = storage.canonical(&neighbor.parent().unwrap_or(Path::new("")).join("."))?;
+    let file = storage.resolved(file)?;
     let found = folder
         .ancestors()
         .enumerate()

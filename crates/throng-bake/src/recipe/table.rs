@@ -11,9 +11,10 @@ use crate::error::Checked;
 use crate::{BakeError, BakeErrorKind};
 
 /// The keys of the top level, which are easily written under a heading by mistake.
-pub(super) const TOP_KEYS: [&str; 21] = [
+pub(super) const TOP_KEYS: [&str; 26] = [
     "source",
     "clips_from",
+    "parts_from",
     "retarget",
     "joint_pairs",
     "name_clips_after_files",
@@ -28,10 +29,14 @@ pub(super) const TOP_KEYS: [&str; 21] = [
     "socket_prefix",
     "only_listed_clips",
     "turnable",
+    "default_skin",
     "clip",
     "socket",
     "mask",
     "material",
+    "region",
+    "skin",
+    "outfit",
     "levels",
 ];
 
@@ -154,6 +159,12 @@ impl<'a> Value<'a> {
 
     pub fn name(self) -> Parsed<Located<String>> {
         Ok(self.locate(self.string()?))
+    }
+
+    /// A name that the recipe gives to something new.
+    pub fn given_name(self) -> Parsed<Located<String>> {
+        let name = self.name()?;
+        if name.value.trim().is_empty() { Err(self.expected("a name")) } else { Ok(name) }
     }
 
     /// A path, relative to `folder`.

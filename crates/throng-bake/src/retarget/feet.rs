@@ -4,13 +4,14 @@
 //! Moving the pelvis mends that for one foot and changes no angle, so the knees only mend what is left
 //! when both are down.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::humanoid::{Humanoid, Part, SIDES};
 use super::links::{Links, swing};
 use super::skeleton::Skeleton;
 use super::solve::{Solver, Stance};
 use crate::curve::{Moment, share_between};
+use crate::portable::{angle_between, turn_about};
 
 /// Heights of a foot in leg lengths: it is planted below the first, and free above the second.
 const CONTACT_HEIGHTS: [f64; 2] = [0.03, 0.12];
@@ -155,17 +156,17 @@ impl Leg {
         let (thigh, shin, goal) = (knee - hip, ankle - knee, ankle + shift - hip);
         let cosine = (goal.length_squared() - thigh.length_squared() - shin.length_squared())
             / (2.0 * thigh.length() * shin.length());
-        let bend = (cosine.clamp(-1.0, 1.0).acos() - thigh.angle_between(shin))
+        let bend = (libm::acos(cosine.clamp(-1.0, 1.0)) - angle_between(thigh, shin))
             .clamp(-MOST_BEND, MOST_BEND);
         // A straight leg bends about the body's own axis.
         let left = stance.turns[&self.joints[0]] * left;
-        let Some(axis) = (thigh.cross(shin).normalize_or_zero() * thigh.angle_between(shin)
+        let Some(axis) = (thigh.cross(shin).normalize_or_zero() * angle_between(thigh, shin)
             + 0.05 * left)
             .try_normalize()
         else {
             return;
         };
-        let bent = DQuat::from_axis_angle(axis, bend);
+        let bent = turn_about(axis, bend);
         let turn = swing(thigh + bent * shin, goal);
         for (node, change) in self
             .joints

@@ -12,6 +12,7 @@ use super::humanoid::{Humanoid, Part, SIDES};
 use super::skeleton::{Skeleton, pose};
 use super::{Pairs, animated_nodes};
 use crate::curve::{Curve, Key, Moment};
+use crate::portable::turn_about;
 use crate::source::{Clip, ROOT_NODE, Source, Track, model_from_nodes, ordered_tracks};
 use crate::transform::{Trs, largest_scale, try_inverse};
 
@@ -151,8 +152,8 @@ impl Likeness {
         samples.push(at_rest(library));
         let mut best = Conversion { unit: self.unit, ..Conversion::NONE };
         let mut least = best.misfit(model, &samples, pairs);
-        let quarters = [0.0, 1.0, -1.0]
-            .map(|it| Some(DQuat::from_rotation_x(it * std::f64::consts::FRAC_PI_2)));
+        let quarters =
+            [0.0, 1.0, -1.0].map(|it| Some(turn_about(DVec3::X, it * std::f64::consts::FRAC_PI_2)));
         for conversion in [None].into_iter().chain(quarters).map(with_world_turn) {
             let misfit = conversion.misfit(model, &samples, pairs);
             if misfit <= STANDING_MISFIT && 2.0 * misfit + STANDING_MISFIT / 2.0 < least {
@@ -202,7 +203,7 @@ impl Conversion {
         let degrees = self
             .tops
             .first()
-            .map_or(0.0, |top| top.turn.angle_between(DQuat::IDENTITY).to_degrees());
+            .map_or(0.0, |top| 2.0 * libm::acos(top.turn.w.abs().min(1.0)).to_degrees());
         let scaled = (factor != 1.0).then(|| format!("lengths multiplied by {}", factor as f32));
         scaled
             .into_iter()

@@ -10,6 +10,7 @@ use super::skeleton::{Skeleton, decompose, pose, turn_between};
 use crate::curve::{Curve, Key, Moment, sorted_times};
 use crate::error::Checked;
 use crate::limits::Budget;
+use crate::portable::turn_about;
 use crate::source::{Clip, Source, Track, ordered_tracks};
 use crate::transform::{Trs, try_inverse};
 
@@ -119,9 +120,8 @@ impl<'a> Solver<'a> {
             turn = swing(turn * direction, wanted) * turn;
             let Some((other, share)) = twist else { return turn };
             let (change, axis) = (turn_of(other) * turn_of(lent).inverse(), turn * direction);
-            let radians = 2.0 * (change.xyz().dot(axis) / change.w).atan();
-            DQuat::from_axis_angle(axis, if radians.is_finite() { radians * share } else { 0.0 })
-                * turn
+            let radians = 2.0 * libm::atan(change.xyz().dot(axis) / change.w);
+            turn_about(axis, if radians.is_finite() { radians * share } else { 0.0 }) * turn
         };
         let shift = |&Link { lent, place, .. }: &Link| {
             let carried = library.nodes[lent]

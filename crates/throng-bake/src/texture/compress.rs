@@ -38,7 +38,8 @@ const ETC2: Tolerance = Tolerance { texels: 6.0, triangle: 8 };
 
 /// One material's use of a texture.
 struct Use<'a> {
-    map: Map,
+    /// None for the weights of regions.
+    map: Option<Map>,
     used: TextureRef,
     /// Where the source's own surface reads it. The texels of a level's atlas all show alike.
     patches: Option<&'a [Patch]>,
@@ -65,6 +66,7 @@ impl Hash for Input<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let ModelData { meta, texels, vertices, indices, .. } = self.0;
         format!("{:?}", (&meta.materials, &meta.textures)).hash(state);
+        meta.skins.iter().for_each(|skin| format!("{:?}", skin.materials).hash(state));
         (texels.as_flattened(), indices).hash(state);
         vertices.iter().for_each(|own| (own.position, own.uv, own.material()).hash(state));
     }
@@ -73,8 +75,11 @@ impl Hash for Input<'_> {
 fn all_compressed(data: &ModelData) -> Vec<Option<(Storage, Vec<Bc7Block>)>> {
     let patches = material_patches(data);
     let mut uses: Vec<Vec<Use<'_>>> = data.meta.textures.iter().map(|_| Vec::new()).collect();
-    for (material, patches) in data.meta.materials.iter().zip(&patches) {
-        for (map, used) in Map::ALL.into_iter().filter_map(|map| Some((map, material.map(map)?))) {
+    let skins =
+        (0..data.skin_count()).flat_map(|skin| data.skin_materials(skin).iter().zip(&patches));
+    for (material, patches) in skins {
+        let maps = Map::ALL.into_iter().filter_map(|map| Some((Some(map), material.map(map)?)));
+        for (map, used) in maps.chain(material.region_texture.map(|used| (None, used))) {
             let patches = (!material.is_atlas).then_some(&patches[..]);
             uses[used.texture as usize].push(Use { map, used, patches });
         }
@@ -100,12 +105,16 @@ fn compressed(
         if is_exact {
             return decoded == original;
         }
+        if uses.iter().any(|own| own.map.is_none()) {
+            return weights_error(original, &decoded) <= tolerance.texels;
+        }
         texel_error(original, &decoded) <= tolerance.texels
             && uses.iter().all(|own| keeps_triangles(texture, own, [original, &decoded], tolerance))
     };
 
     let mut made = encode(0);
-    let tolerance = if uses.iter().all(|own| own.map == Map::Normal) { BC7_NORMALS } else { BC7 };
+    let tolerance =
+        if uses.iter().all(|own| own.map == Some(Map::Normal)) { BC7_NORMALS } else { BC7 };
     if !is_close(blocks::join(&made, texture.size, blocks::decode_bc7), tolerance) {
         return None;
     }
@@ -159,6 +168,12 @@ fn texel_error(original: &[[u8; 4]], decoded: &[[u8; 4]]) -> f32 {
         weights += 3 * weight;
     }
     (squares as f32 / weights.max(1) as f32).sqrt()
+}
+
+fn weights_error(original: &[[u8; 4]], decoded: &[[u8; 4]]) -> f32 {
+    let pairs = std::iter::zip(original.as_flattened(), decoded.as_flattened());
+    let squares: u64 = pairs.map(|(old, new)| u64::from(old.abs_diff(*new)).pow(2)).sum();
+    (squares as f32 / (4 * original.len()) as f32).sqrt()
 }
 
 fn keeps_triangles(

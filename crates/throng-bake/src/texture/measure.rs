@@ -48,19 +48,41 @@ pub(super) fn material_patches(data: &ModelData) -> Vec<Vec<Patch>> {
         .collect()
 }
 
-/// Sets each material's means, and its maps' `max_mip`.
+/// Sets each material's means, and its maps' `max_mip`, in every skin.
 pub(crate) fn measure_materials(data: &mut ModelData) {
-    let measured =
-        data.meta.materials.par_iter().zip(material_patches(data)).map(|(material, patches)| {
-            let (mut material, mut means) = (material.clone(), [Vec4::ONE; Map::ALL.len()]);
-            for map in Map::ALL {
-                if let Some(used) = material.map_mut(map) {
-                    (means[map as usize], used.max_mip) = measure_map(data, *used, &patches);
-                }
-            }
-            MaterialData { mean: material.apply_maps(|map| means[map as usize]), ..material }
+    let patches = material_patches(data);
+    let own = data.meta.materials.par_iter().zip(&patches).map(|(material, patches)| {
+        let mut material = measured(data, material, patches);
+        if let Some(used) = &mut material.region_texture {
+            let views = [
+                |weights: Vec4| weights.with_w(1.0),
+                |weights: Vec4| Vec4::splat(weights.w).with_w(1.0),
+            ];
+            let [first, last] = views.map(|view| measure_map(data, *used, patches, view).1);
+            used.max_mip = first.min(last);
+        }
+        material
+    });
+    data.meta.materials = own.collect();
+    for skin in 0..data.meta.skins.len() {
+        let materials =
+            data.meta.skins[skin].materials.par_iter().zip(&data.meta.materials).zip(&patches);
+        let materials = materials.map(|((material, own), patches)| MaterialData {
+            region_texture: own.region_texture,
+            ..measured(data, material, patches)
         });
-    data.meta.materials = measured.collect();
+        data.meta.skins[skin].materials = materials.collect();
+    }
+}
+
+fn measured(data: &ModelData, material: &MaterialData, patches: &[Patch]) -> MaterialData {
+    let (mut material, mut means) = (material.clone(), [Vec4::ONE; Map::ALL.len()]);
+    for map in Map::ALL {
+        if let Some(used) = material.map_mut(map) {
+            (means[map as usize], used.max_mip) = measure_map(data, *used, patches, |texel| texel);
+        }
+    }
+    MaterialData { mean: material.apply_maps(|map| means[map as usize]), ..material }
 }
 
 /// Picks triangles at even steps of area.
@@ -85,12 +107,18 @@ fn patches(material: &MaterialData, triangles: &[[&Vertex; 3]]) -> Vec<Patch> {
     patches
 }
 
-/// A map's mean, and the coarsest mip level that leaves the surface as it is.
-fn measure_map(data: &ModelData, used: TextureRef, patches: &[Patch]) -> (Vec4, u8) {
+/// A map's mean, and the coarsest mip level that leaves the surface as it is. `view` makes a colour
+/// of each texel.
+fn measure_map(
+    data: &ModelData,
+    used: TextureRef,
+    patches: &[Patch],
+    view: fn(Vec4) -> Vec4,
+) -> (Vec4, u8) {
     let texture = &data.meta.textures[used.texture as usize];
     let colors_at = |mip: u32| -> Vec<Vec4> {
         let sampler = Sampler::of(data, used, mip);
-        patches.iter().map(|patch| mean_color(patch, |uv| sampler.bilinear(uv))).collect()
+        patches.iter().map(|patch| mean_color(patch, |uv| view(sampler.bilinear(uv)))).collect()
     };
     let overall = |colors: &[Vec4]| -> Vec4 {
         colors.iter().zip(patches).map(|(&color, patch)| color * patch.area_share).sum()

@@ -13,18 +13,20 @@ mod uv_raster;
 use glam::Vec4;
 use image::RgbaImage;
 use throng_asset::data::{
-    AlphaMode, MAX_TEXTURE_SIDE, Map, ModelData, Span, TextureData, TextureRef,
+    AlphaMode, MAX_REGIONS, MAX_TEXTURE_SIDE, Map, ModelData, Span, TextureData, TextureRef,
 };
 
 pub(crate) use compress::{as_blocks_show, compress};
 pub(crate) use decode::{decode, pixel_count};
 pub(crate) use measure::measure_materials;
+pub(crate) use resample::scaled_down;
 pub(crate) use tangents::follow_tangents;
 pub(crate) use texel::{Encoding, Sampler};
+pub(crate) use uv_raster::CHECKED_POINTS;
 
 use crate::error::{Checked, ensure};
 use crate::limits::{MAX_TEXELS, TEXTURE_SIDES};
-use crate::source::{Image, Material, Primitive};
+use crate::source::{Image, Material, Primitive, TextureUse};
 use remap::Remapped;
 
 /// Textures that take more than this as RGBA8 get a warning. It is three maps of the largest size.
@@ -127,6 +129,23 @@ impl<'a> TextureBaker<'a> {
         })
     }
 
+    /// Bakes a map of the regions' weights. Returns it with the factors that multiply it.
+    pub fn bake_regions(
+        &mut self,
+        used: TextureUse,
+        data: &mut ModelData,
+    ) -> Checked<([u8; MAX_REGIONS], Option<TextureRef>)> {
+        let Some(mut pixels) = self.images[used.image].pixels(&mut data.meta.warnings) else {
+            return Ok(Default::default());
+        };
+        let factors = region_factors(&mut pixels);
+        let texture = add_texture(data, &pixels, Encoding::Weights, AlphaMode::Opaque)?;
+        Ok((
+            factors,
+            Some(TextureRef { texture, wrap: used.wrap, nearest: used.nearest, max_mip: 0 }),
+        ))
+    }
+
     fn store(
         &self,
         request: Request,
@@ -169,10 +188,38 @@ pub(crate) fn add_texture(
         "its textures take over {} MiB; lower --texture-size, or `texture_size` in a recipe",
         MAX_TEXELS >> 18
     );
-    let texels = Span::append(&mut data.texels, &resample::mip_chain(image, alpha_mode, encoding));
-    let texture = TextureData::new(image.dimensions().into(), encoding == Encoding::Srgb, texels);
-    data.meta.textures.push(texture);
-    Ok(data.meta.textures.len() as u32 - 1)
+    let texture =
+        TextureData::new(image.dimensions().into(), encoding == Encoding::Srgb, Span::default());
+    Ok(add_texels(data, texture, &resample::mip_chain(image, alpha_mode, encoding)))
+}
+
+/// Adds a texture with these mip levels. Skins and regions often repeat one, and then share it.
+pub(crate) fn add_texels(data: &mut ModelData, texture: TextureData, chain: &[[u8; 4]]) -> u32 {
+    let may_share = !data.meta.skins.is_empty() || !data.meta.regions.is_empty();
+    let is_same = |other: &TextureData| {
+        may_share
+            && (other.size, other.srgb) == (texture.size, texture.srgb)
+            && data.texels[other.texels.range()] == *chain
+    };
+    let index = data.meta.textures.iter().take_while(|other| !is_same(other)).count();
+    if index == data.meta.textures.len() {
+        data.meta
+            .textures
+            .push(TextureData { texels: Span::append(&mut data.texels, chain), ..texture });
+    }
+    index as u32
+}
+
+/// The factors for a map of the regions' weights: 0 for each that is not in it. If the last is
+/// not, the map is made opaque, which compresses better.
+pub(crate) fn region_factors(map: &mut RgbaImage) -> [u8; MAX_REGIONS] {
+    let factors = std::array::from_fn(|region| {
+        u8::MAX * u8::from(map.pixels().any(|texel| texel[region] > 0))
+    });
+    if factors[3] == 0 {
+        map.pixels_mut().for_each(|texel| texel[3] = u8::MAX);
+    }
+    factors
 }
 
 /// Warns if the source's textures are far larger than a crowd's character needs, and says which

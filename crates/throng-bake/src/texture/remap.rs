@@ -62,7 +62,8 @@ pub(super) fn remap(
 
     let result = Sampler::of_image(&drawn, [Wrap::Repeat; 2], encoding);
     let squared = mean_of(&|t, barycentric| {
-        (result.bilinear(at(t.stored, barycentric)) - wanted(t, barycentric)).powf(2.0)
+        let miss = result.bilinear(at(t.stored, barycentric)) - wanted(t, barycentric);
+        miss * miss
     });
     if squared.max_element() <= TOLERANCE.powi(2) {
         Remapped::Image(drawn)

@@ -10,12 +10,18 @@ use super::texel::Encoding;
 const CLEAR_WEIGHT: f32 = 1.0 / 1024.0;
 
 /// A texel in the form that can be averaged.
-fn premultiplied(linear: Vec4) -> Vec4 {
-    linear.with_w(1.0) * (linear.w + CLEAR_WEIGHT)
+fn premultiplied(texel: [u8; 4], encoding: Encoding) -> Vec4 {
+    let linear = encoding.decode(texel);
+    if encoding == Encoding::Weights {
+        linear
+    } else {
+        linear.with_w(1.0) * (linear.w + CLEAR_WEIGHT)
+    }
 }
 
 fn encoded(sum: Vec4, encoding: Encoding) -> [u8; 4] {
-    encoding.encode((sum / sum.w).with_w(sum.w - CLEAR_WEIGHT))
+    let plain = encoding == Encoding::Weights;
+    encoding.encode(if plain { sum } else { (sum / sum.w).with_w(sum.w - CLEAR_WEIGHT) })
 }
 
 /// An image's texels, followed by those of each smaller mip level.
@@ -35,7 +41,7 @@ pub(super) fn mip_chain(
         let [columns, rows] = size.map(|texels| halving_taps(texels, mip));
         let width = size[0].div_ceil(1 << (mip - 1));
         level = match mip {
-            1 => filtered(width, &columns, &rows, |at| premultiplied(encoding.decode(chain[at]))),
+            1 => filtered(width, &columns, &rows, |at| premultiplied(chain[at], encoding)),
             _ => filtered(width, &columns, &rows, |at| level[at]),
         };
         let start = chain.len();
@@ -48,7 +54,7 @@ pub(super) fn mip_chain(
 }
 
 /// Shrinks whichever of an image's width and height are over `largest_side`.
-pub(super) fn scaled_down(image: RgbaImage, largest_side: u32, encoding: Encoding) -> RgbaImage {
+pub(crate) fn scaled_down(image: RgbaImage, largest_side: u32, encoding: Encoding) -> RgbaImage {
     let old = [image.width(), image.height()];
     let [width, height] = old.map(|texels| texels.min(largest_side));
     if old == [width, height] {
@@ -56,8 +62,7 @@ pub(super) fn scaled_down(image: RgbaImage, largest_side: u32, encoding: Encodin
     }
     let [columns, rows] = old.map(|texels| box_taps(texels, texels.min(largest_side)));
     let pixels: &[[u8; 4]] = image.as_chunks().0;
-    let sums =
-        filtered(old[0] as usize, &columns, &rows, |at| premultiplied(encoding.decode(pixels[at])));
+    let sums = filtered(old[0] as usize, &columns, &rows, |at| premultiplied(pixels[at], encoding));
     RgbaImage::from_fn(width, height, |x, y| {
         encoded(sums[(y * width + x) as usize], encoding).into()
     })

@@ -86,6 +86,20 @@ pub(crate) fn follow_tangents(
     largest_side: u32,
     warnings: &mut Vec<String>,
 ) {
+    follow_in_own_variant(source, layout, largest_side, warnings);
+    for variant in 0..source.variants.len() {
+        source.swap_variant(variant);
+        follow_in_own_variant(source, layout, largest_side, warnings);
+        source.swap_variant(variant);
+    }
+}
+
+fn follow_in_own_variant(
+    source: &mut Source,
+    layout: &Layout,
+    largest_side: u32,
+    warnings: &mut Vec<String>,
+) {
     let normal_map = |primitive: &Primitive| {
         let material = &source.materials[primitive.material];
         material.maps[Map::Normal as usize].filter(|_| !material.data.unlit)

@@ -13,6 +13,8 @@ use throng_asset::data::{
 pub(crate) enum Encoding {
     Srgb,
     Data,
+    /// Data whose alpha is a value like the others, and weighs nothing.
+    Weights,
 }
 
 impl Encoding {
@@ -30,7 +32,7 @@ impl Encoding {
                 let linear = |encoded: u8| table[usize::from(encoded)];
                 Vec4::new(linear(red), linear(green), linear(blue), f32::from(alpha) / 255.0)
             }
-            (Self::Data, _) => Vec4::from(texel.map(f32::from)) / 255.0,
+            (Self::Data | Self::Weights, _) => Vec4::from(texel.map(f32::from)) / 255.0,
         }
     }
 
@@ -41,7 +43,7 @@ impl Encoding {
                 let [red, green, blue] = value.truncate().to_array().map(srgb8_from_linear);
                 [red, green, blue, plain[3]]
             }
-            Self::Data => plain,
+            Self::Data | Self::Weights => plain,
         }
     }
 }

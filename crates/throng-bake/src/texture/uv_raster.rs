@@ -8,7 +8,7 @@ const MAX_OVERDRAW: f32 = 32.0;
 /// Texels by which each island is dilated, so that filtering at its edge finds its own values.
 const PADDING: usize = 4;
 /// Where a triangle is checked against what was drawn, in barycentric coordinates.
-pub(super) const CHECKED_POINTS: [[f32; 3]; 4] =
+pub(crate) const CHECKED_POINTS: [[f32; 3]; 4] =
     [[0.34, 0.33, 0.33], [0.7, 0.1, 0.2], [0.2, 0.7, 0.1], [0.1, 0.2, 0.7]];
 
 /// Each texel holds the mean of the values drawn on it.

@@ -121,3 +121,21 @@ fn a_reader_of_the_earlier_file_never_sees_the_new_one() {
     save(&Gltf::waving().bake(), &path).unwrap();
     assert_eq!(std::io::read_to_string(reader).unwrap(), "earlier");
 }
+
+#[test]
+fn files_in_memory_bake_as_those_on_a_disk_do() {
+    let (gltf, files) = (Gltf::waving(), throng_bake::MemoryFiles::new());
+    let options = BakeOptions::new().files(&files);
+    files.insert("art/figure.gltf", gltf.text("Data/Figure.bin").into_bytes());
+    assert_says(bake("art/figure.gltf", &options).unwrap_err(), &["figure.gltf", "Figure.bin"]);
+    files.insert("art/data/figure.bin", gltf.binary.clone());
+    assert_eq!(bake("./art/figure.gltf", &options).unwrap().data(), gltf.bake().data());
+
+    let mut recipe = throng_bake::RecipeEditor::open("art/figure.gltf", &options).unwrap();
+    recipe.set_scale(2.0).unwrap();
+    recipe.save().unwrap();
+    assert_eq!(*files.get("art/figure.toml").unwrap(), *recipe.text().as_bytes());
+    let diagonal = bake("art/figure.gltf", &options).unwrap().bounds().diagonal();
+    assert!((diagonal / gltf.bake().bounds().diagonal() - 2.0).abs() < 1e-3);
+    assert_says(bake("Cargo.toml", &options).unwrap_err(), &["Cargo.toml", "no such file"]);
+}

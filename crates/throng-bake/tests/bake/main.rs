@@ -1,4 +1,5 @@
 //! The baker, tested through its public API.
+#![allow(clippy::disallowed_methods, reason = "only a bake must be portable")]
 
 mod bad_input;
 mod cache;
@@ -26,4 +27,5 @@ mod retargeting;
 mod root_motion;
 mod support;
 mod textures;
+mod variety;
 mod weights;

@@ -286,4 +286,6 @@ fn the_starter_s_commented_settings_are_valid() {
             .unwrap();
     assert_eq!(Vec::from_iter(model.sockets()), ["AP_hand", "weapon"]);
     assert_eq!(Vec::from_iter(model.masks()), ["upper_body"]);
+    assert!(model.regions().eq(["team"]) && model.outfits().eq(["gear"]));
+    assert!(model.skins().eq(["default", "night"]));
 }

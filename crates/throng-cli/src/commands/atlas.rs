@@ -1,16 +1,22 @@
 //! `throng atlas`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde_json::json;
-use throng::sprite::{ATLAS_FORMAT_VERSION, Atlas, AtlasOptions, Bitmap, SpriteError};
+use throng::sprite::{ATLAS_FORMAT_VERSION, Atlas, AtlasOptions, Bitmap};
 use throng_app::bytes_in_words;
 
-use crate::output::{Report, number, write_file};
+use crate::guard::{Kind, check_output, identity, write_output};
+use crate::output::{Report, number};
+
+/// The most images that are held decoded at once, besides what the atlas keeps of them.
+const BATCH_IMAGES: usize = 8;
+/// What the images may take in all, once they are trimmed.
+const MAX_KEPT_BYTES: u64 = 4 << 30;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  throng atlas art/units icons/sword.png -o game.atlas")]
@@ -39,21 +45,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Report> {
     let output = args.output.display();
     ensure!(!is_image(&args.output), "{output} is an image's name; give -o one such as game.atlas");
+    ensure!(args.output.is_file() || !args.output.exists(), "{output} is not a plain file");
+    let files = find_images(&args.images, &args.output)?;
+    check_output(&args.output, Kind::Atlas, &Vec::from_iter(files.values().cloned()))?;
     let options = AtlasOptions::new().page_size(args.page_size).mip_levels(args.mip_levels);
-    let mut atlas = Atlas::new(options.trim(!args.no_trim))?;
-    let files = find_images(&args.images)?;
-    let loaded: Vec<_> = files.par_iter().map(|(_, path)| Bitmap::load(path)).collect();
-    let bitmaps = loaded.into_iter().collect::<Result<Vec<_>, _>>()?;
-    atlas.add_all(files.keys().map(String::as_str).zip(&bitmaps)).map_err(
-        |error| match &error {
-            SpriteError::ImageTooLarge { name, .. } => {
-                anyhow::anyhow!("{}: {error}", files[name].display())
-            }
-            _ => error.into(),
-        },
-    )?;
+    let atlas = pack(&files, options.trim(!args.no_trim))?;
     let bytes = atlas.to_bytes()?;
-    replace_file(&args.output, &bytes).with_context(|| format!("cannot write {output}"))?;
+    write_output(&args.output, Kind::Atlas, &bytes)?;
 
     let mut text = format!("{} images on pages of {} pixels a side\n", files.len(), args.page_size);
     let mut pages = Vec::new();
@@ -63,7 +61,7 @@ pub fn run(args: &Args) -> Result<Report> {
         pages.push(json!({"images": page.images, "occupancy": number(page.occupancy), "reserved": number(page.reserved)}));
         if args.preview {
             let path = args.output.with_added_extension(format!("{index}.png"));
-            write_file(&path, &atlas.page_picture(index)?.to_png()?)?;
+            write_output(&path, Kind::Png, &atlas.page_picture(index)?.to_png()?)?;
         }
     }
     text += &format!("wrote {output}, {}\n", bytes_in_words(bytes.len()));
@@ -86,13 +84,58 @@ pub fn run(args: &Args) -> Result<Report> {
     Ok(Report { text, json })
 }
 
+/// Measures every image and then adds them, tallest first, so that few are ever decoded at once.
+fn pack(files: &BTreeMap<String, PathBuf>, options: AtlasOptions) -> Result<Atlas> {
+    let mut atlas = Atlas::new(options)?;
+    let (mut measured, mut kept_bytes) = (Vec::new(), 0);
+    for batch in Vec::from_iter(files).chunks(BATCH_IMAGES) {
+        let sizes: Vec<_> =
+            batch.par_iter().map(|file| kept_size(file.0, file.1, options)).collect();
+        for (&(name, path), size) in batch.iter().zip(sizes) {
+            let [width, height] = size?;
+            kept_bytes += 4 * u64::from(width) * u64::from(height);
+            ensure!(
+                kept_bytes <= MAX_KEPT_BYTES,
+                "with {}, the images pass the limit of {} GiB of pixels; make several atlases",
+                path.display(),
+                MAX_KEPT_BYTES >> 30
+            );
+            measured.push((Reverse((height, width)), name, path));
+        }
+    }
+    measured.sort();
+    for batch in measured.chunks(BATCH_IMAGES) {
+        let bitmaps: Vec<_> = batch.par_iter().map(|(.., path)| Bitmap::load(path)).collect();
+        for ((_, name, _), bitmap) in batch.iter().zip(bitmaps) {
+            atlas.add(name, &bitmap?)?;
+        }
+    }
+    Ok(atlas)
+}
+
+/// What an atlas would keep of an image. Fails if that fits no page.
+fn kept_size(name: &str, path: &Path, options: AtlasOptions) -> Result<[u32; 2]> {
+    let mut alone = Atlas::new(options)?;
+    let image =
+        alone.add(name, &Bitmap::load(path)?).with_context(|| path.display().to_string())?;
+    Ok(alone.region(image)?.size)
+}
+
+/// Whether `--preview` wrote it, in an earlier run.
+fn is_preview(path: &Path, output: &Path) -> bool {
+    let stem = path.with_extension("");
+    let is_numbered =
+        stem.extension().and_then(|page| page.to_str()?.parse::<u32>().ok()).is_some();
+    is_numbered && identity(&stem.with_extension("")) == identity(output)
+}
+
 fn is_image(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["png", "jpg", "jpeg", "webp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Each image's file, by its name.
-fn find_images(given: &[PathBuf]) -> Result<BTreeMap<String, PathBuf>> {
+fn find_images(given: &[PathBuf], output: &Path) -> Result<BTreeMap<String, PathBuf>> {
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let (folders, files): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|path| path.is_dir());
     let mut found: Vec<(String, PathBuf)> = files.into_iter().map(|it| (stem(&it), it)).collect();
@@ -114,6 +157,7 @@ fn find_images(given: &[PathBuf]) -> Result<BTreeMap<String, PathBuf>> {
             }
         }
     }
+    found.retain(|(_, path)| !is_preview(path, output));
     ensure!(!found.is_empty(), "there is no PNG, JPEG or WebP file in {}", given[0].display());
     let mut named = BTreeMap::new();
     for (name, path) in found {
@@ -122,16 +166,4 @@ fn find_images(given: &[PathBuf]) -> Result<BTreeMap<String, PathBuf>> {
         }
     }
     Ok(named)
-}
-
-/// A failure leaves any earlier file whole.
-fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().filter(|_| path.is_file() || !path.exists());
-    let folder = folder.context("it is not a plain file")?;
-    let mut file = tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
 }

@@ -31,6 +31,7 @@ impl Frames for Scene {
 }
 
 pub fn run(args: &Args) -> Result<Report> {
+    scene::check_picture_path(&args.scene, args.frames.screenshot.as_deref())?;
     let mut scene = scene::open(&args.scene, Raster::Auto)?;
     let mut report = measure(&mut scene, &args.frames)?;
     let spawn_ms = scene.grid.spawn_time.as_secs_f64() * 1e3;

@@ -48,8 +48,8 @@ pub fn run(Args { battle, frames }: &Args) -> Result<Report> {
     let targets = Targets::new(&gpu.device, battle.size, battle.msaa, false)?;
     let mut offscreen = Offscreen { demo, targets, gpu };
     let mut report = measure(&mut offscreen, frames)?;
-    let battle = &offscreen.demo.battle;
-    let (soldiers, fighting) = (battle.soldiers.len(), battle.fighting_count());
+    let battle = &mut offscreen.demo.battle;
+    let (soldiers, fighting) = (battle.soldier_count, battle.armies().fighting_count());
     report.text += &format!("{soldiers} soldiers, {fighting} of them striking or struck\n");
     Ok(report
         .with_fields(json!({"soldiers": soldiers, "fighting": fighting, "losses": battle.losses})))

@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use serde_json::json;
-use throng::{Crowd, Play, Spawn};
+use throng::glam::Vec3;
+use throng::{Crowd, Play, Ray, Spawn, UnitId};
+use throng_app::bytes_in_words;
 use throng_app::scene::Layout;
 
 use super::timing::{STEP_SECONDS, Samples, peak_rss_mb};
@@ -16,6 +18,8 @@ const WARM_UP_TICKS: u32 = 60;
 const FADE_SECONDS: f32 = 0.25;
 /// One unit in this many starts a fade each tick.
 const FADE_ONE_IN: usize = 100;
+const SAVES: usize = 5;
+const PICKS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,13 +66,19 @@ pub fn run(args: &Args) -> Result<Report> {
         }
     }
 
+    let peak_rss_mb = peak_rss_mb();
+    let (save_bytes, [save_ms, restore_ms]) = time_saves(&mut crowd)?;
+    let [pick_ms, pick_after_moves_ms] = time_picks(&mut crowd, &units)?;
     let text = format!(
-        "{} units, {} fading: {:.4} ms a tick (99th percentile {:.4}), {events} events in {} ticks",
+        "{} units, {} fading: {:.4} ms a tick (99th percentile {:.4}), {events} events in {} ticks\n\
+         {} saved in {save_ms:.2} ms and restored in {restore_ms:.2} ms\n\
+         {pick_ms:.4} ms a pick, and {pick_after_moves_ms:.4} ms for the first after every unit has moved",
         args.count,
         crowd.fading_count(),
         times.median(),
         times.p99(),
-        args.ticks
+        args.ticks,
+        bytes_in_words(save_bytes as u64)
     );
     let json = json!({
         "units": args.count,
@@ -77,7 +87,46 @@ pub fn run(args: &Args) -> Result<Report> {
         "tick_ms_p99": times.p99(),
         "events": events,
         "fading": crowd.fading_count(),
-        "peak_rss_mb": peak_rss_mb(),
+        "peak_rss_mb": peak_rss_mb,
+        "save_bytes": save_bytes,
+        "save_ms_median": save_ms,
+        "restore_ms_median": restore_ms,
+        "pick_ms_median": pick_ms,
+        "pick_after_moves_ms_median": pick_after_moves_ms,
     });
     Ok(Report { text, json })
+}
+
+fn timed<T>(samples: &mut Samples, work: impl FnOnce() -> T) -> T {
+    let (started, result) = (Instant::now(), std::hint::black_box(work()));
+    samples.push(started.elapsed());
+    result
+}
+
+/// A save's bytes, and the milliseconds to make it and to restore it.
+fn time_saves(crowd: &mut Crowd) -> Result<(usize, [f64; 2])> {
+    let (mut len, [mut saving, mut restoring]) = (0, <[Samples; 2]>::default());
+    for _ in 0..SAVES {
+        let bytes = timed(&mut saving, || crowd.save());
+        timed(&mut restoring, || crowd.restore(&bytes))?;
+        len = bytes.len();
+    }
+    Ok((len, [saving.median(), restoring.median()]))
+}
+
+/// The milliseconds for a click from above: in a crowd that stands, and in one that has just moved.
+fn time_picks(crowd: &mut Crowd, units: &[UnitId]) -> Result<[f64; 2]> {
+    let [mut standing, mut moved] = <[Samples; 2]>::default();
+    for index in 0..PICKS {
+        let has_moved = index % 20 == 0;
+        for mut chunk in crowd.transform_chunks().into_iter().filter(|_| has_moved) {
+            chunk.update(|_, transform| transform.position.x += 0.1)?;
+        }
+        let aimed = units.get(index * units.len() / PICKS).map(|&unit| crowd.transform(unit));
+        let target = aimed.transpose()?.unwrap_or_default().position + Vec3::Y;
+        let from_target = Vec3::new(10.0, 30.0, 40.0);
+        let ray = Ray::new(target + from_target, -from_target);
+        timed(if has_moved { &mut moved } else { &mut standing }, || crowd.pick(ray, u32::MAX));
+    }
+    Ok([standing.median(), moved.median()])
 }

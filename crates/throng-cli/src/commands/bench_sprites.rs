@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
+use pollster::FutureExt;
 use serde_json::{Value, json};
 use throng::glam::{UVec2, Vec2, vec2};
 use throng::sprite::{
@@ -155,7 +156,7 @@ pub fn run(args: &Args) -> Result<Report> {
     let mut scene = Scene::new(args)?;
 
     let (mut encode, mut upload_bytes) = (Samples::default(), 0);
-    let mut pacer = Pacer::new(gpu.submit(gpu.encoder())?);
+    let mut pacer = Pacer::new(gpu.submit(gpu.encoder())?, &gpu);
     for step in 0..WARM_UP_FRAMES.saturating_add(args.frames) {
         if step == WARM_UP_FRAMES {
             pacer.end_warm_up();
@@ -166,10 +167,10 @@ pub fn run(args: &Args) -> Result<Report> {
         let encoder = scene.encode(&gpu, &mut renderer, &targets)?;
         // A software driver spends the frame before in the submit.
         encode.push(started.elapsed());
-        pacer.follow(&gpu, started, gpu.submit(encoder)?)?;
+        pacer.follow(&gpu, started, gpu.submit(encoder)?).block_on()?;
         upload_bytes += renderer.stats().upload_bytes;
     }
-    let (frame, cpu) = pacer.finish(&gpu)?;
+    let (frame, cpu) = pacer.finish(&gpu).block_on()?;
     if let Some(path) = &args.screenshot {
         crate::screenshot::save(&gpu, &targets, path)?;
     }

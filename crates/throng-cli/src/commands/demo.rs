@@ -22,6 +22,12 @@ pub struct BattleArgs {
     /// Start this many seconds into the battle
     #[arg(long, value_name = "T", value_parser = battle_seconds)]
     time: Option<f32>,
+    /// Simulate this many times a second, and draw the moments in between [default: 20]
+    #[arg(long, value_name = "HZ", value_parser = tick_rate)]
+    tick_rate: Option<f32>,
+    /// Start at night, with torches
+    #[arg(long)]
+    night: bool,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = crate::scene::parse_size)]
     pub size: [u32; 2],
@@ -37,18 +43,32 @@ impl BattleArgs {
     pub fn start(&self, gpu: &Gpu, default_seconds: f32) -> Result<Demo> {
         let suiting = Quality::suiting(&gpu.adapter.get_info());
         let count = self.count.map_or(suiting.count, |count| count as usize);
-        Demo::new(
+        let tick_rate = self.tick_rate.unwrap_or(suiting.tick_rate);
+        let mut demo = Demo::new(
             gpu,
-            &Quality { count, msaa: self.msaa, ..suiting },
+            &Quality { count, tick_rate, msaa: self.msaa, ..suiting },
             self.time.unwrap_or(default_seconds).into(),
             load_cast,
-        )
+        )?;
+        demo.set_night(self.night)?;
+        Ok(demo)
     }
 }
 
 pub fn load_cast() -> Result<Cast> {
     let load = |name: &str| Source::new(format!("builtin:{name}")).load();
-    Ok(Cast { soldier: load("soldier")?, sword: load("sword")?, shield: load("shield")? })
+    Ok(Cast {
+        soldier: load("varied-soldier")?,
+        sword: load("sword")?,
+        shield: load("shield")?,
+        torch: load("torch")?,
+    })
+}
+
+/// In longer ticks, soldiers would run through each other.
+fn tick_rate(text: &str) -> Result<f32, &'static str> {
+    let hertz = not_negative(text).ok().filter(|hertz| (10.0..=1000.0).contains(hertz));
+    hertz.ok_or("expected from 10 to 1000 ticks a second")
 }
 
 fn battle_seconds(text: &str) -> Result<f32, &'static str> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use pollster::FutureExt;
 use serde_json::{Value, json};
 use throng::{Renderer, wgpu};
 use throng_app::{Gpu, Targets, bytes_in_words};
@@ -21,7 +22,7 @@ pub struct FrameArgs {
     frames: u32,
     /// Write the last frame to this file
     #[arg(long, value_name = "OUT.png")]
-    screenshot: Option<PathBuf>,
+    pub screenshot: Option<PathBuf>,
 }
 
 pub trait Frames {
@@ -31,14 +32,14 @@ pub trait Frames {
     fn next_frame(&mut self) -> Result<wgpu::SubmissionIndex>;
 }
 
-pub fn step(scene: &mut impl Frames, pacer: &mut Pacer) -> Result<()> {
+fn step(scene: &mut impl Frames, pacer: &mut Pacer) -> Result<()> {
     let (started, submitted) = (Instant::now(), scene.next_frame()?);
-    pacer.follow(scene.parts().0, started, submitted)
+    pacer.follow(scene.parts().0, started, submitted).block_on()
 }
 
 /// Draws until the renderer has measured the device.
-pub fn settle(scene: &mut impl Frames) -> Result<Pacer> {
-    let mut pacer = Pacer::new(scene.next_frame()?);
+fn settle(scene: &mut impl Frames) -> Result<Pacer> {
+    let mut pacer = Pacer::new(scene.next_frame()?, scene.parts().0);
     while scene.parts().1.is_calibrating() {
         step(scene, &mut pacer)?;
     }
@@ -67,7 +68,7 @@ pub fn measure(scene: &mut impl Frames, args: &FrameArgs) -> Result<Report> {
         }
     }
     let (gpu, renderer, targets) = scene.parts();
-    let (frame, cpu) = pacer.finish(gpu)?;
+    let (frame, cpu) = pacer.finish(gpu).block_on()?;
     let peak_rss_mb = peak_rss_mb();
     if let Some(path) = &args.screenshot {
         crate::screenshot::save(gpu, targets, path)?;

@@ -54,8 +54,14 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         format!("sockets: {}", list(model.sockets())),
         format!("masks: {}", list(model.masks())),
         format!("settable morphs: {}", list(model.settable_morphs())),
-        String::new(),
+        format!("materials: {}", list(model.materials())),
+        format!("regions: {}", list(model.regions())),
+        format!("skins: {}", list(model.skins())),
     ];
+    let outfits =
+        || model.outfits().enumerate().map(|(index, name)| (name, model.outfit_options(index)));
+    lines.extend(outfits().map(|(name, options)| format!("outfit {name}: {}", list(options))));
+    lines.push(String::new());
     lines.extend(size_table(file.sizes, model.sizes(), &on_gpu));
     lines.extend([
         String::new(),
@@ -89,6 +95,10 @@ pub fn describe(model: &Model, list_warnings: bool) -> Report {
         "settable_morphs": model.settable_morphs().collect::<Value>(),
         "joint_names": model.joints().filter(|name| !name.is_empty()).collect::<Value>(),
         "parts": model.parts().collect::<Value>(),
+        "materials": model.materials().collect::<Value>(),
+        "regions": model.regions().collect::<Value>(),
+        "skins": model.skins().collect::<Value>(),
+        "outfits": outfits().map(|(name, options)| json!({"name": name, "options": options.collect::<Value>()})).collect::<Value>(),
         "lods": model.levels().map(level_json).collect::<Value>(),
         "warnings": model.warnings().collect::<Value>(),
         "notes": model.notes().collect::<Value>(),

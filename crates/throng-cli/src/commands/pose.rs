@@ -12,7 +12,8 @@ use throng::{
 };
 use throng_app::{check_level, find_clip, masked};
 
-use crate::output::{Report, number, write_file};
+use crate::guard::{Kind, check_output, write_output};
+use crate::output::{Report, number, one_line};
 use crate::source::{Source, finite, share};
 
 #[derive(clap::Args)]
@@ -76,6 +77,9 @@ impl<'a> Moment<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Report> {
+    if let Some(obj) = &args.obj {
+        check_output(obj, Kind::Obj, &args.source.input_files())?;
+    }
     let (model, path) = (args.source.load()?, &args.source.path);
     check_level(&model, path, args.lod)?;
     let level = model.levels().nth(args.lod).context("no such level")?;
@@ -112,15 +116,13 @@ pub fn run(args: &Args) -> Result<Report> {
         positions.len(),
         level.triangle_count()
     );
-    text.extend(
-        sockets
-            .iter()
-            .map(|(name, matrix)| format!("socket {name} at {}\n", matrix.w_axis.truncate())),
-    );
+    text.extend(sockets.iter().map(|(name, matrix)| {
+        format!("socket {} at {}\n", one_line(name), matrix.w_axis.truncate())
+    }));
     if let Some(obj) = &args.obj {
         let vertices = positions.iter().map(|Vec3 { x, y, z }| format!("v {x} {y} {z}\n"));
         let faces = level.triangles().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1));
-        write_file(obj, vertices.chain(faces).collect::<String>().as_bytes())?;
+        write_output(obj, Kind::Obj, vertices.chain(faces).collect::<String>().as_bytes())?;
         text += &format!("wrote {}\n", obj.display());
     }
     let json = json!({

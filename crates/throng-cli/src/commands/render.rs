@@ -18,6 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Report> {
+    scene::check_picture_path(&args.scene, Some(&args.output))?;
     let mut scene = scene::open(&args.scene, Raster::Rule)?;
     let frame = scene.submit_frame()?;
     crate::gpu::wait(&scene.gpu, frame)?;

@@ -6,7 +6,7 @@ use throng_viewer::Viewer;
 
 use crate::desktop::open_document;
 use crate::output::Report;
-use crate::scene::{SceneArgs, load_attachments};
+use crate::scene::{SceneArgs, check_picture_path, load_attachments, load_environment};
 use crate::source::positive;
 use crate::window::{Display, Options, WindowArgs};
 
@@ -38,6 +38,7 @@ fn spacing_or_auto(text: &str) -> Result<f32, &'static str> {
 
 pub fn run(Args { scene, window }: &Args) -> Result<Report> {
     ensure!(!scene.health_bars, "--health-bars is for `render` and `bench crowd`");
+    check_picture_path(scene, window.screenshot.as_deref())?;
     let display = Display::connect().map_err(|cause| {
         let path = scene.source.path.display();
         anyhow!("{cause}. To write a picture instead, run: throng render {path} -o picture.png")
@@ -45,6 +46,7 @@ pub fn run(Args { scene, window }: &Args) -> Result<Report> {
     let sockets = scene.attach.iter().map(|(socket, _)| socket.clone());
     let document = open_document(&scene.source, sockets.collect())?;
     let carried = load_attachments(scene)?;
+    let environment = load_environment(scene)?;
     let options = Options {
         title: "Throng".into(),
         size: scene.size,
@@ -52,5 +54,9 @@ pub fn run(Args { scene, window }: &Args) -> Result<Report> {
         baseline: scene.baseline,
         args: window.clone(),
     };
-    display.run(&options, |gpu| Viewer::new(gpu, &scene.settings(Raster::Auto), document, carried))
+    display.run(&options, |gpu| {
+        let mut viewer = Viewer::new(gpu, &scene.settings(Raster::Auto), document, carried)?;
+        viewer.picture.renderer.set_environment(environment.as_ref());
+        Ok(viewer)
+    })
 }

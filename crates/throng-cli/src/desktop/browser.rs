@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Button, Id, Key, Modal, ScrollArea, TextEdit, Ui};
-use throng_viewer::{file_name, is_source_file};
+use throng::bake::is_source_file;
+use throng_viewer::file_name;
 
 /// Besides those of sources.
 const EXTENSIONS: [&str; 2] = ["toml", "throng"];

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use throng::Model;
-use throng::bake::{self, BakeCache, BakeOptions, Progress, RecipeEditor};
-use throng_viewer::{Document, Host, Loaded, Work, file_name};
+use throng::bake::{self, BakeCache, BakeOptions, RecipeEditor};
+use throng_viewer::{Document, Host, Loaded, Progress, Work, file_name};
 
 use crate::progress::with_bar;
 use crate::source::Source;
@@ -55,7 +55,8 @@ impl Host for Desktop {
     }
 
     fn progress(&self) -> Option<Progress> {
-        self.job.as_ref()?.progress()
+        let progress = self.job.as_ref()?.progress()?;
+        Some(Progress { stage: progress.stage().to_string(), fraction: progress.fraction() })
     }
 
     fn take_result(&mut self) -> Option<Result<Loaded>> {

@@ -38,6 +38,12 @@ pub struct SceneArgs {
     /// Set every unit's transform each frame, sliding it round its cell
     #[arg(long, help_heading = "Crowd")]
     pub moving: bool,
+    /// Set all of every unit's joints in the world each frame, as a physics engine would
+    #[arg(long, help_heading = "Crowd")]
+    pub ragdolls: bool,
+    /// Advance and move the crowd only this many times a second, and draw the moments in between
+    #[arg(long, value_name = "HZ", value_parser = tick_rate, help_heading = "Crowd")]
+    pub tick_rate: Option<f32>,
     /// Have every unit carry a model on a socket
     #[arg(long, value_name = "SOCKET=MODEL", value_parser = attachment, help_heading = "Crowd")]
     pub attach: Vec<(String, PathBuf)>,
@@ -47,6 +53,9 @@ pub struct SceneArgs {
     /// Split the grid into this many bands of different team colours
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Crowd")]
     pub teams: Option<u32>,
+    /// Give each unit a skin, outfits and colours of its own, from those that the model has
+    #[arg(long, help_heading = "Crowd")]
+    pub variety: bool,
     /// Load the model this many times over, each with its own meshes
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..), help_heading = "Crowd")]
     pub models: u16,
@@ -103,6 +112,12 @@ pub struct SceneArgs {
     /// Have the sun cast shadows: four cascades of 2048 by 2048, reaching 200
     #[arg(long, help_heading = "Drawing")]
     pub shadows: bool,
+    /// Spread this many bright point lights over the grid, each reaching twice the spacing
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Drawing")]
+    pub lights: usize,
+    /// Take ambient light and reflections from an equirectangular .hdr, .png, .jpg or .webp image
+    #[arg(long, value_name = "IMAGE", help_heading = "Drawing")]
+    pub environment: Option<PathBuf>,
     /// Show a debug view
     #[arg(long, value_enum, value_name = "VIEW", help_heading = "Drawing")]
     pub show: Option<ShowChoice>,
@@ -199,8 +214,11 @@ impl SceneArgs {
             blend_weight: self.blend_weight,
             mask: self.mask.clone(),
             moving: self.moving,
+            ragdolls: self.ragdolls,
+            tick_rate: self.tick_rate,
             health_bars: self.health_bars,
             teams: self.teams,
+            variety: self.variety,
             models: self.models,
             camera: self.camera.into(),
             eye: self.eye,
@@ -218,6 +236,7 @@ impl SceneArgs {
             msaa: self.msaa,
             supersamples: self.supersample.unwrap_or(1),
             shadows: self.shadows,
+            lights: self.lights,
             show: self.show.map(Into::into).unwrap_or_default(),
             floor: self.floor,
             wall: self.wall,
@@ -239,6 +258,13 @@ fn level(text: &str) -> Parsed<Lod> {
 
 fn seconds(text: &str) -> Parsed<f64> {
     not_negative(text).and_then(|_| text.trim().parse().map_err(|_| "expected a number"))
+}
+
+fn tick_rate(text: &str) -> Parsed<f32> {
+    finite(text)
+        .ok()
+        .filter(|hertz| (0.1..=1000.0).contains(hertz))
+        .ok_or("expected from 0.1 to 1000 ticks a second")
 }
 
 fn field_of_view(text: &str) -> Parsed<f32> {

@@ -9,7 +9,9 @@ use crate::output::Report;
 
 /// What the last finished frame drew.
 pub fn report(gpu: &Gpu, renderer: &Renderer) -> Report {
-    let RenderStats { units, views, draws, posed_units, pose_overflow, .. } = renderer.stats();
+    let RenderStats {
+        units, views, draws, posed_units, pose_overflow, lights, thinned_lights, ..
+    } = renderer.stats();
     let sum = |of_view: fn(&ViewStats) -> u64| views.iter().map(of_view).sum::<u64>();
     let (triangles, compute_units) =
         (sum(|view| view.triangles), sum(|view| view.compute_units as u64));
@@ -17,7 +19,7 @@ pub fn report(gpu: &Gpu, renderer: &Renderer) -> Report {
             let units = &view.units;
             json!({"visible": units.visible, "culled": units.culled, "too_far": units.too_far, "lod_units": units.levels})
         });
-    let text = format!(
+    let mut text = format!(
         "{}\n{} units: {} visible, {} culled ({} occluded), {} too far\nby level: {:?}\n{triangles} triangles in {draws} draws; {compute_units} units by compute; {posed_units} on the pose pass\n",
         gpu.adapter_name,
         units.total,
@@ -27,6 +29,9 @@ pub fn report(gpu: &Gpu, renderer: &Renderer) -> Report {
         units.too_far,
         units.levels
     );
+    if lights > 0 {
+        text += &format!("{lights} lights, {thinned_lights} of them thinned\n");
+    }
     let json = json!({
         "adapter": gpu.adapter_name,
         "units": units.total,
@@ -45,6 +50,8 @@ pub fn report(gpu: &Gpu, renderer: &Renderer) -> Report {
         "shadow_casters": sum(|view| view.shadow_casters as u64),
         "shadow_compute_units": sum(|view| view.shadow_compute_units as u64),
         "shadow_triangles": sum(|view| view.shadow_triangles),
+        "lights": lights,
+        "thinned_lights": thinned_lights,
         "views": per_view.collect::<Vec<_>>(),
     });
     Report { text, json }

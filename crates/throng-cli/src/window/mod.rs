@@ -1,7 +1,6 @@
 //! A window with wgpu and egui, which runs any [`App`].
 
 mod events;
-mod surface;
 
 use std::path::PathBuf;
 

@@ -94,4 +94,6 @@ fn a_bake_that_is_killed_or_runs_out_of_room_leaves_the_earlier_output_whole() {
             assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
         }
     }
+    folder.json("bake builtin:sword -o out.throng");
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1, "the killed one's is gone");
 }

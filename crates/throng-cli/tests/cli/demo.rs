@@ -18,3 +18,16 @@ fn with_no_display_it_draws_both_armies_on_grass() {
     }
     folder.fails("demo --count 1", 2, &["--count"]);
 }
+
+#[test]
+fn at_night_torches_light_the_field_and_the_sky_is_dark() {
+    let folder = Folder::new();
+    let mut command = folder.command("demo --night --count 640 --size 640x360 --msaa 1 --frames 1");
+    json_of(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
+    let picture = image::load_from_memory(&folder.read("demo.png")).unwrap().into_rgb8();
+    let middle = image::imageops::crop_imm(&picture, 210, 110, 165, 195).to_image();
+    let is_warm =
+        |pixel: &&image::Rgb<u8>| pixel[0] > 120 && pixel[0] > pixel[1] && pixel[1] > pixel[2];
+    assert!(middle.pixels().filter(is_warm).count() > 500);
+    assert!(picture.get_pixel(20, 10).0.iter().all(|&channel| channel < 70));
+}

@@ -2,8 +2,8 @@
 
 use std::ffi::OsStr;
 
-use throng::Color;
 use throng::glam::Vec3;
+use throng::{Color, Model};
 
 use crate::corpus::{CHARACTERS, corpus};
 use crate::support::*;
@@ -94,6 +94,103 @@ fn a_dense_crowd_of_soldiers_keeps_its_colour_at_the_horizon() {
             assert!(color_change(full, own) <= MOST_CHANGE, "level {level} is {own}, not {full}");
         }
     }
+}
+
+/// A skin, an option of each outfit, and a colour for each region.
+type Dress<'a> = (usize, &'a [usize], &'a [[u8; 3]]);
+
+/// The model with no other choice than this dress, so that `--variety` puts it on every unit.
+fn in_uniform(model: &Model, (skin, options, colors): Dress<'_>) -> Model {
+    let mut data = model.data().clone();
+    data.meta.materials = model.data().skin_materials(skin).to_vec();
+    data.meta.skins.clear();
+    for (index, vertex) in data.vertices.iter_mut().enumerate() {
+        vertex.color = model.data().skin_color(skin, index);
+    }
+    for (outfit, &option) in data.meta.outfits.iter_mut().zip(options) {
+        let worn = &outfit.options[option].parts;
+        let hidden = Vec::from_iter(outfit.parts().filter(|part| !worn.contains(part)));
+        for level in &model.data().meta.levels {
+            let vertices = model.data().level_vertices(level);
+            for draw in &level.draws {
+                let triangles = data.indices[draw.indices.range()].chunks_mut(3);
+                triangles
+                    .filter(|it| hidden.contains(&vertices[it[0] as usize].part.into()))
+                    .for_each(|it| it.fill(it[0]));
+            }
+        }
+    }
+    data.meta.outfits.clear();
+    for (region, &color) in data.meta.regions.iter_mut().zip(colors) {
+        // Under its own name, `team` would take no colour from its palette.
+        region.name.push('s');
+        (region.colors, region.painted) = (vec![color], vec![region.painted[skin]]);
+    }
+    Model::from_data(data).unwrap()
+}
+
+/// Prints the change of coverage and of colour at the last levels, in each dress.
+fn assert_keeps_each_dress(folder: &Folder, dresses: &[Dress<'_>]) {
+    let model = Model::load(folder.path("model.throng")).unwrap();
+    let last = model.levels().len() - 1;
+    assert!(model.levels().last().unwrap().triangle_count() <= 20);
+    let spacing = 1.3 * model.bounds().diagonal();
+    for &dress in dresses {
+        folder.write("uniform.throng", in_uniform(&model, dress).to_bytes());
+        let look = |level: usize| {
+            let Vec3 { x, y, z } = Vec3::new(20.0, 34.0, 60.0) * spacing;
+            folder.json(&format!(
+                "render uniform.throng -o crowd.png --variety --count 81 --spacing {spacing} \
+                 --lod {level} --eye {x},{y},{z} --target 0,0,0 --fov 7 --size 320x200"
+            ));
+            let pixels = drawn_pixels(folder);
+            (pixels.len() as f32, mean(&pixels))
+        };
+        let (full, full_color) = look(0);
+        for level in [last - 4, last - 2, last] {
+            let (own, color) = look(level);
+            let changes = [own / full - 1.0, color_change(full_color, color)];
+            println!("{dress:?} at level {level}: {changes:.3?}");
+            assert!(
+                changes.iter().all(|it| it.abs() <= MOST_CHANGE),
+                "{dress:?}, {level}: {changes:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_varied_soldier_keeps_its_crowd_in_each_dress() {
+    let folder = Folder::new();
+    let report = folder.json("bake builtin:varied-soldier -o model.throng");
+    assert_eq!(report["regions"], serde_json::json!(["skin", "hair", "cloth"]));
+    assert_eq!(report["skins"], serde_json::json!(["steel", "blackened", "bronze"]));
+    assert_eq!(
+        report["outfits"],
+        serde_json::json!([{"name": "head", "options": ["helmet", "bare"]}])
+    );
+    assert_eq!(report["parts"], serde_json::json!(["body", "helmet"]));
+    let (dark, light) =
+        ([[101, 64, 41], [30, 25, 20], [20, 20, 20]], [[240, 196, 164], [220, 190, 110], [230; 3]]);
+    assert_keeps_each_dress(&folder, &[(1, &[0], &dark), (2, &[1], &light)]);
+}
+
+/// By the first recipe of the manual.
+#[test]
+#[ignore = "needs THRONG_CORPUS"]
+fn the_knight_keeps_its_crowd_in_each_dress() {
+    let folder = Folder::new();
+    let manual = include_str!("../../../../docs/recipe.md");
+    let recipe = manual.split("```").nth(1).and_then(|it| it.strip_prefix("toml")).unwrap();
+    assert!(recipe.lines().count() < 40);
+    folder.write("Knight.toml", recipe);
+    std::fs::copy(corpus().join("kaykit-knight/Knight.glb"), folder.path("Knight.glb")).unwrap();
+    assert_eq!(folder.json("bake Knight.toml -o model.throng")["warnings"], serde_json::json!([]));
+    let (red, blue, fair, dark) = ([208, 32, 32], [32, 64, 208], [222, 181, 134], [58, 42, 32]);
+    assert_keeps_each_dress(
+        &folder,
+        &[(0, &[0, 0], &[blue, dark]), (0, &[1, 3], &[red, fair]), (0, &[1, 5], &[blue, dark])],
+    );
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod demo;
 mod far_crowds;
 mod likeness;
 mod many_files;
+mod outputs;
 mod poses;
 mod render;
 mod scatter;

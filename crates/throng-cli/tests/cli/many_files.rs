@@ -67,6 +67,41 @@ fn a_bad_source_does_not_stop_the_others() {
     assert!(report["failed"] == 1 && report["models"][1]["error"].is_string());
 }
 
+#[test]
+fn a_folder_stands_for_its_recipes_and_the_models_that_they_leave() {
+    let folder = folder_with_triangles(&["my[art]/a", "my[art]/b", "my[art]/boss/a"]);
+    folder.write("my[art]/big.toml", "source = 'b.gltf'\nscale = 2");
+    folder.write("my[art]/Cargo.toml", "[package]");
+    folder.write("my[art]/._a.gltf", "a resource fork");
+    let report = folder.json("bake ./my[art] -o out");
+    assert_eq!(written(&report), ["a.throng", "big.throng", "a.throng"]);
+    assert!(folder.path("out/boss/a.throng").is_file());
+    assert_eq!(folder.json("bake ./my[art] -o out")["skipped"], 3);
+    folder.fails("bake out", 1, &["no model or recipe in out"]);
+}
+
+#[test]
+fn a_pattern_needs_no_shell() {
+    let folder = folder_with_triangles(&["a1", "a2", "b"]);
+    assert_eq!(written(&folder.json("bake a*.gltf")), ["a1.throng", "a2.throng"]);
+    assert_eq!(written(&folder.json("bake ?.gltf -o out")), ["b.throng"]);
+    assert!(folder.path("out/b.throng").is_file());
+    folder.fails("bake c*.gltf", 1, &["no file matches c*.gltf"]);
+}
+
+#[test]
+fn bakes_into_one_folder_keep_each_others_stamps() {
+    let names = Vec::from_iter((0..24).map(|index| format!("m{}{index}", index % 4)));
+    let folder = folder_with_triangles(&Vec::from_iter(names.iter().map(String::as_str)));
+    std::thread::scope(|scope| {
+        for group in 0..4 {
+            let folder = &folder;
+            scope.spawn(move || folder.json(&format!("bake m{group}*.gltf -o out")));
+        }
+    });
+    assert_eq!(folder.json("bake *.gltf -o out")["skipped"], 24);
+}
+
 struct Running(Child);
 
 impl Drop for Running {
@@ -78,7 +113,7 @@ impl Drop for Running {
 #[test]
 fn watch_bakes_each_change_and_outlives_a_broken_one() {
     let folder = folder_with_triangles(&["a", "b"]);
-    let mut command = folder.command("bake a.gltf b.gltf --watch --json");
+    let mut command = folder.command("bake a.gltf b.gltf -o out --watch --json");
     let mut running =
         Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     let (sender, receiver) = std::sync::mpsc::channel();
@@ -95,9 +130,14 @@ fn watch_bakes_each_change_and_outlives_a_broken_one() {
     assert_eq!(written(&taller), ["b.throng"]);
     assert_eq!(taller["models"][0]["bounds"]["max"][1], 3.0);
 
-    let good = folder.read("a.throng");
+    let good = folder.read("out/a.throng");
     assert_eq!(after("a.toml", b"source = 'a.gltf'\nscael = 2")["failed"], 1);
-    assert!(folder.read("a.throng") == good);
+    assert!(folder.read("out/a.throng") == good);
+    std::fs::remove_dir_all(folder.path("out")).unwrap();
     assert_eq!(written(&after("a.toml", b"source = 'a.gltf'\nscale = 2.0")), ["a.throng"]);
-    assert_eq!(folder.json("inspect a.throng")["bounds"]["max"][1], 2.0);
+    assert_eq!(folder.json("inspect out/a.throng")["bounds"]["max"][1], 2.0);
+
+    std::fs::remove_file(folder.path("b.bin")).unwrap();
+    assert_eq!(after("unrelated.txt", b"")["failed"], 1);
+    assert_eq!(written(&after("B.BIN", &triangle_buffer(4.0))), ["b.throng"]);
 }

@@ -35,6 +35,30 @@ fn culling_changes_no_pixel_default_limits_only_round_and_the_counts_add_up() {
 }
 
 #[test]
+fn lights_and_an_environment_colour_the_floor_and_bad_ones_are_refused() {
+    let folder = Folder::new();
+    let mut hdr = Vec::new();
+    image::codecs::hdr::HdrEncoder::new(&mut hdr)
+        .encode(&[image::Rgb([0.0, 0.0, 4.0]); 8], 4, 2)
+        .unwrap();
+    folder.write("sky.hdr", &hdr);
+    folder.write("cut.hdr", &hdr[..hdr.len() - 9]);
+    let scene = "render builtin:sword --count 16 --floor --size 64x36 -o out.png";
+    let floor = |flags: &str| {
+        let report = folder.json(&format!("{scene} {flags}"));
+        let picture = image::load_from_memory(&folder.read("out.png")).unwrap().into_rgb8();
+        (report, picture.get_pixel(32, 18).0)
+    };
+    let [(_, plain), (report, lit), (_, [red, green, blue])] =
+        ["", "--lights 9", "--environment sky.hdr"].map(floor);
+    assert!(report["lights"] == 9 && report["thinned_lights"] == 0 && lit[0] > plain[0] + 20);
+    // The floor's grey of 0.18, under the sun alone and with 4 more.
+    assert_eq!([red, green, blue], [96, 96, 236]);
+    folder.fails(&format!("{scene} --environment cut.hdr"), 1, &["cut.hdr"]);
+    folder.fails(&format!("{scene} --lights 999999999"), 1, &["999999999 lights"]);
+}
+
+#[test]
 fn draws_and_uploads_do_not_grow_with_the_units() {
     let folder = folder_with_soldier();
     let [few, many] = [9, 5000].map(|count| {

@@ -1,22 +1,26 @@
 //! What a unit holds only while it does more than play one clip.
 
 use arrayvec::ArrayVec;
+use serde::{Deserialize, Serialize};
 
 use super::fade::Crossfade;
 use super::layer_stack::LayerClip;
+use super::ramp::Ramp;
 use super::space::BlendSpace;
+use super::steered::Steered;
 use super::timeline::{RATE_BITS, Timeline};
 use super::timers::NEVER;
 use super::turn::JointTurn;
 use super::{PhaseFormula, Playhead, Timelines};
+use crate::flags::UnitBits;
 use crate::models::ModelEntry;
-use crate::pose::{ClipSample, SlotBlend};
+use crate::pose::{ClipSample, Excess, SlotBlend, TurnSample};
 use crate::{Crowd, Transform};
 
-/// Most clips in a blend space, and in a fade between single clips.
+/// Most clips that a blend space plays at once, and most in a fade between single clips.
 pub const MAX_BLENDED_CLIPS: usize = 4;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Blend {
     pub(super) fade: Option<Crossfade>,
     /// The unit's playhead is on this space's leading clip.
@@ -24,9 +28,11 @@ pub(crate) struct Blend {
     /// By layer, and within one the oldest first.
     pub(super) layers: Vec<LayerClip>,
     pub(super) turns: Vec<JointTurn>,
+    pub(super) steered: Option<Box<Steered>>,
 }
 
-static NO_BLEND: Blend = Blend { fade: None, space: None, layers: Vec::new(), turns: Vec::new() };
+static NO_BLEND: Blend =
+    Blend { fade: None, space: None, layers: Vec::new(), turns: Vec::new(), steered: None };
 
 /// One clip in a pose. It has a playhead of its own, or keeps step with one.
 #[derive(Clone, Copy)]
@@ -61,8 +67,8 @@ impl<'a> BlendInput<'a> {
     }
 
     #[inline]
-    pub fn formula(&self, timelines: &Timelines, tick: u64) -> PhaseFormula {
-        let lead = self.playhead.formula(timelines, tick);
+    pub fn formula(&self, timelines: &Timelines, ticks: [u64; 2]) -> PhaseFormula {
+        let lead = self.playhead.formula(timelines, ticks);
         let phase = lead.phase.wrapping_add((self.shift >> (32 - RATE_BITS)) as u32);
         PhaseFormula { clip: self.clip, phase, ..lead }
     }
@@ -135,13 +141,18 @@ impl Blend {
         self.fade.take_if(|fade| fade.progress.settle(tick));
         self.layers.retain_mut(|clip| !(clip.weight.settle(tick) && clip.is_leaving));
         self.turns.retain_mut(|turn| !(turn.weight.settle(tick) && turn.is_released));
+        self.steered.take_if(|steered| steered.settle(tick));
     }
 
-    /// When the next of the clips' weights arrives at its goal.
+    /// Whether any clip's weight is on its way after `tick`.
     #[inline]
-    pub(super) fn next_arrival(&self) -> Option<u64> {
+    pub(super) fn is_fading(&self, tick: u64) -> bool {
         let fade = self.fade.as_ref().and_then(|fade| fade.progress.end_tick());
-        self.layers.iter().filter_map(|clip| clip.weight.end_tick()).chain(fade).min()
+        self.layers
+            .iter()
+            .filter_map(|clip| clip.weight.end_tick())
+            .chain(fade)
+            .any(|end| end > tick)
     }
 
     /// When it next needs attention.
@@ -149,18 +160,21 @@ impl Blend {
     pub(super) fn next_tick(&self, timelines: &Timelines, now: u64) -> u64 {
         let mut next = NEVER;
         let mut note = |tick: Option<u64>| next = next.min(tick.unwrap_or(NEVER));
+        // One that has arrived and is still here waits for the next step.
+        let arrival = |ramp: &Ramp| ramp.end_tick().filter(|&end| end > now);
         // Clips that fade away fire nothing, but a renderer must learn when they stop.
         let halt = |playhead: &Playhead| playhead.formula_end(timelines, now);
         if let Some(fade) = &self.fade {
-            note(fade.progress.end_tick());
+            note(arrival(&fade.progress));
             fade.leaving().for_each(|(old, _)| note(halt(old)));
         }
         for clip in &self.layers {
             note(clip.next_stop(timelines, now).map(|stop| stop.tick));
-            note(clip.weight.end_tick());
+            note(arrival(&clip.weight));
             note(halt(&clip.playhead));
         }
-        self.turns.iter().for_each(|turn| note(turn.weight.end_tick()));
+        self.turns.iter().for_each(|turn| note(arrival(&turn.weight)));
+        self.steered.iter().flat_map(|it| it.weights()).for_each(|weight| note(arrival(weight)));
         next
     }
 
@@ -178,17 +192,24 @@ impl Blend {
         }
     }
 
+    /// Whether any joint may follow something in the world.
+    #[inline]
+    pub(super) fn aims(&self) -> bool {
+        !self.turns.is_empty() || self.steered.as_ref().is_some_and(|it| it.reaches())
+    }
+
     #[inline]
     fn is_empty(&self) -> bool {
         self.fade.is_none()
             && self.space.is_none()
             && self.layers.is_empty()
             && self.turns.is_empty()
+            && self.steered.is_none()
     }
 }
 
 impl Crowd {
-    /// Number of units that fade, play a blend space, or have a layer or a turned joint.
+    /// Number of units that fade, play a blend space, or have a layer or joints that the game moves.
     pub fn blended_count(&self) -> usize {
         self.state.blends.len()
     }
@@ -213,10 +234,10 @@ impl Crowd {
         });
         let blend = &mut self.state.blends[index].1;
         self.cache.fading_count -= usize::from(blend.fade.is_some());
-        self.cache.turning_count -= usize::from(!blend.turns.is_empty());
+        self.cache.aiming_count -= usize::from(blend.aims());
         let result = edit(blend, self.state.models.at(self.state.slots.model_of(slot)));
         self.cache.fading_count += usize::from(blend.fade.is_some());
-        self.cache.turning_count += usize::from(!blend.turns.is_empty());
+        self.cache.aiming_count += usize::from(blend.aims());
         self.changes.mark_blend(index);
         if blend.is_empty() {
             self.state.blends.swap_remove(index);
@@ -225,6 +246,8 @@ impl Crowd {
             }
             self.state.flags[slot].set_blend_index(None);
             self.changes.mark_playback(slot);
+        } else if self.state.flags[slot].is(UnitBits::FROZEN) {
+            self.thaw(slot);
         }
         result
     }
@@ -237,19 +260,40 @@ impl Crowd {
         self.edit_blend(slot, |blend, _| std::mem::take(blend))
     }
 
-    /// Whether a unit's joints may lie beyond its model's [`BoundingRadii`](crate::pose::BoundingRadii).
-    pub(crate) fn has_additive_layer(&self, slot: usize) -> bool {
-        self.blend_of(slot).layers.iter().any(|clip| clip.reference_clip.is_some())
+    /// How far a unit's joints may lie beyond its model's [`BoundingRadii`](crate::pose::BoundingRadii).
+    #[inline]
+    pub(crate) fn excess(&self, slot: usize) -> Excess {
+        let blend = self.blend_of(slot);
+        let steered = blend.steered.as_ref().map(|steered| steered.excess());
+        let own = steered.or_else(|| Some(self.frozen_pose(slot)?.joints.excess));
+        blend.layers.iter().map(|clip| clip.excess).chain(own).fold(Excess::default(), Excess::plus)
     }
 
     /// Distance from the model's origin that holds a unit however it is blended, in model units.
-    pub(crate) fn blended_radius(&self, slot: usize, blend: &Blend) -> f32 {
-        let added: f32 = blend.layers.iter().map(|clip| clip.added_radius).sum();
-        self.entry(slot).cache.radii.blended + added
+    pub(crate) fn blended_radius(&self, slot: usize) -> f32 {
+        self.entry(slot).cache.radii.blended + self.excess(slot).distance
     }
 
-    /// All that is in a unit's pose now. Only an aim needs its place in the world.
+    /// All that is in a unit's pose now. Only an aim or a limb needs its place in the world.
     pub(crate) fn slot_blend(
+        &self,
+        slot: usize,
+        world_from_model: impl Fn() -> Transform,
+    ) -> SlotBlend {
+        let mut pose = self.pose_before_limbs(slot, &world_from_model);
+        if let Some(steered) = self.blend_of(slot).steered.as_ref().filter(|it| it.reaches()) {
+            for (node, goal, weight) in steered.solve(self.entry(slot), &pose, world_from_model()) {
+                pose.turns.push(TurnSample {
+                    node,
+                    goal,
+                    weight: weight.value(self.state.clock.tick),
+                });
+            }
+        }
+        pose
+    }
+
+    pub(super) fn pose_before_limbs(
         &self,
         slot: usize,
         world_from_model: impl Fn() -> Transform,
@@ -259,7 +303,9 @@ impl Crowd {
         let base = inputs.iter().map(|input| input.sample(&entry.cache.timelines, tick));
         let layers = blend.layers.iter().map(|clip| clip.sample(&entry.cache.timelines, tick));
         SlotBlend {
-            radius: self.blended_radius(slot, blend),
+            radius: self.blended_radius(slot),
+            given: self.given_sample(slot),
+            frozen: self.frozen_pose(slot).cloned(),
             base: base.filter(|clip| clip.weight > 0.0).collect(),
             layers: layers.filter(|layer| layer.sample.weight > 0.0).collect(),
             turns: (blend.turns.iter())

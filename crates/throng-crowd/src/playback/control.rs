@@ -96,16 +96,20 @@ impl Crowd {
             self.set_paused(slot, paused);
         } else {
             self.state.flags[slot].bits.insert(UnitBits::QUEUED);
+            let speed = next.playhead(self.entry(slot), 0).speed.abs();
+            self.cache.top_speed = self.cache.top_speed.max(speed);
             self.state.queues.entry(slot).or_default().push_back(next);
             self.edit_playhead(slot, Playhead::catch_up);
         }
         Ok(())
     }
 
-    /// Returns a unit to its rest pose at once, with no queue, layer, turned joint or pause.
+    /// Returns a unit to its rest pose at once, with no queue, layer or pause, and no joint that the
+    /// game moves.
     pub fn stop(&mut self, unit: UnitId) -> Result<()> {
         let slot = self.state.slots.slot(unit)?;
         self.clear_queue(slot);
+        self.take_frozen(slot);
         self.take_blend(slot);
         self.edit_playhead(slot, |playhead, _, _| *playhead = Playhead::REST);
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use throng_asset::{ClipEvent, Model, Payload, UnknownName};
 
 use super::clock::TICKS_PER_SECOND;
@@ -11,6 +12,9 @@ use crate::error::Result;
 use crate::models::{ModelEntry, Models};
 use crate::{ClipId, Crowd, ModelId, UnitId};
 
+/// Room for this many is never given back.
+const KEPT_EVENTS: usize = 1 << 16;
+
 /// A unit crossed one of its clip's events, or finished the clip.
 #[derive(Clone)]
 pub struct Event {
@@ -19,8 +23,8 @@ pub struct Event {
 }
 
 /// An event without its model, which would cost an atomic count to copy.
-#[derive(Clone, Copy)]
-struct EventRecord {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct EventRecord {
     tick: u64,
     unit: UnitId,
     clip: ClipId,
@@ -102,7 +106,7 @@ struct Step {
     events: Vec<EventRecord>,
     /// By index, as they were at `models_version`.
     models: Vec<Option<Model>>,
-    models_version: u64,
+    models_version: Option<u64>,
 }
 
 #[derive(Clone, Default)]
@@ -115,6 +119,24 @@ impl EventLog {
     /// Drops the last step's events, and lets go of their models.
     pub fn clear(&mut self) {
         self.last_step = Arc::default();
+    }
+
+    /// The last step's events, but for those of models that have since gone or been replaced.
+    pub fn saved(&self, models: &Models) -> Vec<EventRecord> {
+        let is_current = |record: &&EventRecord| {
+            let then = self.last_step.models[record.clip.model.index as usize].as_ref();
+            models
+                .get(record.clip.model)
+                .is_ok_and(|now| then.is_some_and(|it| std::ptr::eq(it.data(), now.model.data())))
+        };
+        self.last_step.events.iter().filter(is_current).copied().collect()
+    }
+
+    /// Takes saved events as the last step's. None if one has no model.
+    pub fn restored(events: Vec<EventRecord>, models: &Models) -> Option<Self> {
+        let is_sound = events.iter().all(|record| models.get(record.clip.model).is_ok());
+        let last_step = Step { events, models: models.by_index(), models_version: None }.into();
+        is_sound.then_some(Self { gathering: Vec::new(), last_step })
     }
 
     /// Notes what a playhead has just passed.
@@ -156,12 +178,15 @@ impl EventLog {
             self.clear();
         }
         let step = Arc::make_mut(&mut self.last_step);
-        if std::mem::replace(&mut step.models_version, models_version) != models_version {
-            let model = |entry: &Option<ModelEntry>| Some(entry.as_ref()?.model.clone());
-            step.models = models.entries.iter().map(model).collect();
+        if step.models_version.replace(models_version) != Some(models_version) {
+            step.models = models.by_index();
         }
         sort_by_time(&self.gathering, &mut step.events);
         self.gathering.clear();
+        // A long step's room goes back with the next short one.
+        let kept = (4 * step.events.len()).max(KEPT_EVENTS);
+        self.gathering.shrink_to(kept);
+        step.events.shrink_to(kept);
     }
 }
 
@@ -240,19 +265,22 @@ impl Crowd {
         };
         if changed {
             entry.cache.timelines = Timelines::new(clips, &entry.muted_events);
-            for slot in self.state.slots.iter(Some(model.index)).collect::<Vec<usize>>() {
-                let (timelines, tick) = (
-                    &self.state.models.at(model.index as usize).cache.timelines,
-                    self.state.clock.tick,
-                );
-                if let Some(index) = self.state.flags[slot].blend_index() {
-                    for clip in &mut self.state.blends[index].1.layers {
-                        clip.playhead.catch_up(clip.playhead.timeline(timelines), tick);
-                    }
-                }
-                self.edit_playhead(slot, Playhead::catch_up);
-            }
+            self.catch_up(Some(model.index));
         }
         Ok(())
+    }
+
+    /// Counts all that lies behind the playheads of one model's units, or of all, as passed.
+    pub(super) fn catch_up(&mut self, model: Option<u32>) {
+        for slot in self.state.slots.iter(model).collect::<Vec<usize>>() {
+            let timelines = &self.state.models.at(self.state.slots.model_of(slot)).cache.timelines;
+            if let Some(index) = self.state.flags[slot].blend_index() {
+                for clip in &mut self.state.blends[index].1.layers {
+                    clip.playhead
+                        .catch_up(clip.playhead.timeline(timelines), self.state.clock.tick);
+                }
+            }
+            self.edit_playhead(slot, Playhead::catch_up);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Crossfades: the clips that a unit is leaving, and their weights.
 
+use serde::{Deserialize, Serialize};
+
 use super::Playhead;
 use super::blend::{Blend, MAX_BLENDED_CLIPS, keep_heaviest};
 use super::clock::ticks_from_seconds;
@@ -7,8 +9,9 @@ use super::ramp::Ramp;
 use super::timeline::Timelines;
 use crate::Crowd;
 use crate::error::{Result, check_number};
+use crate::models::ModelEntry;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Crossfade {
     /// The clips that leave, each with its share of what the new clip does not take. Few fades
     /// have more than one, so the others lie apart.
@@ -45,6 +48,13 @@ impl Crossfade {
         std::iter::once(&self.oldest).chain(&self.others)
     }
 
+    pub fn is_sound(&self, entry: &ModelEntry, tick: u64) -> bool {
+        self.others.len() < MAX_BLENDED_CLIPS
+            && self.leaving().all(|(playhead, _)| playhead.is_sound(entry))
+            && are_shares(self.leaving().map(|&(_, share)| share))
+            && self.progress.is_sound(tick)
+    }
+
     pub fn playheads_mut(&mut self) -> impl Iterator<Item = &mut Playhead> {
         std::iter::once(&mut self.oldest).chain(&mut self.others).map(|(playhead, _)| playhead)
     }
@@ -53,6 +63,12 @@ impl Crossfade {
 #[inline]
 pub(super) fn check_fade(seconds: f32) -> Result<()> {
     check_number("a fade", seconds, 0.0..=f32::MAX.into(), "0 or more seconds")
+}
+
+/// Whether weights sum to about 1.
+pub(super) fn are_shares(weights: impl Iterator<Item = f32>) -> bool {
+    (0.5..1.5)
+        .contains(&weights.map(|weight| if weight >= 0.0 { weight } else { f32::NAN }).sum::<f32>())
 }
 
 pub(super) fn check_weight(weight: f32) -> Result<()> {
@@ -78,6 +94,7 @@ impl Crowd {
                 blend.fade = None;
                 blend.layers.iter_mut().for_each(|clip| clip.weight.cut());
                 blend.turns.iter_mut().for_each(|turn| turn.weight.cut());
+                blend.steered.iter_mut().flat_map(|it| it.weights_mut()).for_each(Ramp::cut);
                 blend.settle(tick);
             });
         }

@@ -1,5 +1,7 @@
 //! Clips that play over a unit's base.
 
+use serde::{Deserialize, Serialize};
+
 use super::blend::BlendInput;
 use super::control::{Playback, check_clip_time};
 use super::fade::{check_fade, check_weight};
@@ -11,13 +13,13 @@ use super::{LayerPlay, Playhead, REST_CLIP, Timelines};
 use crate::cache::ModelCache;
 use crate::error::{CrowdError, Result};
 use crate::models::ModelEntry;
-use crate::pose::{LayerSample, MaskKey};
+use crate::pose::{Excess, LayerSample, MaskKey};
 use crate::{Crowd, UnitId};
 
 /// Layers that a unit has, and the most clips on all of them at once.
 pub const MAX_LAYERS: usize = 4;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct LayerClip {
     pub layer: u8,
     pub playhead: Playhead,
@@ -28,9 +30,11 @@ pub(super) struct LayerClip {
     pub mask: u32,
     pub reference_clip: Option<u16>,
     /// The mask's weight on the node that carries the whole body, and so on root motion.
+    #[serde(skip)]
     pub body_weight: f32,
-    /// What it adds to the model's bounding radius.
-    pub added_radius: f32,
+    /// What it adds to the model's bounds.
+    #[serde(skip)]
+    pub excess: Excess,
 }
 
 impl LayerClip {
@@ -63,6 +67,18 @@ impl LayerClip {
         let covered: f32 = later.iter().filter(covers).map(weight_of).sum();
         let share = weight / (1.0 - covered).max(weight);
         [1.0 - share, share]
+    }
+
+    pub fn is_sound(&self, entry: &ModelEntry, tick: u64) -> bool {
+        usize::from(self.layer) < MAX_LAYERS
+            && self.playhead.clip != REST_CLIP
+            && self.playhead.is_sound(entry)
+            && (self.is_leaving || self.playhead.is_caught_up(&entry.cache.timelines, false, tick))
+            && self.weight.is_sound(tick)
+            && check_fade(self.fade_out_seconds.unwrap_or(0.0)).is_ok()
+            && self
+                .reference_clip
+                .is_none_or(|clip| clip == REST_CLIP || clip == self.playhead.clip)
     }
 
     fn plays_on(&self, layer: usize) -> bool {
@@ -104,14 +120,16 @@ impl Crowd {
             mask: 0,
             reference_clip: start.reference_clip,
             body_weight: 0.0,
-            added_radius: 0.0,
+            excess: Excess::default(),
         };
         self.fit_layer_clip(slot, &mut new, start.mask);
+        self.cache.top_speed = self.cache.top_speed.max(new.playhead.speed.abs());
+        let since = self.state.clock.earliest_drawn();
         let paused = self.state.playheads[slot].flags.contains(PlayheadFlags::PAUSED);
         self.edit_blend(slot, |blend, entry| {
             let on_layer = blend.layers.iter_mut().filter(|clip| clip.layer == new.layer);
             on_layer.for_each(|clip| clip.leave(ticks, tick));
-            blend.settle(tick);
+            blend.settle(since);
             let clips = &mut blend.layers;
             if clips.len() == MAX_LAYERS {
                 let weight = |index: usize| clips[index].weight.value(tick);
@@ -133,12 +151,13 @@ impl Crowd {
         check_layer(layer)?;
         check_fade(fade_seconds)?;
         let (ticks, tick) = (self.fade_ticks(fade_seconds), self.state.clock.tick);
+        let since = self.state.clock.earliest_drawn();
         self.edit_blend(slot, |blend, _| {
             for clip in blend.layers.iter_mut().filter(|clip| usize::from(clip.layer) == layer) {
                 clip.is_leaving = true;
                 clip.weight.aim_at(0.0, ticks, tick);
             }
-            blend.settle(tick);
+            blend.settle(since);
         });
         self.reschedule(slot, tick);
         Ok(())
@@ -203,12 +222,18 @@ impl Crowd {
             .playhead
             .timeline(&self.state.models.at(self.state.slots.model_of(slot)).cache.timelines);
         change(clip, timeline, tick);
+        self.cache.top_speed = self.cache.top_speed.max(clip.playhead.speed.abs());
         self.reschedule(slot, tick);
         Ok(())
     }
 
     /// Fills in what a layer's clip takes from the unit's model.
-    fn fit_layer_clip(&mut self, slot: usize, clip: &mut LayerClip, mask: MaskKey<usize>) {
+    pub(super) fn fit_layer_clip(
+        &mut self,
+        slot: usize,
+        clip: &mut LayerClip,
+        mask: MaskKey<usize>,
+    ) {
         let ModelEntry { model, masks, cache: ModelCache { radii, rig, .. }, .. } =
             self.state.models.at_mut(self.state.slots.model_of(slot));
         let data = model.data();
@@ -216,8 +241,9 @@ impl Crowd {
         (clip.mask, is_new) = masks.index_of(mask, &data.meta);
         clip.body_weight =
             masks.weights[clip.mask as usize * data.meta.nodes.len() + rig.body_node];
-        clip.added_radius = (clip.reference_clip)
-            .map_or(0.0, |reference| radii.addition(data, clip.playhead.clip, reference));
+        clip.excess = (clip.reference_clip).map_or_else(Excess::default, |reference| {
+            radii.addition(data, clip.playhead.clip, reference)
+        });
         self.changes.models_version += u64::from(is_new);
     }
 

@@ -10,5 +10,5 @@ pub fn looping_formula(crowd: &Crowd, clip: ClipId, speed: f32) -> Option<PhaseF
     let timeline = entry.cache.timelines.get(index, PlayMode::Loop);
     // A single pose has no laps to run.
     let speed = if timeline.mode == PlayMode::Loop { speed } else { 0.0 };
-    Some(Playhead::new(index, timeline, speed).formula(&entry.cache.timelines, 0))
+    Some(Playhead::new(index, timeline, speed).formula(&entry.cache.timelines, [0; 2]))
 }

@@ -17,13 +17,16 @@ impl Playhead {
 
 impl Crowd {
     pub(crate) fn migrate_playback(&mut self, slot: usize, old: &ModelEntry) {
-        let Blend { mut space, layers, turns, .. } = self.take_blend(slot);
+        let frozen = self.take_frozen(slot);
+        let Blend { mut space, layers, turns, steered, .. } = self.take_blend(slot);
         let layers = layers.into_iter().filter_map(|clip| self.migrate_layer(slot, clip, old));
         let layers = layers.collect();
 
         let (new, tick) =
             (self.state.models.at(self.state.slots.model_of(slot)), self.state.clock.tick);
         let turns = turns.into_iter().filter_map(|turn| turn.migrated(old, new)).collect();
+        let steered = steered.and_then(|steered| steered.migrated(old, new));
+        let frozen = frozen.map(|frozen| frozen.migrated(old, new));
         let playhead = &mut self.state.playheads[slot];
         let carried = playhead.migrated(old, new, tick);
         let mut at_rest = Playhead::REST;
@@ -40,7 +43,12 @@ impl Crowd {
         if !queue_goes_on {
             self.clear_queue(slot);
         }
-        self.edit_blend(slot, |blend, _| *blend = Blend { fade: None, space, layers, turns });
+        self.edit_blend(slot, |blend, _| {
+            *blend = Blend { fade: None, space, layers, turns, steered }
+        });
+        if let Some(frozen) = frozen {
+            self.put_frozen(slot, frozen.into());
+        }
         self.edit_space(slot, |_, _| {});
         self.changes.mark_playback(slot);
         self.reschedule(slot, tick);

@@ -1,5 +1,7 @@
 //! A request to play a clip.
 
+use serde::{Deserialize, Serialize};
+
 use super::Playhead;
 use super::fade::check_fade;
 use super::space::BlendSpace;
@@ -10,7 +12,7 @@ use crate::{BlendClip, ClipId};
 pub(super) const MAX_SPEED: f32 = 1e6;
 
 /// What a clip does at its end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PlayMode {
     /// It holds its last pose, and is finished.
@@ -38,10 +40,11 @@ pub struct Play<'a> {
 enum ClipChoice<'a> {
     Name(&'a str),
     Id(ClipId),
-    Blend(&'a [BlendClip]),
+    /// And whether they lie in a plane.
+    Blend(&'a [BlendClip], bool),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Settings {
     start_share: Option<f32>,
     speed: f32,
@@ -51,10 +54,17 @@ pub(super) struct Settings {
 
 impl Settings {
     const DEFAULT: Self = Self { start_share: None, speed: 1.0, mode: None, fade_seconds: 0.0 };
+
+    #[inline]
+    fn check(&self) -> Result<()> {
+        check_number("a start", self.start_share.unwrap_or(0.0), 0.0..=1.0, "a share from 0 to 1")?;
+        check_fade(self.fade_seconds)?;
+        check_speed(self.speed)
+    }
 }
 
 /// A checked request, which can wait in a queue.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ResolvedPlay {
     /// The clip, or the one that leads the blend space.
     pub(super) clip: ClipId,
@@ -84,6 +94,12 @@ impl ResolvedPlay {
         playhead
     }
 
+    pub(super) fn is_sound(&self, entry: &ModelEntry) -> bool {
+        entry.clip_index(self.clip).is_ok()
+            && self.settings.check().is_ok()
+            && self.space.as_ref().is_none_or(|space| space.is_sound(entry))
+    }
+
     /// Finds its clips in a model that replaces its own, and says whether all are there.
     pub(super) fn move_to(&mut self, new: &ModelEntry) -> bool {
         new.clip_index(self.clip).is_ok()
@@ -104,7 +120,17 @@ impl<'a> Play<'a> {
     /// Steer it with [`Crowd::set_blend_weights`](crate::Crowd::set_blend_weights) or
     /// [`Crowd::set_ground_speed`](crate::Crowd::set_ground_speed).
     pub fn blend(clips: &'a [BlendClip]) -> Self {
-        Self { clip: ClipChoice::Blend(clips), settings: Settings::DEFAULT }.mode(PlayMode::Loop)
+        Self { clip: ClipChoice::Blend(clips, false), settings: Settings::DEFAULT }
+            .mode(PlayMode::Loop)
+    }
+
+    /// Plays a blend space of up to [`MAX_PLANE_CLIPS`](crate::MAX_PLANE_CLIPS) clips that each lie
+    /// [`at`](BlendClip::at) a point, such as the velocity that it walks with. The four that weigh
+    /// most play at once.
+    ///
+    /// It starts at the origin. Steer it with [`Crowd::set_blend_point`](crate::Crowd::set_blend_point).
+    pub fn blend_2d(clips: &'a [BlendClip]) -> Self {
+        Self { clip: ClipChoice::Blend(clips, true), ..Self::blend(clips) }
     }
 
     /// Starts at this share of the duration, from 0 to 1. The default is 0, or 1 at a negative speed.
@@ -142,20 +168,13 @@ impl<'a> Play<'a> {
     #[inline]
     pub(crate) fn resolve(self, entry: &ModelEntry) -> Result<ResolvedPlay> {
         let settings = self.settings;
-        check_number(
-            "a start",
-            settings.start_share.unwrap_or(0.0),
-            0.0..=1.0,
-            "a share from 0 to 1",
-        )?;
-        check_fade(settings.fade_seconds)?;
-        check_speed(settings.speed)?;
+        settings.check()?;
         let clip = match self.clip {
             ClipChoice::Name(name) => entry.clip_named(name)?,
             ClipChoice::Id(clip) => entry.clip_index(clip).map(|_| clip)?,
-            ClipChoice::Blend(clips) => {
+            ClipChoice::Blend(clips, is_plane) => {
                 let space = BlendSpace::new(
-                    clips,
+                    (clips, is_plane),
                     settings.speed,
                     settings.mode.unwrap_or_default(),
                     entry,

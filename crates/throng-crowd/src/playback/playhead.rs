@@ -1,14 +1,20 @@
 //! One clip playing: its position as a formula in the clock, and which events it has passed.
 
+use serde::{Deserialize, Serialize};
+
 use super::PlayMode;
-use super::clock::{TICKS_PER_SECOND, ticks_from_seconds};
+use super::clock::{LAST_TICK, TICKS_PER_SECOND, ticks_from_seconds};
 use super::timeline::{LAP, RATE_BITS, Timeline, Timelines};
+use crate::models::ModelEntry;
 
 /// The clip index that stands for the rest pose.
 pub const REST_CLIP: u16 = u16::MAX;
 
+/// With a rate's fractional bits.
+const HALF_A_LAP: u64 = 1 << 62;
+
 bitflags::bitflags! {
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Serialize, Deserialize)]
     pub(super) struct PlayheadFlags: u8 {
         const PAUSED = 1;
         const FINISHED = 1 << 1;
@@ -21,7 +27,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Playhead {
     /// The position at `anchor_tick`.
     anchor: i64,
@@ -86,15 +92,16 @@ impl Playhead {
 
     #[inline]
     fn rate(&self, timeline: &Timeline) -> i64 {
-        const HALF_A_LAP: f64 = (1_u64 << 62) as f64;
-        let rate =
-            (f64::from(self.speed) * timeline.unit_rate).clamp(-HALF_A_LAP, HALF_A_LAP) as i64;
+        let is_held = self.flags.intersects(PlayheadFlags::PAUSED | PlayheadFlags::FINISHED);
+        if is_held { 0 } else { self.running_rate(timeline) }
+    }
+
+    #[inline]
+    fn running_rate(&self, timeline: &Timeline) -> i64 {
+        let most = HALF_A_LAP as f64;
+        let rate = (f64::from(self.speed) * timeline.unit_rate).clamp(-most, most) as i64;
         // Rounding away from zero puts a whole number of laps at a lap's start, not its end.
-        if self.flags.intersects(PlayheadFlags::PAUSED | PlayheadFlags::FINISHED) {
-            0
-        } else {
-            rate + rate.signum()
-        }
+        rate + rate.signum()
     }
 
     /// Distance from the anchor, with a rate's fractional bits.
@@ -236,6 +243,60 @@ impl Playhead {
         Some(Stop { tick, position, is_end: to_end == Some(distance), has_events: distance > 0 })
     }
 
+    /// As a save holds it.
+    #[inline]
+    pub fn to_words(self) -> [u64; 4] {
+        let last = u64::from(self.speed.to_bits())
+            | u64::from(self.clip) << 32
+            | (self.mode as u64) << 48
+            | u64::from(self.flags.bits()) << 56;
+        [self.anchor as u64, self.anchor_tick, self.passed as u64, last]
+    }
+
+    #[inline]
+    pub fn from_words([anchor, anchor_tick, passed, last]: [u64; 4]) -> Option<Self> {
+        Some(Self {
+            anchor: anchor as i64,
+            anchor_tick,
+            passed: passed as i64,
+            speed: f32::from_bits(last as u32),
+            clip: (last >> 32) as u16,
+            mode: *[PlayMode::Once, PlayMode::Loop, PlayMode::PingPong]
+                .get(usize::from((last >> 48) as u8))?,
+            flags: PlayheadFlags::from_bits((last >> 56) as u8)?,
+        })
+    }
+
+    /// Whether the crowd's own calls could have left it so.
+    #[inline]
+    pub(super) fn is_sound(&self, entry: &ModelEntry) -> bool {
+        let is_placed = match self.mode {
+            PlayMode::Once => (0..LAP).contains(&self.anchor) && (-1..=LAP).contains(&self.passed),
+            _ => self.anchor.unsigned_abs() < i64::MAX as u64,
+        };
+        (self.clip == REST_CLIP || entry.clip_id(self.clip).is_some())
+            && self.timeline(&entry.cache.timelines).mode == self.mode
+            && is_placed
+            && self.speed.is_finite()
+            && self.speed * self.direction() as f32 >= 0.0
+            && self.anchor_tick as f64 <= 2.0 * LAST_TICK
+    }
+
+    /// Whether it has passed all but its latest stops. Each that it has not would fire at once.
+    #[inline]
+    pub(super) fn is_caught_up(&self, timelines: &Timelines, stop_at_lap: bool, tick: u64) -> bool {
+        let timeline = self.timeline(timelines);
+        let has_stops = self.is_moving() && (stop_at_lap || timeline.has_events());
+        !has_stops
+            || self.position(timeline, tick).wrapping_sub(self.passed).unsigned_abs()
+                <= 4 * LAP as u64
+    }
+
+    /// At least as many events as it fires in this many ticks.
+    pub(super) fn most_events(&self, timelines: &Timelines, ticks: u64) -> f64 {
+        self.timeline(timelines).most_events(if self.is_moving() { self.speed } else { 0.0 }, ticks)
+    }
+
     pub(super) fn pass(&mut self, stop: &Stop) {
         self.passed = stop.position;
         self.flags.remove(PlayheadFlags::FRESH);
@@ -268,14 +329,27 @@ impl Playhead {
         self.anchor_tick.checked_add(ticks).filter(|&end| end > now)
     }
 
+    /// The anchor and rate with which a clip came to its end between two ticks, if it did. The GPU
+    /// holds a clip at its end for half a lap.
+    fn arrival(&self, timeline: &Timeline, [since, now]: [u64; 2]) -> Option<(i64, i64)> {
+        let rate = self.running_rate(timeline);
+        let has_moved = match self.flags.contains(PlayheadFlags::FINISHED) {
+            true => self.anchor_tick > since && !self.flags.contains(PlayheadFlags::PAUSED),
+            false => self.position(timeline, since) != self.position(timeline, now),
+        };
+        let is_short = rate.unsigned_abs().saturating_mul(now - since) < HALF_A_LAP;
+        (has_moved && is_short).then_some((self.anchor, rate))
+    }
+
+    /// It holds from `since` to `now`, and on until the playhead starts or stops.
     #[inline]
-    pub fn formula(&self, timelines: &Timelines, now: u64) -> PhaseFormula {
+    pub fn formula(&self, timelines: &Timelines, [since, now]: [u64; 2]) -> PhaseFormula {
         let timeline = self.timeline(timelines);
         let end = if self.direction() > 0 { LAP - 1 } else { 0 };
         let (anchor, rate) = if self.anchor_tick > now {
             (self.anchor, 0)
         } else if self.mode == PlayMode::Once && self.position(timeline, now) == end {
-            (end, 0)
+            self.arrival(timeline, [since, now]).unwrap_or((end, 0))
         } else {
             (self.anchor, self.rate(timeline))
         };

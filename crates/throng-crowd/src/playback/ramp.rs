@@ -1,5 +1,9 @@
 //! A weight that moves evenly to a goal.
 
+use serde::{Deserialize, Serialize};
+
+use super::clock::LAST_TICK;
+
 /// A weight for the GPU: it goes evenly from `from` to `goal` over `ticks`, and stays there.
 #[derive(Clone, Copy, Debug)]
 pub struct WeightFormula {
@@ -22,7 +26,7 @@ impl WeightFormula {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Ramp {
     from: f32,
     goal: f32,
@@ -85,6 +89,12 @@ impl Ramp {
             self.cut();
         }
         self.ticks == 0
+    }
+
+    pub fn is_sound(&self, tick: u64) -> bool {
+        [self.from, self.goal].iter().all(|weight| (-0.01..=1.01).contains(weight))
+            && (self.start_tick..=tick).contains(&self.paused_at_tick.unwrap_or(tick))
+            && self.ticks as f64 <= LAST_TICK
     }
 
     /// Arrives at once.

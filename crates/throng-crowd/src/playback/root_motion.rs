@@ -1,6 +1,7 @@
 //! Moving units by the travel and turn that were baked out of their clips.
 
 use glam::{DQuat, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 use throng_asset::data::{ClipData, ModelData};
 
 use super::PlayMode;
@@ -37,7 +38,7 @@ pub struct RootDelta {
 }
 
 /// A move in model space, then a turn about Y.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Motion {
     travel: DVec3,
     yaw: f64,
@@ -94,9 +95,14 @@ impl Motion {
     }
 }
 
-/// Most clips do not turn, and the sine would be most of their cost.
+/// Most clips do not turn, and the sine would be most of their cost. The platform's own sine may
+/// round differently from another's.
 fn turned(travel: DVec3, yaw: f64) -> DVec3 {
-    if yaw == 0.0 { travel } else { travel.rotate_y(yaw) }
+    if yaw == 0.0 {
+        return travel;
+    }
+    let (sine, cosine) = libm::sincos(yaw);
+    DVec3::new(travel.x * cosine + travel.z * sine, travel.y, travel.z * cosine - travel.x * sine)
 }
 
 fn traveling_clip(data: &ModelData, clip: u16) -> Option<&ClipData> {
@@ -104,7 +110,7 @@ fn traveling_clip(data: &ModelData, clip: u16) -> Option<&ClipData> {
 }
 
 /// A unit with root motion in its pose, or with some that the game has yet to take.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RootMotionState {
     moved_to_tick: u64,
     untaken: Motion,
@@ -114,6 +120,15 @@ pub(crate) struct RootMotionState {
 }
 
 impl RootMotionState {
+    pub fn is_sound(&self, tick: u64) -> bool {
+        let Motion { travel, yaw } = self.untaken;
+        self.moved_to_tick == tick
+            && travel.is_finite()
+            && yaw.is_finite()
+            && self.position.is_finite()
+            && self.rotation.is_finite()
+    }
+
     fn apply(&mut self, motion: Motion, transform: Transform) -> Transform {
         // Any difference means that the game has moved the unit itself.
         if self.position.as_vec3() != transform.position {
@@ -124,7 +139,8 @@ impl RootMotionState {
         }
         self.position += self.rotation * (motion.travel * f64::from(transform.scale));
         if motion.yaw != 0.0 {
-            self.rotation = (self.rotation * DQuat::from_rotation_y(motion.yaw)).normalize();
+            let (sine, cosine) = libm::sincos(motion.yaw / 2.0);
+            self.rotation = (self.rotation * DQuat::from_xyzw(0.0, sine, 0.0, cosine)).normalize();
         }
         Transform {
             position: self.position.as_vec3(),
@@ -164,6 +180,11 @@ impl Crowd {
             translation: rotation * (motion.travel.as_vec3() * scale),
             yaw: motion.yaw as f32,
         })
+    }
+
+    /// The units whose clips have root motion now, or that have some left to take, in no order.
+    pub fn units_with_root_motion(&self) -> impl ExactSizeIterator<Item = UnitId> {
+        self.state.root_motions.keys().map(|&slot| self.state.slots.id(slot))
     }
 
     /// Whether any clip in a unit's pose is moving its root.
@@ -210,7 +231,12 @@ impl Crowd {
     }
 
     fn integrate_root(&mut self, index: usize, slot: usize, tick: u64) {
-        let motion = self.blended_motion(slot, self.state.root_motions[index].moved_to_tick, tick);
+        let from_tick = if self.cache.is_skipping {
+            tick
+        } else {
+            self.state.root_motions[index].moved_to_tick
+        };
+        let motion = self.blended_motion(slot, from_tick, tick);
         let (root_motions, flags) = (&mut self.state.root_motions[index], self.state.flags[slot]);
         root_motions.moved_to_tick = tick;
         if flags.root_motion == RootMotion::Manual {
@@ -221,11 +247,28 @@ impl Crowd {
         }
     }
 
-    fn blended_motion(&self, slot: usize, mut from_tick: u64, to_tick: u64) -> Motion {
-        let (entry, blend) = (self.entry(slot), self.blend_of(slot));
+    #[inline]
+    fn needs_grid(&self, slot: usize, from_tick: u64) -> bool {
+        let blend = self.blend_of(slot);
         let is_mixed =
             blend.space.is_some() || blend.layers.iter().any(|clip| clip.body_weight > 0.0);
-        let needs_grid = blend.next_arrival().is_some() || (is_mixed && entry.cache.has_root_turns);
+        blend.is_fading(from_tick) || (is_mixed && self.entry(slot).cache.has_root_turns)
+    }
+
+    /// At least as many pieces as root motion is summed in over this many ticks, past one a unit.
+    pub(super) fn most_root_pieces(&self, ticks: u64, is_exact: bool) -> f64 {
+        let (slots, now) = (self.state.root_motions.keys(), self.state.clock.tick);
+        let count = if is_exact {
+            slots.filter(|&&slot| self.needs_grid(slot, now + ticks / 2)).count()
+        } else {
+            slots.len()
+        };
+        count as f64 * (ticks / GRID_TICKS) as f64
+    }
+
+    fn blended_motion(&self, slot: usize, mut from_tick: u64, to_tick: u64) -> Motion {
+        let (entry, blend) = (self.entry(slot), self.blend_of(slot));
+        let needs_grid = self.needs_grid(slot, from_tick);
         let mut total = Motion::default();
         while from_tick < to_tick {
             let grid_tick = (from_tick + 1).next_multiple_of(GRID_TICKS);

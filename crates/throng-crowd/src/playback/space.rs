@@ -4,8 +4,12 @@
 //! weighted mean of the clips' durations.
 
 use arrayvec::ArrayVec;
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::blend::{BlendInput, MAX_BLENDED_CLIPS};
+use super::fade::are_shares;
+use super::plane::{self, MAX_PLANE_CLIPS, Weights};
 use super::play::MAX_SPEED;
 use super::timeline::{LAP, Timelines};
 use super::{PlayMode, Playhead};
@@ -20,12 +24,13 @@ pub struct BlendClip {
     weight: f32,
     offset_share: f32,
     ground_speed: Option<f32>,
+    point: Option<Vec2>,
 }
 
 impl BlendClip {
     /// A clip with a weight of 1.
     pub fn new(clip: ClipId) -> Self {
-        Self { clip, weight: 1.0, offset_share: 0.0, ground_speed: None }
+        Self { clip, weight: 1.0, offset_share: 0.0, ground_speed: None, point: None }
     }
 
     /// The weight that it starts with: 0 or more. Only the ratios between a space's weights count.
@@ -41,6 +46,12 @@ impl BlendClip {
         Self { offset_share: share, ..self }
     }
 
+    /// Where it lies in a space of [two dimensions](crate::Play::blend_2d).
+    #[must_use]
+    pub fn at(self, point: impl Into<Vec2>) -> Self {
+        Self { point: Some(point.into()), ..self }
+    }
+
     /// The model units a second at which its feet do not slide, for
     /// [`Crowd::set_ground_speed`]. The default is the one that the baker measured.
     #[must_use]
@@ -49,7 +60,7 @@ impl BlendClip {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Member {
     id: ClipId,
     clip: u16,
@@ -57,11 +68,13 @@ struct Member {
     weight: f32,
     offset: i64,
     ground_speed: f32,
+    /// All of a space's members have one, or none.
+    point: Option<Vec2>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct BlendSpace {
-    members: ArrayVec<Member, MAX_BLENDED_CLIPS>,
+    members: Vec<Member>,
     /// Index of the member that the playhead is on.
     lead: usize,
     /// As the game has set it.
@@ -70,15 +83,17 @@ pub(super) struct BlendSpace {
 
 impl BlendSpace {
     pub fn new(
-        clips: &[BlendClip],
+        (clips, is_plane): (&[BlendClip], bool),
         speed: f32,
         mode: PlayMode,
         entry: &ModelEntry,
     ) -> Result<Self> {
-        if !(1..=MAX_BLENDED_CLIPS).contains(&clips.len()) {
+        if is_plane {
+            plane::check(clips.iter().map(|clip| clip.point))?;
+        } else if !(1..=MAX_BLENDED_CLIPS).contains(&clips.len()) {
             return Err(CrowdError::BlendSize { clips: clips.len() });
         }
-        let mut space = Self { members: ArrayVec::new(), lead: 0, speed };
+        let mut space = Self { members: Vec::with_capacity(clips.len()), lead: 0, speed };
         for given in clips {
             let clip = entry.clip_index(given.clip)?;
             let baked_speed =
@@ -88,12 +103,37 @@ impl BlendSpace {
             check_number("an offset", given.offset_share, 0.0..=1.0, "a share from 0 to 1")?;
             let offset = (f64::from(given.offset_share) * LAP as f64) as i64;
             let offset = if mode == PlayMode::Loop { offset } else { 0 };
-            space.members.push(Member { id: given.clip, clip, weight: 0.0, offset, ground_speed });
+            space.members.push(Member {
+                id: given.clip,
+                clip,
+                weight: 0.0,
+                offset,
+                ground_speed,
+                point: given.point.filter(|_| is_plane),
+            });
         }
-        let weights = normalized(clips.iter().map(|clip| clip.weight))?;
-        space.set_weights(&weights);
+        let weights = space.weights_at(Vec2::ZERO);
+        space.set_weights(
+            &weights.map_or_else(|| normalized(clips.iter().map(|clip| clip.weight)), Ok)?,
+        );
         space.lead = space.heaviest(&entry.cache.timelines);
         Ok(space)
+    }
+
+    pub fn is_sound(&self, entry: &ModelEntry) -> bool {
+        let is_sound = |it: &Member| {
+            entry.clip_index(it.id) == Ok(it.clip)
+                && (0..=LAP).contains(&it.offset)
+                && check_ground_speed(it.ground_speed).is_ok()
+        };
+        let points = self.members.iter().map(|member| member.point);
+        self.lead < self.members.len()
+            && self.members.len() <= MAX_PLANE_CLIPS
+            && self.members.iter().all(is_sound)
+            && are_shares(self.members.iter().map(|member| member.weight))
+            && self.members.iter().filter(|member| member.weight > 0.0).count() <= MAX_BLENDED_CLIPS
+            && (points.clone().all(|point| point.is_none()) || plane::check(points).is_ok())
+            && self.speed.abs() <= MAX_SPEED
     }
 
     pub fn lead_clip(&self) -> ClipId {
@@ -165,6 +205,12 @@ impl BlendSpace {
             .fold(self.lead, |best, index| if claim(index) > claim(best) { index } else { best })
     }
 
+    fn weights_at(&self, point: Vec2) -> Option<Weights> {
+        let points: Option<ArrayVec<Vec2, MAX_PLANE_CLIPS>> =
+            self.members.iter().map(|it| it.point).collect();
+        Some(plane::weights_at(&points?, point))
+    }
+
     fn set_weights(&mut self, weights: &[f32]) {
         std::iter::zip(&mut self.members, weights)
             .for_each(|(member, &weight)| member.weight = weight);
@@ -176,7 +222,7 @@ impl BlendSpace {
         let by_speed = |a: &(usize, f32), b: &(usize, f32)| a.1.total_cmp(&b.1);
         let slower = speeds.clone().filter(|&(_, own)| own <= speed).max_by(by_speed);
         let faster = speeds.filter(|&(_, own)| own > speed).min_by(by_speed);
-        let mut weights = [0.0; MAX_BLENDED_CLIPS];
+        let mut weights = [0.0; MAX_PLANE_CLIPS];
         if let (Some((slow, slow_speed)), Some((fast, fast_speed))) = (slower, faster) {
             // A lap covers the mean of the strides in the mean of the durations, so the weights
             // do not go evenly with the speed.
@@ -199,15 +245,13 @@ fn check_ground_speed(speed: f32) -> Result<()> {
     check_number("a ground speed", speed, 0.0..=f32::MAX.into(), "finite and 0 or more")
 }
 
-fn normalized(
-    weights: impl Iterator<Item = f32> + Clone,
-) -> Result<ArrayVec<f32, MAX_BLENDED_CLIPS>> {
+fn normalized(weights: impl Iterator<Item = f32> + Clone) -> Result<Weights> {
     for weight in weights.clone() {
         check_number("a blend's weight", weight, 0.0..=f32::MAX.into(), "finite and 0 or more")?;
     }
     let total: f64 = weights.clone().map(f64::from).sum();
     check_number("the sum of a blend's weights", total, f64::MIN_POSITIVE..=f64::MAX, "above 0")?;
-    Ok(weights.map(|weight| (f64::from(weight) / total) as f32).collect())
+    Ok(plane::thinned(weights.map(|weight| (f64::from(weight) / total) as f32).collect()))
 }
 
 impl Crowd {
@@ -225,6 +269,16 @@ impl Crowd {
             return Err(CrowdError::WeightCount { clips, weights: weights.len() });
         }
         let weights = normalized(weights.iter().copied())?;
+        self.edit_space(slot, |space, _| space.set_weights(&weights));
+        Ok(())
+    }
+
+    /// Moves a unit to a point of its [2D blend space](crate::Play::blend_2d). The clips round the
+    /// point share the weight, and it changes smoothly as the point moves.
+    pub fn set_blend_point(&mut self, unit: UnitId, point: impl Into<Vec2>) -> Result<()> {
+        let (slot, point) = (self.state.slots.slot(unit)?, point.into());
+        check_number("a blend's point", point.length(), 0.0..=f32::MAX.into(), "finite")?;
+        let weights = self.space_of(slot)?.weights_at(point).ok_or(CrowdError::NoBlendPoints)?;
         self.edit_space(slot, |space, _| space.set_weights(&weights));
         Ok(())
     }

@@ -8,20 +8,20 @@ use super::fade::Crossfade;
 use super::ramp::WeightFormula;
 use crate::Crowd;
 use crate::flags::UnitBits;
-use crate::pose::TurnGoal;
+use crate::pose::{GivenJoint, TurnGoal};
 
-/// One step towards a pose. The base comes first, then the layers, then the turns.
+/// One step towards a pose. The base comes first, then the layers, the given joints and the turns.
 #[derive(Clone, Copy, Debug)]
-pub struct BlendStep {
+pub struct BlendStep<'a> {
     /// What it does.
-    pub action: BlendAction,
+    pub action: BlendAction<'a>,
     /// How strongly. The base's weights sum to 1.
     pub weight: WeightFormula,
 }
 
 /// What a [`BlendStep`] does.
 #[derive(Clone, Copy, Debug)]
-pub enum BlendAction {
+pub enum BlendAction<'a> {
     /// Joins a clip to the weighted mean of those before it.
     Base(PhaseFormula),
     /// Plays a clip over that.
@@ -35,6 +35,8 @@ pub enum BlendAction {
         /// The game's number for the layer. Steps that share one are in a crossfade.
         layer: u8,
     },
+    /// Puts these in the place of their nodes' poses.
+    Given(&'a [GivenJoint]),
     /// Turns a joint.
     Turn {
         /// Index into the model's nodes.
@@ -45,10 +47,11 @@ pub enum BlendAction {
 }
 
 impl Crowd {
-    pub(crate) fn for_each_blend_step(&self, index: usize, mut each: impl FnMut(BlendStep)) {
+    pub(crate) fn for_each_blend_step(&self, index: usize, mut each: impl FnMut(BlendStep<'_>)) {
         let (&(slot, ref blend), tick) = (&self.state.blends[index], self.state.clock.tick);
+        let ticks = [self.state.clock.earliest_drawn(), tick];
         let formula =
-            |input: BlendInput<'_>| input.formula(&self.entry(slot).cache.timelines, tick);
+            |input: BlendInput<'_>| input.formula(&self.entry(slot).cache.timelines, ticks);
         let progress =
             blend.fade.as_ref().map_or(WeightFormula::ONE, |fade| fade.progress.formula());
         for (old, share) in blend.fade.iter().flat_map(Crossfade::leaving) {
@@ -68,6 +71,12 @@ impl Crowd {
             };
             each(BlendStep { action, weight: clip.weight.formula() });
         }
+        if let Some(given) = blend.steered.as_ref().and_then(|steered| steered.given.as_ref()) {
+            each(BlendStep {
+                action: BlendAction::Given(&given.joints.joints),
+                weight: given.weight.formula(),
+            });
+        }
         for turn in &blend.turns {
             // The GPU poses before it places attachments, so it cannot tell where one stands.
             let goal = match self.state.flags[slot].is(UnitBits::ATTACHED) {
@@ -79,15 +88,28 @@ impl Crowd {
                 each(BlendStep { action, weight: turn.weight.formula() });
             }
         }
+        if let Some(steered) = blend.steered.as_ref().filter(|steered| steered.reaches()) {
+            let place = self.world_from_model(slot);
+            let pose = self.pose_before_limbs(slot, || place);
+            for (node, goal, weight) in steered.solve(self.entry(slot), &pose, place) {
+                each(BlendStep {
+                    action: BlendAction::Turn { node, goal },
+                    weight: weight.formula(),
+                });
+            }
+        }
     }
 
-    /// The blends whose steps change as their carriers move: those of attached units that aim.
-    pub(crate) fn attached_aims(&self) -> impl Iterator<Item = Range<usize>> {
-        let any = self.cache.turning_count > 0 && !self.state.attachments.links.is_empty();
-        let blends = self.state.blends.iter().enumerate().take_while(move |_| any);
+    /// The blends whose steps change as time passes or units move: those with limbs that reach, and
+    /// those of attached units that aim.
+    pub(crate) fn tracking_blends(&self) -> impl Iterator<Item = Range<usize>> {
+        let blends =
+            self.state.blends.iter().enumerate().take_while(|_| self.cache.aiming_count > 0);
         blends.filter_map(|(index, &(slot, ref blend))| {
             let aims = blend.turns.iter().any(|turn| matches!(turn.local, TurnGoal::Aim { .. }));
-            (aims && self.state.flags[slot].is(UnitBits::ATTACHED)).then_some(index..index + 1)
+            let reaches = blend.steered.as_ref().is_some_and(|steered| steered.reaches());
+            (reaches || (aims && self.state.flags[slot].is(UnitBits::ATTACHED)))
+                .then_some(index..index + 1)
         })
     }
 

@@ -70,6 +70,23 @@ impl Timeline {
         timeline
     }
 
+    /// At least as many events as this many ticks hold at a speed, with the end of the clip.
+    pub fn most_events(&self, speed: f32, ticks: u64) -> f64 {
+        let periods = match self.mode {
+            PlayMode::Once => 0.0,
+            _ => {
+                f64::from(speed.abs()) * self.unit_rate * ticks as f64
+                    / (self.period() as f64 * f64::from(1_u32 << RATE_BITS))
+            }
+        };
+        1.0 + self.keys.len() as f64 * (1.0 + periods)
+    }
+
+    #[inline]
+    pub fn has_events(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
     /// The position in the first lap of a clip time.
     pub fn position_of(&self, seconds: f64) -> i64 {
         let share = (seconds - self.from_seconds) / self.lap_seconds;
@@ -123,14 +140,28 @@ impl Timeline {
 pub(crate) struct Timelines {
     by_clip_and_mode: Vec<[Timeline; 3]>,
     rest: Timeline,
+    /// Bounds over all of them, at speed 1: the events in no time, and those in each tick.
+    most_events: [f64; 2],
 }
 
 impl Timelines {
     pub fn new(clips: &[ClipData], muted: &BTreeSet<String>) -> Self {
         let modes = [PlayMode::Once, PlayMode::Loop, PlayMode::PingPong];
-        let by_clip_and_mode =
+        let by_clip_and_mode: Vec<[Timeline; 3]> =
             clips.iter().map(|clip| modes.map(|mode| Timeline::new(clip, mode, muted))).collect();
-        Self { by_clip_and_mode, rest: Timeline::default() }
+        let most = |of: fn(&Timeline) -> f64| {
+            by_clip_and_mode.iter().flatten().map(of).fold(0.0, f64::max)
+        };
+        let most_events = [
+            most(|it| it.most_events(0.0, 0)),
+            most(|it| it.most_events(1.0, 1) - it.most_events(0.0, 0)),
+        ];
+        Self { by_clip_and_mode, rest: Timeline::default(), most_events }
+    }
+
+    /// [`Timeline::most_events`] of any clip.
+    pub(super) fn most_events(&self, speed: f32, ticks: u64) -> f64 {
+        self.most_events[0] + self.most_events[1] * f64::from(speed) * ticks as f64
     }
 
     /// How long a lap of a clip lasts, unless the clip is a single pose.

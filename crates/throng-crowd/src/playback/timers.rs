@@ -44,7 +44,7 @@ impl Timers {
     }
 
     #[inline]
-    pub(super) fn get(&self, slot: usize) -> u64 {
+    pub fn get(&self, slot: usize) -> u64 {
         self.levels[0].ticks[slot]
     }
 
@@ -58,7 +58,7 @@ impl Timers {
     }
 
     #[inline]
-    pub(super) fn set(&mut self, slot: usize, tick: u64) {
+    pub fn set(&mut self, slot: usize, tick: u64) {
         self.levels[0].ticks[slot] = tick;
         let mut index = slot;
         for level in &mut self.levels[1..] {

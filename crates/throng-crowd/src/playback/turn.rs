@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::fade::{check_fade, check_weight};
 use super::ramp::Ramp;
@@ -85,34 +86,30 @@ fn checked(goal: TurnGoal) -> Result<TurnGoal> {
             let axis = axis.try_normalize().filter(|_| target.is_finite());
             axis.map(|axis| TurnGoal::Aim { axis, target, max_radians })
         }
+        TurnGoal::Shift(_) => None,
     };
     checked.ok_or(CrowdError::InvalidTurn)
 }
 
-/// The node of a joint, and a goal in that joint's own axes.
-fn on_joint(goal: TurnGoal, name: &str, entry: &ModelEntry) -> Result<(u32, TurnGoal)> {
-    let (node, joint) = entry.joint(name)?;
-    if !joint.is_movable {
-        return Err(CrowdError::FixedJoint {
-            model: entry.model.name().into(),
-            joint: name.into(),
-        });
-    }
-    let local = match goal {
+/// A goal in a joint's own axes.
+fn on_joint(goal: TurnGoal, node: u32, entry: &ModelEntry) -> Option<TurnGoal> {
+    let joint = entry.cache.rig.joints.get(node as usize)?;
+    Some(match goal {
         TurnGoal::Rotation(rotation) => TurnGoal::Rotation(joint.local_rotation(rotation)),
         TurnGoal::Aim { axis, target, max_radians } => {
             TurnGoal::Aim { axis: joint.local_direction(axis), target, max_radians }
         }
-    };
-    Ok((node as u32, local))
+        TurnGoal::Shift(_) => return None,
+    })
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct JointTurn {
     pub node: u32,
     /// In the model's axes, for a model that replaces this one.
     asked: TurnGoal,
     /// In the joint's axes, with its target in the world.
+    #[serde(skip)]
     pub local: TurnGoal,
     pub weight: Ramp,
     /// It is fading away.
@@ -135,9 +132,7 @@ impl JointTurn {
     pub fn goal_in_model(&self, world_from_model: impl Fn() -> Transform) -> Option<TurnGoal> {
         let mut goal = self.local;
         if let TurnGoal::Aim { target, .. } = &mut goal {
-            let Transform { position, rotation, scale } = world_from_model();
-            let in_model = rotation.conjugate() * (*target - position) / scale;
-            *target = Some(in_model).filter(|target| target.is_finite())?;
+            *target = world_from_model().inverse_point(*target)?;
         }
         Some(goal)
     }
@@ -145,8 +140,15 @@ impl JointTurn {
     /// The same turn on a model that replaces `old`, if that has the joint.
     pub fn migrated(self, old: &ModelEntry, new: &ModelEntry) -> Option<Self> {
         let name = &old.model.data().meta.nodes[self.node as usize].name;
-        let (node, local) = on_joint(self.asked, name, new).ok()?;
-        Some(Self { node, local, ..self })
+        let node = new.movable_joint(name).ok()? as u32;
+        Some(Self { node, local: on_joint(self.asked, node, new)?, ..self })
+    }
+
+    /// With what a save leaves out, if it is sound.
+    pub fn restored(self, entry: &ModelEntry, tick: u64) -> Option<Self> {
+        let local = on_joint(self.asked, self.node, entry)?;
+        (checked(self.asked).is_ok() && self.weight.is_sound(tick))
+            .then_some(Self { local, ..self })
     }
 }
 
@@ -160,7 +162,8 @@ impl Crowd {
         check_weight(turn.weight)?;
         check_fade(turn.fade_seconds)?;
         let asked = checked(turn.goal)?;
-        let (node, local) = on_joint(asked, joint, self.entry(slot))?;
+        let node = self.entry(slot).movable_joint(joint)? as u32;
+        let local = on_joint(asked, node, self.entry(slot)).ok_or(CrowdError::InvalidTurn)?;
         let (ticks, tick) = (self.fade_ticks(turn.fade_seconds), self.state.clock.tick);
         self.edit_blend(slot, |blend, _| {
             let turns = &mut blend.turns;
@@ -187,14 +190,15 @@ impl Crowd {
     pub fn release_joint(&mut self, unit: UnitId, joint: &str, fade_seconds: f32) -> Result<()> {
         let slot = self.state.slots.slot(unit)?;
         check_fade(fade_seconds)?;
-        let (node, _) = self.entry(slot).joint(joint)?;
+        let node = self.entry(slot).joint(joint)?;
         let (ticks, tick) = (self.fade_ticks(fade_seconds), self.state.clock.tick);
+        let since = self.state.clock.earliest_drawn();
         self.edit_blend(slot, |blend, _| {
             for turn in blend.turns.iter_mut().filter(|turn| turn.node as usize == node) {
                 turn.is_released = true;
                 turn.weight.aim_at(0.0, ticks, tick);
             }
-            blend.settle(tick);
+            blend.settle(since);
         });
         self.reschedule(slot, tick);
         Ok(())

@@ -1,9 +1,10 @@
 //! Bounding spheres about a model's origin that hold it however its joints are blended and turned.
 
-use glam::{BVec3, Vec3};
+use glam::{Affine3A, BVec3, Vec3};
 use rustc_hash::FxHashMap;
-use throng_asset::data::{Channel, ClipData, ExtraWeights, LocalPose, ModelData};
+use throng_asset::data::{BoneData, Channel, ClipData, ExtraWeights, LocalPose, ModelData};
 
+use super::GivenJoint;
 use crate::Transform;
 
 /// A joint's greatest distance from an origin, and the most that it scales its children.
@@ -14,6 +15,10 @@ pub(crate) struct JointBound {
 }
 
 impl JointBound {
+    pub fn widened(self, excess: Excess) -> Self {
+        Self { distance: self.distance + excess.distance, scale: self.scale + excess.scale }
+    }
+
     /// The bound of a sphere of radius `distance` about this joint.
     pub fn enclose(self, distance: f32) -> f32 {
         self.distance + self.scale * distance
@@ -32,6 +37,19 @@ impl JointBound {
     }
 }
 
+/// How far a pose may pass a model's bounds: any vertex's or socket's distance, and any socket's scale.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Excess {
+    pub distance: f32,
+    pub scale: f32,
+}
+
+impl Excess {
+    pub fn plus(self, other: Self) -> Self {
+        Self { distance: self.distance + other.distance, scale: self.scale + other.scale }
+    }
+}
+
 /// All in model units.
 #[derive(Clone)]
 pub(crate) struct BoundingRadii {
@@ -43,10 +61,12 @@ pub(crate) struct BoundingRadii {
     pub sockets: Vec<JointBound>,
     /// Each node's, from its parent.
     nodes: Vec<JointBound>,
+    /// The most that each node's parent scales it.
+    parent_scales: Vec<f32>,
     /// How far each bone's vertices lie from its node.
     bone_radii: Vec<f32>,
     /// What an additive (clip, reference clip) adds to `blended`.
-    additions: FxHashMap<(u16, u16), f32>,
+    additions: FxHashMap<(u16, u16), Excess>,
 }
 
 impl BoundingRadii {
@@ -67,18 +87,15 @@ impl BoundingRadii {
         }
 
         let from_origin = to_model_space(data, nodes.clone());
-        let sockets = meta.sockets.iter().map(|socket| {
-            let Transform { position, scale, .. } =
-                Transform::from_affine(&socket.node_from_socket);
-            from_origin[socket.node as usize]
-                .then(JointBound { distance: position.length(), scale })
-        });
+        let parent_scales =
+            meta.nodes.iter().map(|it| it.parent.map_or(1.0, |up| from_origin[up as usize].scale));
         let radius = meta.clips.iter().map(|clip| clip.radius).fold(meta.rest_radius, f32::max);
         let centers = data.frames.iter().map(|frame| Vec3::from(frame.center).length());
         Self {
             baked: centers.fold(0.0, f32::max) + radius,
             blended: mesh_radius(data, &from_origin, &bone_radii),
-            sockets: sockets.collect(),
+            sockets: socket_bounds(data, &from_origin).collect(),
+            parent_scales: parent_scales.collect(),
             nodes,
             bone_radii,
             additions: FxHashMap::default(),
@@ -86,7 +103,7 @@ impl BoundingRadii {
     }
 
     /// What an additive layer of `clip` at full weight can add to [`Self::blended`].
-    pub fn addition(&mut self, data: &ModelData, clip: u16, reference_clip: u16) -> f32 {
+    pub fn addition(&mut self, data: &ModelData, clip: u16, reference_clip: u16) -> Excess {
         *self.additions.entry((clip, reference_clip)).or_insert_with(|| {
             let reference = data.meta.clips.get(usize::from(reference_clip));
             let mut changes = vec![JointBound::default(); self.nodes.len()];
@@ -100,8 +117,41 @@ impl BoundingRadii {
                 scale: own.scale + change.scale,
             });
             let from_origin = to_model_space(data, widened.collect());
-            mesh_radius(data, &from_origin, &self.bone_radii) - self.blended
+            let distance = mesh_radius(data, &from_origin, &self.bone_radii) - self.blended;
+            let sockets = socket_bounds(data, &from_origin).zip(&self.sockets);
+            sockets.fold(Excess { distance, scale: 0.0 }, |most, (wide, own)| Excess {
+                distance: most.distance.max(wide.distance - own.distance),
+                scale: most.scale.max(wide.scale - own.scale),
+            })
         })
+    }
+
+    /// What joints that the game has moved add, if their scales are the clips'.
+    pub fn excess_of(&self, joints: &[GivenJoint]) -> Excess {
+        let beyond = |&GivenJoint { node, pose }: &GivenJoint| {
+            (pose.translation.length() - self.nodes[node as usize].distance).max(0.0)
+                * self.parent_scales[node as usize]
+        };
+        Excess { distance: joints.iter().map(beyond).sum(), scale: 0.0 }
+    }
+
+    /// The distance from `center` that holds the mesh, given each node's `model_from_node`.
+    pub fn about(
+        &self,
+        center: Vec3,
+        data: &ModelData,
+        model_from_node: impl Fn(usize) -> Affine3A,
+    ) -> f32 {
+        let reach = |(bone, radius): (&BoneData, &f32)| {
+            let Affine3A { matrix3: axes, translation } = model_from_node(bone.node as usize);
+            // At least the most that it stretches anything, and exactly that if it stretches evenly.
+            let square = axes.transpose() * axes;
+            let stretch = (square.x_axis.abs() + square.y_axis.abs() + square.z_axis.abs())
+                .max_element()
+                .sqrt();
+            center.distance(translation.into()) + stretch * radius
+        };
+        std::iter::zip(&data.meta.bones, &self.bone_radii).map(reach).fold(0.0, f32::max)
     }
 }
 
@@ -128,6 +178,13 @@ fn vector_keys(data: &ModelData, clip: &ClipData) -> impl Iterator<Item = (usize
     clip.tracks.iter().filter(|track| track.channel != Channel::Rotation).flat_map(|track| {
         let keys = data.vector_keys[track.keys.range()].iter();
         keys.map(|key| (track.node as usize, track.channel, key.value.into()))
+    })
+}
+
+fn socket_bounds(data: &ModelData, from_origin: &[JointBound]) -> impl Iterator<Item = JointBound> {
+    data.meta.sockets.iter().map(|socket| {
+        let Transform { position, scale, .. } = Transform::from_affine(&socket.node_from_socket);
+        from_origin[socket.node as usize].then(JointBound { distance: position.length(), scale })
     })
 }
 

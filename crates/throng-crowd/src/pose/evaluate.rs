@@ -3,11 +3,15 @@
 //! The renderer's pose pass mirrors this file, and is tested against it.
 
 use std::f32::consts::PI;
+use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use serde::{Deserialize, Serialize};
 use throng_asset::data::{LocalPose, ModelData, MorphData};
 
+use super::{FrozenPose, GivenJoints};
+use crate::playback::MAX_LIMB_TURNS;
 use crate::{MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_TURNS};
 
 /// All that goes into one unit's pose at one moment.
@@ -19,8 +23,11 @@ pub(crate) struct SlotBlend {
     pub base: ArrayVec<ClipSample, { 2 * MAX_BLENDED_CLIPS }>,
     /// In the order that they apply. Each weight is above 0.
     pub layers: ArrayVec<LayerSample, MAX_LAYERS>,
-    /// At most one for a node. Each weight is above 0.
-    pub turns: ArrayVec<TurnSample, MAX_TURNS>,
+    /// Joints that take the place of all that, by a weight.
+    pub given: Option<(Arc<GivenJoints>, f32)>,
+    pub frozen: Option<Arc<FrozenPose>>,
+    /// The game's own, and then those of limbs.
+    pub turns: ArrayVec<TurnSample, { MAX_TURNS + MAX_LIMB_TURNS }>,
 }
 
 /// One clip's share of a pose.
@@ -59,10 +66,12 @@ pub(crate) struct TurnSample {
 }
 
 /// What a joint turns to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum TurnGoal {
     /// Multiplies the node's rotation on the right.
     Rotation(Quat),
+    /// Adds to the node's translation.
+    Shift(Vec3),
     /// Points an axis at a target.
     Aim {
         /// Of unit length, in the frame that the node's rotation sets up.
@@ -74,25 +83,50 @@ pub enum TurnGoal {
     },
 }
 
+impl Default for TurnGoal {
+    fn default() -> Self {
+        Self::Rotation(Quat::IDENTITY)
+    }
+}
+
 impl SlotBlend {
     /// Each bone's `model_from_bind`, given the weights of the model's masks.
     pub fn model_from_bind(&self, data: &ModelData, masks: &[f32]) -> Vec<Affine3A> {
-        let mut model_from_node: Vec<Affine3A> = Vec::with_capacity(data.meta.nodes.len());
+        let (nodes, bones) = (self.walk(data, masks), data.meta.bones.iter());
+        bones.map(|bone| nodes[bone.node as usize].1 * bone.node_from_bind).collect()
+    }
+
+    /// Each node's final local pose, and its `model_from_node`.
+    pub fn walk(&self, data: &ModelData, masks: &[f32]) -> Vec<(LocalPose, Affine3A)> {
+        let mut nodes: Vec<(LocalPose, Affine3A)> = Vec::with_capacity(data.meta.nodes.len());
         for (index, node) in data.meta.nodes.iter().enumerate() {
-            let above = node.parent.map_or(Affine3A::IDENTITY, |up| model_from_node[up as usize]);
-            model_from_node.push(self.place(index, above, self.local_pose(data, masks, index)));
+            let above = node.parent.map_or(Affine3A::IDENTITY, |up| nodes[up as usize].1);
+            let pose = self.turned(index, above, self.local_pose(data, masks, index));
+            nodes.push((pose, above * pose.to_affine()));
         }
-        let bones = data.meta.bones.iter();
-        bones.map(|bone| model_from_node[bone.node as usize] * bone.node_from_bind).collect()
+        nodes
     }
 
     /// The same walk for one node alone.
-    pub(crate) fn model_from_node(&self, data: &ModelData, masks: &[f32], node: usize) -> Affine3A {
+    pub fn model_from_node(&self, data: &ModelData, masks: &[f32], node: usize) -> Affine3A {
+        self.model_from_nodes(data, masks, [node])[0]
+    }
+
+    /// And for some that each lie above the last.
+    pub fn model_from_nodes<const N: usize>(
+        &self,
+        data: &ModelData,
+        masks: &[f32],
+        nodes: [usize; N],
+    ) -> [Affine3A; N] {
         let parent = |&node: &usize| data.meta.nodes[node].parent.map(|up| up as usize);
-        let lineage: Vec<usize> = std::iter::successors(Some(node), parent).collect();
-        lineage.into_iter().rfold(Affine3A::IDENTITY, |above, node| {
-            self.place(node, above, self.local_pose(data, masks, node))
-        })
+        let lineage: Vec<usize> = std::iter::successors(nodes.last().copied(), parent).collect();
+        let (mut found, mut above) = ([Affine3A::IDENTITY; N], Affine3A::IDENTITY);
+        for node in lineage.into_iter().rev() {
+            above *= self.turned(node, above, self.local_pose(data, masks, node)).to_affine();
+            nodes.iter().position(|&it| it == node).into_iter().for_each(|at| found[at] = above);
+        }
+        found
     }
 
     /// The weight of each morph target.
@@ -101,17 +135,27 @@ impl SlotBlend {
             let sample = |clip: u16, seconds: f32| {
                 data.morph_weight(index, data.meta.clips.get(usize::from(clip)), seconds)
             };
-            let mixed: f32 = self.mixed(data, masks, morph.node as usize, sample);
+            let mixed: f32 = match &self.frozen {
+                Some(frozen) => frozen.morph_weights.get(index).copied().unwrap_or(0.0),
+                None => self.mixed(data, masks, morph.node as usize, sample),
+            };
             mixed.clamp(morph.range[0], morph.range[1])
         };
         data.meta.morphs.iter().enumerate().map(weight).collect()
     }
 
     /// The first step, which needs no other node.
-    fn local_pose(&self, data: &ModelData, masks: &[f32], node: usize) -> LocalPose {
-        self.mixed(data, masks, node, |clip, seconds| {
-            data.local_pose(node, data.meta.clips.get(usize::from(clip)), seconds)
-        })
+    pub fn local_pose(&self, data: &ModelData, masks: &[f32], node: usize) -> LocalPose {
+        let played = || {
+            self.mixed(data, masks, node, |clip, seconds| {
+                data.local_pose(node, data.meta.clips.get(usize::from(clip)), seconds)
+            })
+        };
+        match self.given.as_ref().and_then(|(joints, weight)| Some((joints.get(node)?, *weight))) {
+            Some((given, 1.0)) => given,
+            Some((given, weight)) => played().blend(&given, weight),
+            None => played(),
+        }
     }
 
     /// The base, then each layer as it acts on `node`, given the value at any time of any clip.
@@ -153,11 +197,15 @@ impl SlotBlend {
         value
     }
 
-    /// The second step, parents first: any turn of the node, then its `model_from_node`.
-    fn place(&self, node: usize, model_from_parent: Affine3A, mut pose: LocalPose) -> Affine3A {
+    /// The second step, parents first: any turn of the node.
+    fn turned(&self, node: usize, model_from_parent: Affine3A, mut pose: LocalPose) -> LocalPose {
         for turn in self.turns.iter().filter(|turn| turn.node as usize == node) {
             pose.rotation = match turn.goal {
                 TurnGoal::Rotation(rotation) => pose.rotation * share_of(rotation, turn.weight),
+                TurnGoal::Shift(shift) => {
+                    pose.translation += shift * turn.weight;
+                    pose.rotation
+                }
                 TurnGoal::Aim { axis, target, max_radians } => {
                     let offset = target - model_from_parent.transform_point3(pose.translation);
                     let wanted = direction_under(model_from_parent.matrix3, offset);
@@ -165,7 +213,7 @@ impl SlotBlend {
                 }
             };
         }
-        model_from_parent * pose.to_affine()
+        pose
     }
 }
 

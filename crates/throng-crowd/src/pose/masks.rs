@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 use throng_asset::UnknownName;
 use throng_asset::data::Metadata;
 
 /// Which joints a layer acts on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum MaskKey<Name> {
     All,
     /// One that the recipe made.
@@ -64,6 +65,11 @@ impl Masks {
             }
         }
         (index as u32, is_new)
+    }
+
+    /// In order of index.
+    pub fn keys(&self) -> impl Iterator<Item = MaskKey<usize>> {
+        self.keys.iter().copied()
     }
 
     /// What a mask was asked for by.

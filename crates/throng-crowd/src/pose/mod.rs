@@ -2,18 +2,23 @@
 
 mod bounds;
 mod evaluate;
+mod given;
 mod masks;
 mod rig;
+mod two_bone;
 
-pub(crate) use bounds::BoundingRadii;
 pub use bounds::moved_points;
+pub(crate) use bounds::{BoundingRadii, Excess};
 pub use evaluate::TurnGoal;
 pub(crate) use evaluate::{ClipSample, LayerSample, SlotBlend, TurnSample};
+pub use given::GivenJoint;
+pub(crate) use given::{FrozenPose, GivenJoints};
 use glam::Vec3;
 pub(crate) use masks::{MaskKey, Masks};
-pub(crate) use rig::{Joint, Rig};
+pub(crate) use rig::Rig;
 use throng_asset::Bounds;
 use throng_asset::data::{FrameSample, ModelData};
+pub(crate) use two_bone::two_bone;
 
 use crate::error::{CrowdError, Result};
 use crate::{Crowd, Transform, UnitId, part_sets};
@@ -35,7 +40,7 @@ impl<'a> Posed<'a> {
     pub fn new(crowd: &'a Crowd, slot: usize) -> Self {
         let (data, transform) = (crowd.entry(slot).model.data(), crowd.world_from_model(slot));
         let blend = crowd.slot_blend(slot, || transform);
-        let (frames, center, radius) = if crowd.state.flags[slot].blend_index().is_some() {
+        let (frames, center, radius) = if crowd.state.flags[slot].has_own_pose() {
             (None, Vec3::ZERO, blend.radius)
         } else {
             let clip = data.meta.clips.get(usize::from(blend.base[0].clip));
@@ -73,7 +78,7 @@ impl<'a> Posed<'a> {
         let points = self.vertices(level, origin);
         let level = &self.data.meta.levels[level];
         let (vertices, hidden) =
-            (self.data.level_vertices(level), self.crowd.hidden_parts(self.slot));
+            (self.data.level_vertices(level), self.crowd.unshown_parts(self.slot));
         let place = move |corners: [u32; 3]| {
             let part = usize::from(vertices[corners[0] as usize].part);
             (corners.map(|corner| points[corner as usize]), part)
@@ -81,7 +86,7 @@ impl<'a> Posed<'a> {
         self.data
             .level_triangles(level)
             .map(place)
-            .filter(|&(_, part)| !part_sets::holds(hidden, part))
+            .filter(move |&(_, part)| !part_sets::holds(&hidden, part))
     }
 }
 
@@ -106,9 +111,8 @@ impl Crowd {
         let slot = self.state.slots.slot(unit)?;
         let (entry, transform) = (self.entry(slot), self.world_from_model(slot));
         let (data, blend) = (entry.model.data(), self.slot_blend(slot, || transform));
-        let model_from_joint = |joint| blend.model_from_node(data, &entry.masks.weights, joint);
-        let joints = 0..data.meta.nodes.len();
-        Ok(joints.map(|joint| transform.to_mat4() * model_from_joint(joint)).collect())
+        let joints = blend.walk(data, &entry.masks.weights).into_iter();
+        Ok(joints.map(|(_, model_from_joint)| transform.to_mat4() * model_from_joint).collect())
     }
 
     /// The box in the world that holds a unit's shown parts in its present pose.

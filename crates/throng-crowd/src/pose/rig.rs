@@ -17,6 +17,7 @@ pub(crate) struct Rig {
 pub(crate) struct Joint {
     /// The axes that the node's rotation sets up, in model space, at rest.
     rest_axes: Mat3A,
+    pub rest_position: Vec3,
     /// The baker fuses a node that nothing may move with its parent, and then it cannot turn.
     pub is_movable: bool,
 }
@@ -29,11 +30,16 @@ impl Joint {
 
     /// A rotation about the model's axes in the rest pose, about the joint's own.
     pub fn local_rotation(&self, rotation: Quat) -> Quat {
-        // A mirror reverses the sense of a turn.
-        let sine = rotation.xyz().length().copysign(self.rest_axes.determinant());
-        let turned = (self.local_direction(rotation.xyz()) * sine).extend(rotation.w);
-        Quat::from_vec4(turned.normalize_or(glam::Vec4::W))
+        rotation_under(self.rest_axes, rotation)
     }
+}
+
+/// A rotation about the axes that `matrix` leads to, about those that it leads from.
+pub(super) fn rotation_under(matrix: Mat3A, rotation: Quat) -> Quat {
+    // A mirror reverses the sense of a turn.
+    let sine = rotation.xyz().length().copysign(matrix.determinant());
+    let turned = (direction_under(matrix, rotation.xyz()) * sine).extend(rotation.w);
+    Quat::from_vec4(turned.normalize_or(glam::Vec4::W))
 }
 
 impl Rig {
@@ -44,7 +50,11 @@ impl Rig {
             let above = node.parent.map_or(Affine3A::IDENTITY, |up| model_from_node[up as usize]);
             model_from_node.push(above * node.rest.to_affine());
             let rest_axes = above.matrix3 * Mat3A::from_quat(node.rest.rotation);
-            joints.push(Joint { rest_axes, is_movable: false });
+            joints.push(Joint {
+                rest_axes,
+                rest_position: above.transform_point3(node.rest.translation),
+                is_movable: false,
+            });
         }
         let mut bones_below = vec![0; meta.nodes.len()];
         meta.bones.iter().for_each(|bone| bones_below[bone.node as usize] += 1);

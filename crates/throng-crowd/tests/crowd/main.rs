@@ -2,10 +2,14 @@
 
 mod attachments;
 mod bulk;
+mod dress;
 mod errors;
 mod events;
 mod fades;
+mod joints;
 mod layers;
+mod limbs;
+mod long_steps;
 mod memory;
 mod models;
 mod morphs;
@@ -14,6 +18,7 @@ mod playback;
 mod random_calls;
 mod reference;
 mod root_motion;
+mod saves;
 mod spaces;
 mod support;
 mod turns;

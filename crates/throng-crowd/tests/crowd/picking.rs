@@ -96,3 +96,44 @@ fn rays_and_rectangles_work_through_every_kind_of_camera() {
         assert_eq!(inside(pixel(2.5, 1.5), pixel(3.5, 2.0)), []);
     }
 }
+
+#[test]
+fn queries_follow_every_change_as_a_crowd_that_is_asked_for_the_first_time_does() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let (mut twins, mut hits) = (crate::reference::Twins::new(throng_crowd::Crowd::new(), 5), 0);
+    for _ in 0..1500 {
+        twins.call();
+        let (crowd, fresh) = (&twins.crowd, twins.crowd.clone());
+        let Some(unit) = random.choice(Vec::from_iter(crowd.units())) else { continue };
+        let point = *random.choice(&crowd.posed_vertices(unit, 0).unwrap()).unwrap();
+        let ray = Ray::new(point + Vec3::new(0.01, 0.02, 30.0), Vec3::NEG_Z);
+        assert_eq!(crowd.pick(ray, !0), fresh.pick(ray, !0));
+        hits += usize::from(crowd.pick(ray, !0).is_some());
+        let is_near = |&it: &_| {
+            crowd.parent(it) == Ok(None)
+                && crowd.is_hidden(it) == Ok(false)
+                && crowd.transform(it).unwrap().position.distance(point) <= 4.0
+        };
+        assert_eq!(
+            crowd.units_within(point, 4.0, !0),
+            Vec::from_iter(crowd.units().filter(is_near))
+        );
+    }
+    assert!(hits > 400, "{hits}");
+}
+
+#[test]
+fn a_large_crowd_is_searched_whole_however_it_is_shuffled() {
+    let (mut crowd, model) = posts();
+    let place = |at: usize| Transform::from_xyz((at % 70) as f32, 0.0, (at / 70) as f32);
+    let mut units = crowd.spawn_many(model, (0..4900).map(place)).unwrap();
+    for _ in 0..3 {
+        for at in (0..4900).step_by(13) {
+            let ray = Ray::new(place(at).position + Vec3::Y * 9.0, Vec3::NEG_Y);
+            assert_eq!(crowd.pick(ray, 1).map(|hit| hit.unit), Some(units[at]));
+        }
+        assert_eq!(crowd.units_within(Vec3::new(30.0, 0.0, 30.0), 2.0, 1).len(), 13);
+        fastrand::Rng::with_seed(1).shuffle(&mut units);
+        crowd.set_transforms(&units, &Vec::from_iter((0..4900).map(place))).unwrap();
+    }
+}

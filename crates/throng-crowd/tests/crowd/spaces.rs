@@ -85,3 +85,40 @@ fn fading_out_of_a_space_keeps_its_clips_in_step() {
     assert_near(angle(&crowd, unit), 0.25 * wave(0.625) + 0.25 * 1.5 * 0.625 + 0.5);
     assert_eq!(weights(&crowd, unit), []);
 }
+
+#[test]
+fn a_plane_of_nine_clips_plays_four_at_most_and_its_weights_never_jump() {
+    let (mut crowd, unit) = playing("wave");
+    let way = |eighths: f32| glam::Vec2::from_angle(eighths * std::f32::consts::FRAC_PI_4);
+    let points = Vec::from_iter((0..8).map(|it| way(it as f32)).chain([glam::Vec2::ZERO]));
+    let clips = Vec::from_iter(points.iter().map(|&point| blend_clip(&crowd, "wave").at(point)));
+    crowd.play(unit, Play::blend_2d(&clips)).unwrap();
+    let mut weights_at = |point| {
+        crowd.set_blend_point(unit, point).unwrap();
+        Vec::from_iter(crowd.blend_weights(unit).unwrap())
+    };
+    for (index, &point) in points.iter().enumerate() {
+        assert_near(weights_at(point)[index], 1.0);
+    }
+    let between = weights_at(way(2.5));
+    assert!((between[2] - between[3]).abs() < 1e-4 && between[2] > 0.45, "{between:?}");
+    let mut last = weights_at(glam::Vec2::ZERO);
+    for step in 1..3000 {
+        let now = weights_at(way(step as f32 / 100.0) * step as f32 / 2000.0);
+        assert!(now.iter().filter(|&&weight| weight > 0.0).count() <= 4);
+        assert_near(now.iter().sum(), 1.0);
+        assert!(
+            std::iter::zip(&now, &last).all(|(a, b)| (a - b).abs() < 0.04),
+            "{last:?} to {now:?}"
+        );
+        last = now;
+    }
+
+    use throng_crowd::CrowdError;
+    assert!(crowd.set_blend_point(unit, [f32::NAN, 0.0]).is_err());
+    for bad in [&[][..], &[clips[0]; 2], &[blend_clip(&crowd, "wave")]] {
+        assert_eq!(crowd.play(unit, Play::blend_2d(bad)), Err(CrowdError::InvalidBlendPoints));
+    }
+    crowd.play(unit, Play::blend(&clips[..2])).unwrap();
+    assert_eq!(crowd.set_blend_point(unit, [0.0; 2]), Err(CrowdError::NoBlendPoints));
+}

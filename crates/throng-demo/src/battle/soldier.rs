@@ -36,6 +36,7 @@ pub struct Soldier {
     pub position: Vec2,
     /// Of unit length.
     pub facing: Vec2,
+    pub scale: f32,
     pub health: f32,
     pub act: Act,
     /// What he has decided on, for the battle to start.

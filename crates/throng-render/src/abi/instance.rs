@@ -22,6 +22,8 @@ shader_constants! {
     STEP_ROTATE = 3;
     STEP_TARGET = 4;
     STEP_AIM = 5;
+    STEP_SHIFT = 6;
+    STEP_GIVEN = 7;
     BATCH_NODES = 32;
 }
 
@@ -40,6 +42,8 @@ shader_records! {
         subject: u32,
         next: u32,
     }
+    GivenJoint { translation: [f32; 3], place: u32, rotation: [f32; 4], scale: [f32; 3], unused: u32 }
+    Frozen { slot: u32, matrices_address: u32, radius: f32 }
     Skeleton { nodes_address: u32, node_count: u32, tracks_address: u32, shown_count: u32 }
     Morph { range: [f32; 2], place: u32, unused: u32 }
     Node { parent: u32, depth: u32, bones_address: u32, bone_count: u32 }

@@ -1,6 +1,7 @@
 //! A model's records in the tables, and its vertices.
 
 use throng_asset::Model;
+use throng_asset::data::ModelData;
 use throng_gpu::{shader_constants, shader_records};
 
 use super::Word;
@@ -21,6 +22,10 @@ shader_constants! {
     FACING_FRONT = 0;
     FACING_CUTOUT = 2;
 
+    MAX_REGIONS = throng_asset::data::MAX_REGIONS as u32;
+    SKIN_MASK = throng_asset::data::MAX_SKINS as u32 - 1;
+    COLORED_SHIFT = throng_crowd::sync::COLORED_SHIFT;
+
     DOUBLE_SIDED = 1;
     UNLIT = 2;
     BLENDS = 4;
@@ -34,7 +39,7 @@ shader_constants! {
 }
 
 shader_records! {
-    Rig { matrix_bias: u32, bone_count: u32, pose_scale: f32, materials_address: u32, weight_bias: u32, morph_count: u32 }
+    Rig { matrix_bias: u32, bone_count: u32, pose_scale: f32, materials_address: u32, weight_bias: u32, morph_count: u32, wardrobe_address: u32, skin_words: u32 }
     ModelInfo { diagonal: f32, lod_count: u32, clips_address: u32, sockets_address: u32, team_color: [f32; 3], radius_bias: u32 }
     Lod {
         error: f32,
@@ -60,8 +65,13 @@ shader_records! {
         occlusion_map: u32,
         normal_scale: f32,
         occlusion_strength: f32,
-        unused: u32,
+        region_map: u32,
+        region_weights: u32,
+        named_index: u32,
+        unused: [u32; 2],
     }
+    Wardrobe { skin_count: u32, region_count: u32, team_region: u32, parts_address: u32 }
+    OutfitPart { shift: u32, mask: u32, options: u32, unused: u32 }
     Map { size: [f32; 2], max_mip: u32, flags: u32 }
     Tile { origin: [f32; 2], scale: f32, layer: u32 }
     Settings { flags: u32, coarsest_casting_lod: u32, bounds_margin: f32, material: u32 }
@@ -94,6 +104,8 @@ pub(crate) struct LongVertices {
     /// More than four weights.
     pub wide_weights: bool,
     pub morphs: bool,
+    /// Regions, skins or outfits.
+    pub variety: bool,
 }
 
 impl LongVertices {
@@ -101,13 +113,22 @@ impl LongVertices {
         models.map(Model::data).fold(Self::default(), |any, data| Self {
             wide_weights: any.wide_weights || !data.extra_weights.is_empty(),
             morphs: any.morphs || !data.morph_deltas.is_empty(),
+            variety: any.variety || has_variety(data),
         })
     }
 
     /// The shaders' overrides.
-    pub fn constants(self) -> [(&'static str, f64); 2] {
-        [("WIDE_WEIGHTS", self.wide_weights.into()), ("MORPHS", self.morphs.into())]
+    pub fn constants(self) -> [(&'static str, f64); 3] {
+        [
+            ("WIDE_WEIGHTS", self.wide_weights.into()),
+            ("MORPHS", self.morphs.into()),
+            ("VARIETY", self.variety.into()),
+        ]
     }
+}
+
+pub(crate) fn has_variety(data: &ModelData) -> bool {
+    data.skin_count() > 1 || !data.meta.regions.is_empty() || !data.meta.outfits.is_empty()
 }
 
 /// A baked vertex; then its LOD's id, its copy and the number of them, and its model's address.

@@ -19,6 +19,7 @@ shader_constants! {
     VIEW_IS_CASCADE = 256;
     VIEW_FOLLOWS_CASCADE = 512;
     VIEW_HAS_HOST_CASTERS = 1024;
+    VIEW_SUPERSAMPLED = 2048;
     VIEW_SAMPLES_SHIFT = 16;
     VIEW_PARENT_SHIFT = 24;
 
@@ -76,6 +77,12 @@ shader_records! {
         previous_first_controls: u32,
         previous_slot_capacity: u32,
         number: u32,
+        dress_slots: u32,
+        user_data_slots: u32,
+        frozen_count: u32,
+        interpolated_slots: u32,
+        latest_share: f32,
+        unused: u32,
     }
     View {
         clip_from_relative: [[f32; 4]; 4],

@@ -3,6 +3,8 @@
 use throng_gpu::ViewId;
 use throng_gpu::internal::TooLarge;
 
+use super::LightId;
+
 /// Why a [`Renderer`](crate::Renderer) refused a call.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -18,9 +20,7 @@ pub enum RenderError {
     #[error("the device failed: {0}")]
     Device(String),
     /// The crowd, its models or its views are more than the device can hold.
-    #[error(
-        "{what} needs {needed}, but the device allows {allowed}; `device_descriptor` asks for all that an adapter has"
-    )]
+    #[error("{what} needs {needed}, but {}", describe_limit(what, *allowed))]
     #[non_exhaustive]
     TooLarge {
         /// What does not fit, and in which unit.
@@ -59,6 +59,26 @@ pub enum RenderError {
     /// A mesh cannot be captured.
     #[error("cannot capture the unit's mesh: {0}")]
     InvalidCapture(&'static str),
+    /// A point or spot light cannot be used.
+    #[error("cannot use the light: {0}")]
+    InvalidLight(&'static str),
+    /// The light was removed.
+    #[error("{0:?} is not in this renderer")]
+    StaleLight(LightId),
+    /// An image or a cube map cannot serve as an environment.
+    #[error("cannot use the environment: {0}")]
+    InvalidEnvironment(String),
+}
+
+/// The one [`RenderError::TooLarge`] that no device would mend.
+pub(crate) const VIEW_COUNT: &str = "one frame, in views and shadow cascades,";
+
+fn describe_limit(what: &str, allowed: u64) -> String {
+    if what == VIEW_COUNT {
+        format!("a renderer takes {allowed} on any device; draw the rest in another `prepare`")
+    } else {
+        format!("the device allows {allowed}; `device_descriptor` asks for all that an adapter has")
+    }
 }
 
 impl From<TooLarge> for RenderError {

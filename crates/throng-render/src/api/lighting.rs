@@ -1,18 +1,20 @@
 //! The light that the built-in look uses.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::{RenderError, Result, Shadows};
 
-/// WGSL that lights a host's own surfaces as the crowd is lit, shadows and fog included.
+/// WGSL that lights a host's own surfaces as the crowd is lit, with its lights, shadows and fog.
 ///
 /// Paste it into a shader, give the pipeline [`Renderer::lighting_layout`] as bind group `group`,
-/// and bind [`Renderer::lighting_bind_group`] there. `docs/integration.md` lists its functions.
+/// and bind [`Renderer::lighting_bind_group`] there. The manual's page on lighting lists its functions.
 ///
 /// [`Renderer::lighting_layout`]: crate::Renderer::lighting_layout
 /// [`Renderer::lighting_bind_group`]: crate::Renderer::lighting_bind_group
 pub fn lighting_wgsl(group: u32) -> String {
-    throng_shaders::LIGHTING.wgsl.replace("@group(1)", &format!("@group({group})"))
+    // A host's pipeline is compiled once, so it keeps the code for lights behind a branch.
+    let wgsl = throng_shaders::LIGHTING.wgsl.replace("override ", "const ");
+    wgsl.replace("@group(1)", &format!("@group({group})"))
 }
 
 /// What becomes of light that is too bright for the target.
@@ -50,6 +52,15 @@ impl Fog {
 /// A sun, light from the sky and the ground, shadows and fog.
 ///
 /// Colours are linear. A light of 1 makes a matt surface that faces it show about its own colour.
+///
+/// ```
+/// # use {glam::Vec3, throng_render::{Fog, Lighting, Shadows}};
+/// let dusk = Lighting::default()
+///     .sun_direction(Vec3::new(-1.0, 0.3, 0.2))
+///     .sun_color(Vec3::new(1.0, 0.6, 0.3))
+///     .shadows(Shadows::default())
+///     .fog(Fog::new(Vec3::new(0.3, 0.2, 0.25), 400.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lighting {
     pub(crate) to_sun: Vec3,
@@ -61,6 +72,10 @@ pub struct Lighting {
     pub(crate) fog: Option<Fog>,
     pub(crate) exposure: f32,
     pub(crate) tone_mapping: ToneMapping,
+    pub(crate) light_scale: f32,
+    pub(crate) uses_environment: bool,
+    pub(crate) environment_scale: f32,
+    pub(crate) environment_rotation: Quat,
 }
 
 impl Default for Lighting {
@@ -76,6 +91,10 @@ impl Default for Lighting {
             fog: None,
             exposure: 1.0,
             tone_mapping: ToneMapping::None,
+            light_scale: 1.0,
+            uses_environment: true,
+            environment_scale: 1.0,
+            environment_rotation: Quat::IDENTITY,
         }
     }
 }
@@ -135,6 +154,33 @@ impl Lighting {
         Self { tone_mapping, ..self }
     }
 
+    /// Multiplies every point and spot [`Light`](crate::Light). The default is 1, and 0 spares a view
+    /// their cost.
+    #[must_use]
+    pub fn light_scale(self, light_scale: f32) -> Self {
+        Self { light_scale, ..self }
+    }
+
+    /// Turning this off keeps the sky's and the ground's colours, though the renderer has an
+    /// [`Environment`](crate::Environment).
+    #[must_use]
+    pub fn use_environment(self, enabled: bool) -> Self {
+        Self { uses_environment: enabled, ..self }
+    }
+
+    /// Multiplies the environment's light. The default is 1.
+    #[must_use]
+    pub fn environment_scale(self, environment_scale: f32) -> Self {
+        Self { environment_scale, ..self }
+    }
+
+    /// Turns the environment within the world.
+    #[must_use]
+    pub fn environment_rotation(self, rotation: Quat) -> Self {
+        let environment_rotation = Quat::from_vec4(glam::Vec4::from(rotation).normalize());
+        Self { environment_rotation, ..self }
+    }
+
     /// The settings of the sun's shadows, if it casts any.
     pub fn shadow_settings(&self) -> Option<Shadows> {
         self.shadows
@@ -154,6 +200,13 @@ impl Lighting {
             Some("the sun and the sky each need a direction")
         } else if !colors.into_iter().all(is_color) {
             Some("its colours and its exposure must be finite, and 0 or more")
+        } else if ![self.light_scale, self.environment_scale]
+            .iter()
+            .all(|it| (0.0..=1e12).contains(it))
+        {
+            Some("its scales of the lights and the environment must be from 0 to 1e12")
+        } else if !self.environment_rotation.is_finite() {
+            Some("its environment needs a rotation that is finite and not zero")
         } else if !self.fog.is_none_or(is_fog) {
             Some("its fog needs a colour of 0 or more, a half distance above 0 and a finite start")
         } else {

@@ -1,7 +1,9 @@
 //! The plain values that a host gives a renderer and gets from it.
 
 mod device;
+mod environment;
 mod error;
+mod light;
 mod lighting;
 mod options;
 mod pass;
@@ -10,8 +12,11 @@ mod stats;
 mod target;
 
 pub use device::check_adapter;
+pub use environment::Environment;
+pub(crate) use environment::EnvironmentSource;
 pub use error::RenderError;
-pub(crate) use error::Result;
+pub(crate) use error::{Result, VIEW_COUNT};
+pub use light::{Light, LightId};
 pub use lighting::{Fog, Lighting, ToneMapping, lighting_wgsl};
 pub(crate) use options::ATOMICS_64;
 pub use options::{HostPass, Raster, RendererOptions, Show, device_descriptor};

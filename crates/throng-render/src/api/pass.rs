@@ -16,6 +16,8 @@ pub struct Pass {
 impl Pass {
     /// The format of [`Pass::unit_ids`].
     pub const UNIT_ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+    /// The format of both targets of [`Pass::surfaces`].
+    pub const SURFACE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Uint;
 
     fn new(output: Output, color_format: Option<wgpu::TextureFormat>) -> Self {
         Self { output, color_format, depth_format: None, sample_count: None }
@@ -41,6 +43,14 @@ impl Pass {
     /// Each unit's `UnitId::index` plus 1, in [`Pass::UNIT_ID_FORMAT`] with one sample.
     pub fn unit_ids() -> Self {
         Self::new(Output::UnitIds, Some(Self::UNIT_ID_FORMAT)).sample_count(1)
+    }
+
+    /// A G-buffer: each sample's colour, normal and other material values, unlit, packed into two
+    /// targets of [`Pass::SURFACE_FORMAT`]. [`SURFACE_WGSL`](crate::SURFACE_WGSL) reads them.
+    ///
+    /// It is fastest in a view that has [surfaces only](throng_gpu::View::surfaces_only).
+    pub fn surfaces() -> Self {
+        Self::new(Output::Surfaces, Some(Self::SURFACE_FORMAT))
     }
 
     /// Says what the pass's depth target holds.

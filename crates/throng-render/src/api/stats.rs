@@ -25,6 +25,13 @@ pub struct RenderStats {
     /// Units whose motion vectors hold only the camera's motion, since the crowd is past
     /// [`max_units`](crate::Renderer::max_units).
     pub motion_overflow: usize,
+    /// Point and spot lights.
+    pub lights: usize,
+    /// Those of them that are not black, nor out with a hidden or despawned unit.
+    pub shining_lights: usize,
+    /// Those that were dimmed or brightened, since more than the
+    /// [budget](crate::Renderer::set_light_budget) overlapped there.
+    pub thinned_lights: usize,
     /// Pipelines that the renderer has compiled so far. A frame that adds one has a hitch.
     pub compiled_pipelines: usize,
     /// Indirect instanced draws over all views and cascades. They follow the models and their levels, never the
@@ -116,7 +123,7 @@ pub enum Sighting {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GpuMemory {
-    /// What grows with units and views.
+    /// What grows with units, views and lights.
     pub unit_bytes: u64,
     /// Meshes, bone matrices, textures and tables.
     pub model_bytes: u64,

@@ -14,6 +14,8 @@ pub(crate) enum Output {
     Normals,
     Motion,
     UnitIds,
+    /// In two targets of one format.
+    Surfaces,
 }
 
 /// All that a pipeline must know of a pass.
@@ -70,7 +72,8 @@ impl Target {
         if !self.depth_format.has_depth_aspect() {
             return refuse(format!("{:?} does not hold depth", self.depth_format));
         }
-        if let Some(format) = self.color_format.filter(|_| self.output != Output::UnitIds)
+        let holds_integers = matches!(self.output, Output::UnitIds | Output::Surfaces);
+        if let Some(format) = self.color_format.filter(|_| !holds_integers)
             && !matches!(
                 format.sample_type(None, None),
                 Some(wgpu::TextureSampleType::Float { .. })
@@ -90,14 +93,16 @@ pub(crate) struct Sampling {
     pub samples: u32,
     /// They become one colour and a coverage. Otherwise they are the target's own.
     pub resolves: bool,
+    /// Each keeps its surface for the host to light, and has no colour.
+    pub stores_surfaces: bool,
 }
 
 impl Sampling {
-    pub const SINGLE: Self = Self { samples: 1, resolves: false };
+    pub const SINGLE: Self = Self { samples: 1, resolves: false, stores_surfaces: false };
 
-    /// Those that reach the composite.
-    pub fn kept_samples(self) -> u32 {
-        if self.resolves { 1 } else { self.samples }
+    /// Of the texture that the composite reads.
+    pub fn layer_count(self) -> u32 {
+        if self.resolves { 1 } else { self.samples << u32::from(self.stores_surfaces) }
     }
 }
 

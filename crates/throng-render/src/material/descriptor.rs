@@ -11,7 +11,7 @@
 /// fn throng_displace(vertex: ThrongVertex) -> vec3<f32>
 /// ```
 ///
-/// It can call all of [`lighting_wgsl`](crate::lighting_wgsl). `docs/integration.md` has the rest.
+/// It can call all of [`lighting_wgsl`](crate::lighting_wgsl). The manual's page on integration has the rest.
 #[derive(Clone, Debug)]
 pub struct MaterialDescriptor {
     pub(super) label: String,

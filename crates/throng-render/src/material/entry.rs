@@ -14,7 +14,7 @@ pub(crate) struct EntryParts {
     pub start: String,
     /// Gives the `Fragment`.
     pub fragment: &'static str,
-    /// Stands in for the material's colour.
+    /// Stands in for the material's colour, or for the stored surface.
     pub color: Option<&'static str>,
     /// The share of the pixel that its colour is blended over, where the material gives one colour.
     pub coverage: Option<&'static str>,
@@ -35,8 +35,17 @@ pub(super) fn fragment_entry(
     let color = [Returned::whole("vec4<f32>")];
     let id = [Returned::whole("u32")];
     let shaded = hooks.returned.as_deref().unwrap_or(&color);
-    let given_color = parts.color.filter(|_| target.output == Output::Color);
+    let halves = [0, 1].map(|location| Returned {
+        location,
+        wgsl_type: "vec4<u32>".into(),
+        access: format!("[{location}]"),
+    });
+    let given_color =
+        parts.color.filter(|_| matches!(target.output, Output::Color | Output::Surfaces));
     let (returned, value): (&[Returned], &str) = match (target.output, given_color) {
+        (Output::Surfaces, given) => {
+            (&halves, given.unwrap_or("$split_surface($store_surface(surface))"))
+        }
         (_, Some(given)) => (&color, given),
         (Output::Color, _) if hooks.gives_one_color() && !has_own_targets => {
             (&color, "$shown_color(throng_shade(surface), fragment, surface)")

@@ -31,6 +31,7 @@ pub(super) struct MaterialHooks {
     pub displaces: bool,
     pub discards: bool,
     pub reads_motion: bool,
+    pub reads_model_position: bool,
 }
 
 impl MaterialHooks {
@@ -55,6 +56,7 @@ impl MaterialHooks {
             displaces: hooks.defines(DISPLACE),
             discards: hooks.discards(SHADE),
             reads_motion: hooks.reads(SHADE, "ThrongSurface", "motion"),
+            reads_model_position: hooks.reads(SHADE, "ThrongSurface", "model_position"),
             wgsl: Some(hooks),
         })
     }

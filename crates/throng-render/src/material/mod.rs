@@ -26,6 +26,9 @@ const GROUP: u32 = 3;
 #[derive(Clone)]
 pub struct Material(Arc<Shader>);
 
+/// The flags say that it tracks motion, and that it has lights.
+type PipelineKey = (Variant, [bool; 2]);
+
 struct Shader {
     /// Its renderer's built-in material, unless it is that.
     owner: Option<Material>,
@@ -39,8 +42,8 @@ struct Shader {
     bind_group: Mutex<Option<wgpu::BindGroup>>,
     targets: Option<Vec<Option<wgpu::ColorTargetState>>>,
     bounds_margin: f32,
-    /// Each is compiled when it is first drawn with. The flag says that it tracks motion.
-    pipelines: Mutex<HashMap<(Variant, bool), Result<wgpu::RenderPipeline>>>,
+    /// Each is compiled when it is first drawn with.
+    pipelines: Mutex<HashMap<PipelineKey, Result<wgpu::RenderPipeline>>>,
 }
 
 impl std::fmt::Debug for Material {

@@ -49,9 +49,11 @@ impl Material {
     ) -> Result<wgpu::RenderPipeline> {
         let tracks_motion = context.options.motion_vectors
             && (variant.target.output == Output::Motion || self.0.hooks.reads_motion);
-        let compile = || self.compile(context, variant, tracks_motion, parts());
+        let has_lights =
+            context.has_lights && (variant.target.output == Output::Color || self.needs_hardware());
+        let compile = || self.compile(context, variant, [tracks_motion, has_lights], parts());
         lock(&self.0.pipelines)
-            .entry((variant, tracks_motion))
+            .entry((variant, [tracks_motion, has_lights]))
             .or_insert_with(|| context.compiler.checked(compile).map_err(|it| self.refusal(it)))
             .clone()
     }
@@ -60,20 +62,23 @@ impl Material {
         &self,
         context: &Context,
         Variant { target, long_vertices, mixes_poses, .. }: Variant,
-        tracks_motion: bool,
+        [tracks_motion, has_lights]: [bool; 2],
         parts: PassParts<'_>,
     ) -> wgpu::RenderPipeline {
         let Shader { label, hooks, layout, targets, .. } = &*self.0;
         let entry = entry::fragment_entry(hooks, target, targets.is_some(), &parts.entry);
-        let [wide_weights, morphs] = long_vertices.constants();
+        let [wide_weights, morphs, variety] = long_vertices.constants();
         let program = Program {
             shader: parts.shader,
             hooks: hooks.wgsl.as_ref(),
             generated: entry.as_deref().unwrap_or(""),
             constants: &[
                 ("TRACKS_MOTION", tracks_motion.into()),
+                ("HAS_LIGHTS", has_lights.into()),
                 wide_weights,
                 morphs,
+                variety,
+                ("FINDS_MODEL_POSITION", hooks.reads_model_position.into()),
                 ("MIXES_POSES", mixes_poses.into()),
                 ("MULTISAMPLED", (target.sample_count > 1).into()),
                 ("CLAMPS_DEPTH", target.clamps_depth.into()),
@@ -89,13 +94,16 @@ impl Material {
         let renderers_target = target
             .color_format
             .map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
+        let target_count = if target.output == Output::Surfaces { 2 } else { 1 };
+        let renderers_targets =
+            Vec::from_iter(renderers_target.iter().cycle().take(target_count).cloned());
         let own_targets = targets.as_deref().filter(|_| target.output == Output::Color);
         let state = RenderState {
             vertex_entry: parts.vertex_entry,
             vertex_layouts: parts.vertex_layouts,
             fragment_entry: entry.is_some().then_some(entry::NAME),
             primitive: parts.primitive,
-            color_targets: own_targets.unwrap_or(renderers_target.as_slice()),
+            color_targets: own_targets.unwrap_or(&renderers_targets),
             ..target.render_state()
         };
         context.compiler.render_pipeline(label, program, state)

@@ -40,6 +40,9 @@ impl StatsReader {
         sources.extend(views.lists.figures(known.watched.map(|unit| unit.index())));
         let has_poses = views.lists.frame().blend_count > 0;
         sources.extend(has_poses.then(|| scene.animate.counts()));
+        let light_counts = scene.light_clusters.as_ref().filter(|_| known.lights > 0);
+        let has_lights = light_counts.is_some();
+        sources.extend(light_counts.map(|clusters| clusters.counts()));
         let own_bytes: u64 = sources.iter().map(|(_, range)| range.end - range.start).sum();
         let pools = scene.resident.external.drawable();
         sources.extend(pools.iter().map(|pool| (&pool.unit_counts, 0..pool.unit_counts.size())));
@@ -61,9 +64,15 @@ impl StatsReader {
             // Frames that finish together may be handed over in any order.
             if latest.as_ref().is_none_or(|latest| latest.known.frame < known.frame) {
                 let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
-                let mut pop_count = || words.pop_if(|_| has_poses).unwrap_or(0) as usize;
-                let known =
-                    RenderStats { pose_overflow: pop_count(), posed_units: pop_count(), ..known };
+                let mut pop_count =
+                    |is_there: bool| words.pop_if(|_| is_there).unwrap_or(0) as usize;
+                let known = RenderStats {
+                    thinned_lights: pop_count(has_lights),
+                    shining_lights: pop_count(has_lights),
+                    pose_overflow: pop_count(has_poses),
+                    posed_units: pop_count(has_poses),
+                    ..known
+                };
                 *latest = Some(Raw { known, cameras, models, words });
             }
         });

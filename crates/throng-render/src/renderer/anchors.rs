@@ -1,4 +1,4 @@
-//! What the 2D layer's markers follow.
+//! What lights and the 2D layer's markers follow.
 
 use throng_crowd::{Crowd, CrowdError, UnitId};
 use throng_gpu::Anchor;
@@ -6,8 +6,8 @@ use throng_gpu::Anchor;
 use super::Renderer;
 
 impl Renderer {
-    /// A point that follows a unit's origin, for the 2D layer's markers. It ends with the unit, and
-    /// asking again gives the same one.
+    /// A point that follows a unit's origin, for lights and the 2D layer's markers. It ends with
+    /// the unit, and asking again gives the same one.
     pub fn anchor(&mut self, crowd: &Crowd, unit: UnitId) -> Result<Anchor, CrowdError> {
         self.state.scene.resident.anchors.add(crowd, unit, None)
     }

@@ -4,6 +4,7 @@ mod anchors;
 mod customize;
 mod external;
 mod inspect;
+mod lights;
 mod prepare;
 mod streaming;
 mod warm_up;
@@ -25,6 +26,22 @@ use crate::views::{HostDepth, Lightings, ShadowCascade, check_views};
 ///
 /// The host owns the device, the targets and the submit. Nothing here waits for the GPU. Each
 /// renderer keeps its own place in a crowd's changes, so several can draw one crowd.
+///
+/// ```
+/// # use {throng_crowd::Crowd, throng_gpu::View, throng_render::*, wgpu::*};
+/// # fn game(device: Device, queue: Queue, crowd: Crowd, view: View, targets: RenderPassDescriptor)
+/// # -> Result<(), RenderError> {
+/// let options = RendererOptions::new(TextureFormat::Rgba8UnormSrgb, TextureFormat::Depth32Float);
+/// let mut renderer = Renderer::new(&device, options)?;
+///
+/// // Each frame:
+/// let mut encoder = device.create_command_encoder(&Default::default());
+/// renderer.prepare(&device, &queue, &mut encoder, &crowd, &[view])?;
+/// renderer.draw(&mut encoder.begin_render_pass(&targets), view.id())?;
+/// queue.submit([encoder.finish()]);
+/// # Ok(())
+/// # }
+/// ```
 pub struct Renderer {
     recording: Recording,
     state: State,
@@ -131,6 +148,18 @@ impl Renderer {
         })
     }
 
+    /// How far between its last two ticks an interpolated crowd is drawn.
+    pub fn tick_share(&self) -> f32 {
+        self.state.scene.resident.tick_share
+    }
+
+    /// Draws a crowd that [is interpolated](throng_crowd::Crowd::set_interpolated) at this share of the
+    /// way from its last tick but one to its last: the time that the game has left over, divided by a
+    /// tick's. It is clamped to the range from 0 to 1, and is 1 at first.
+    pub fn set_tick_share(&mut self, share: f32) {
+        self.state.scene.resident.tick_share = if share < 1.0 { share.max(0.0) } else { 1.0 };
+    }
+
     /// The bytes of joint matrices that the pose pass may write each frame.
     pub fn pose_budget(&self) -> u64 {
         self.state.scene.resident.pose_budget_bytes
@@ -140,7 +169,7 @@ impl Renderer {
     /// default is 32 MiB, and only what the blended units need is allocated.
     ///
     /// Past it, the smallest units are mixed from the bone texture, without their layers and
-    /// turned joints, and counted in [`RenderStats::pose_overflow`].
+    /// the joints that the game moves, and counted in [`RenderStats::pose_overflow`].
     pub fn set_pose_budget(&mut self, bytes: u64) {
         self.state.scene.resident.pose_budget_bytes = bytes;
     }
@@ -187,9 +216,7 @@ impl Renderer {
     /// Has the next [`prepare`](Self::prepare) upload everything. The renderer does this by itself
     /// once an encoder that it recorded into has been dropped instead of submitted.
     pub fn resync(&mut self) {
-        self.state.scene.resident.forget();
-        self.state.scene.views.shadow_maps.forget();
-        self.state.scene.views.close();
+        self.state.scene.forget();
         self.recording.timer.discard();
         self.state.tuning.interrupt();
     }

@@ -81,6 +81,7 @@ impl State {
     fn prepare(&mut self, recorder: &mut Recorder<'_>, cameras: Vec<Camera>) -> Result<()> {
         let Self { context, scene, known, .. } = self;
         known.frame += 1;
+        context.has_lights = scene.has_lights();
         recorder.timer.resolve(recorder.device, recorder.queue, recorder.encoder);
         recorder.timer.close(recorder.encoder);
         if self.raster == Raster::Auto {
@@ -96,6 +97,7 @@ impl State {
         let known = RenderStats {
             blend_overflow: scene.resident.blend_overflow(),
             motion_overflow: if lacks_motion { known.units.total } else { 0 },
+            lights: scene.lights.count(),
             compiled_pipelines: context.compiler.compiled_count(),
             draws: scene.views.lists.draw_count(),
             upload_bytes: recorder.uploader.end_frame(),

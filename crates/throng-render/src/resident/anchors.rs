@@ -1,6 +1,6 @@
-//! The units and sockets that markers follow. The animate pass works out where they are.
+//! The units and sockets that markers and lights follow. The animate pass works out where they are.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
 use throng_crowd::sync::{Update, socket_index, unit_at};
@@ -15,24 +15,30 @@ use crate::api::Result;
 
 throng_gpu::shader_records! {
     AnchorSource { slot: u32, generation: u32, socket: u32, stamp: u32 }
+    AnchorState { rotation: [u32; 2], opacity: f32, unused: u32 }
 }
 
 /// The GPU ends a despawned unit's anchor at once. The CPU looks at this many in each frame, and
 /// for each new one, to use their places again.
 const SWEPT_PER_FRAME: usize = 16;
-const SWEPT_PER_ANCHOR: usize = 2;
+const SWEPT_PER_ANCHOR: usize = 4;
+/// The anchors of the units that died last keep their places, in case a rollback brings those back:
+/// as many as there are of living ones, and this many more.
+const KEPT_FOR_ROLLBACK: usize = 256;
 
 /// A unit, and an index into the names of sockets.
 type Target = (UnitId, Option<usize>);
 
 pub(crate) struct Anchors {
     pub placed: GrowingBuffer,
+    states: GrowingBuffer,
     sources: Stream<AnchorSource>,
     /// Each place's target and stamp.
     places: Vec<Option<(Target, u32)>>,
     known: HashMap<Target, Anchor>,
     socket_names: Vec<String>,
-    free_places: Vec<usize>,
+    /// Those that have been swept, oldest first, each with what it held.
+    free_places: VecDeque<(usize, (Target, u32))>,
     changed: Vec<usize>,
     last_stamp: u32,
     last_swept: usize,
@@ -49,11 +55,16 @@ impl Anchors {
                 wgpu::BufferUsages::empty(),
             )
             .holding("the number of anchors"),
+            states: GrowingBuffer::new(
+                compiler.device(),
+                "Anchors::states",
+                wgpu::BufferUsages::empty(),
+            ),
             sources: Stream::new(compiler, "Anchors::sources"),
             places: Vec::new(),
             known: HashMap::new(),
             socket_names: Vec::new(),
-            free_places: Vec::new(),
+            free_places: VecDeque::new(),
             changed: Vec::new(),
             last_stamp: 0,
             last_swept: 0,
@@ -69,10 +80,11 @@ impl Anchors {
         Resources::default()
             .with(Binding::AnchorSources, &self.sources)
             .with(Binding::Anchors, &self.placed)
+            .with(Binding::AnchorStates, &self.states)
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        self.placed.buffer().size() + self.sources.gpu_bytes()
+        self.placed.buffer().size() + self.states.buffer().size() + self.sources.gpu_bytes()
     }
 
     pub fn add(
@@ -96,7 +108,10 @@ impl Anchors {
         }
 
         self.sweep(crowd, SWEPT_PER_ANCHOR);
-        let index = self.free_places.pop().unwrap_or_else(|| {
+        let has_spare =
+            self.free_places.len() > self.known.len().min(crowd.len()) + KEPT_FOR_ROLLBACK;
+        let free = self.free_places.pop_front_if(|_| has_spare);
+        let index = free.map(|(index, _)| index).unwrap_or_else(|| {
             self.places.push(None);
             self.places.len() - 1
         });
@@ -110,13 +125,35 @@ impl Anchors {
     fn sweep(&mut self, crowd: &Crowd, count: usize) {
         for _ in 0..count.min(self.places.len()) {
             let index = (self.last_swept + 1) % self.places.len();
-            if let Some((target, _)) = self.places[index].take_if(|(it, _)| !crowd.contains(it.0)) {
-                self.known.remove(&target);
-                self.free_places.push(index);
+            if let Some(held) = self.places[index].take_if(|(it, _)| !crowd.contains(it.0)) {
+                // A rollback may have left one target with two anchors.
+                if self.known.get(&held.0) == Some(&Anchor::new(index as u32, held.1)) {
+                    self.known.remove(&held.0);
+                }
+                self.free_places.push_back((index, held));
                 self.changed.push(index);
             }
             self.last_swept = index;
         }
+    }
+
+    /// Gives back the anchors of units that are alive again.
+    fn revive(&mut self, crowd: &Crowd) {
+        self.free_places.retain(|&(index, held @ (target, stamp))| {
+            let is_back = crowd.contains(target.0);
+            if is_back {
+                self.places[index] = Some(held);
+                self.known.entry(target).or_insert(Anchor::new(index as u32, stamp));
+            }
+            !is_back
+        });
+    }
+
+    /// Has this frame work out their rotations and opacities too, or not.
+    pub fn keep_states(&mut self, recorder: &mut Recorder<'_>, are_kept: bool) -> Result<()> {
+        let count = if are_kept { self.placed.buffer().size() / ANCHOR_BYTES } else { 0 };
+        self.states.fit(recorder, count * size_of::<AnchorState>() as u64)?;
+        Ok(())
     }
 
     /// Uploads the anchors that are new or gone.
@@ -128,6 +165,9 @@ impl Anchors {
     ) -> Result<()> {
         if self.places.is_empty() {
             return Ok(());
+        }
+        if update.is_first() {
+            self.revive(crowd);
         }
         // A crowd that has lost most of its anchors' units is swept within a hundred frames.
         let is_outnumbered = self.known.len() > 4 * crowd.len();

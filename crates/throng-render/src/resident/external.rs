@@ -8,6 +8,7 @@ use throng_crowd::sync::{PAGE_SLOTS, Update, model_index};
 use throng_crowd::{Crowd, ModelId};
 use throng_gpu::internal::{Recorder, TooLarge};
 
+use super::extras::Sections;
 use super::instances::{Instances, max_slots};
 use super::tables::Tables;
 use crate::abi;
@@ -20,6 +21,8 @@ pub struct ExternalPool {
     pub model: ModelId,
     /// How many slots it needs.
     pub slot_count: usize,
+    /// Its instances wear skins, outfits and colours.
+    pub is_dressed: bool,
     /// Words whose sum is the number of its slots that hold an instance.
     pub unit_counts: wgpu::Buffer,
 }
@@ -27,8 +30,8 @@ pub struct ExternalPool {
 /// Where a pool's slots lie.
 #[derive(Debug)]
 pub struct ExternalSlots {
-    /// The transforms, playbacks and looks of all slots.
-    pub(super) buffers: [wgpu::Buffer; 3],
+    /// The transforms, playbacks, looks and dresses of all slots.
+    pub(super) buffers: [wgpu::Buffer; 4],
     pub(super) first_slot: u32,
     /// Is replaced whenever the slots have been emptied.
     pub(super) layout: Arc<()>,
@@ -110,11 +113,17 @@ impl ExternalPools {
         self.had_any |= !self.pools.is_empty();
         let pools = Vec::from_iter(self.pools.iter().filter_map(Weak::upgrade));
         let pages = lay_out(crowd, instances.crowd_slots, &pools);
+        let (end, crowd_slots) = (pages.slots().end, instances.crowd_slots);
+        let is_dressed = update.any_dress() || pools.iter().any(|pool| pool.is_dressed);
+        let sections = Sections {
+            dresses: if is_dressed { end.max(crowd_slots) } else { 0 },
+            user_data: if update.any_user_data() { crowd_slots } else { 0 },
+        };
+        self.is_stale |= instances.extras.lay_out(recorder, sections, update.is_first())?;
         if !self.had_any || (pages == self.pages && !self.is_stale && !update.is_first()) {
             return Ok(());
         }
         check_room(&recorder.device.limits(), &pages)?;
-        let end = pages.slots().end;
         instances.transforms.update(recorder, end, &[], |_| Default::default())?;
         instances.playbacks.update(recorder, end, &[], |_| Default::default())?;
         instances.looks.update(recorder, end, &[], |_| Default::default())?;
@@ -130,6 +139,7 @@ impl ExternalPools {
         if offset < looks.size() {
             recorder.encoder.clear_buffer(looks, offset, None);
         }
+        instances.extras.undress_from(recorder.encoder, first_empty);
         for pool in self.pools.iter().filter_map(Weak::upgrade) {
             recorder.encoder.clear_buffer(&pool.unit_counts, 0, None);
         }
@@ -149,6 +159,7 @@ impl ExternalPools {
             instances.transforms.records(),
             instances.playbacks.records(),
             instances.looks.records(),
+            instances.extras.words.records(),
         ];
         Some(ExternalSlots {
             buffers: streams.map(|stream| stream.buffer().clone()),

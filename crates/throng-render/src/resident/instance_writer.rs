@@ -2,25 +2,28 @@
 
 use std::sync::Arc;
 
-use throng_crowd::sync::looping_formula;
-use throng_crowd::{ClipId, Crowd};
+use throng_crowd::sync::{Dress, looping_formula};
+use throng_crowd::{ClipId, Crowd, ModelId};
 use throng_gpu::internal::{Binding, Recorder, Resources};
 
 use super::ExternalSlots;
+use super::extras::dress_record;
 use super::instances::clip_record;
-use crate::abi::{self, split};
+use crate::abi::{self, Word, split};
 
 throng_gpu::shader_constants! {
     MAX_EXTERNAL_CLIPS = 16;
+    EXTERNAL_DRESSES = 256;
 }
 
 throng_gpu::shader_records! {
     ExternalBatch {
         clips: [abi::Playback; MAX_EXTERNAL_CLIPS as usize],
+        dresses: [Word; EXTERNAL_DRESSES as usize],
         first_slot: u32,
         layers: u32,
         colors_team_area: u32,
-        unused: u32,
+        is_dressed: u32,
     }
 }
 
@@ -35,6 +38,8 @@ pub struct ExternalStyle<'a> {
     pub layers: u32,
     /// Their colour goes to the team area, and tints nothing.
     pub colors_team_area: bool,
+    /// Their model, if each is to be dressed at random.
+    pub dressed: Option<ModelId>,
 }
 
 /// Gives a kernel what `write_instance` and `clear_instance` need.
@@ -79,12 +84,16 @@ impl InstanceWriter {
             let clip_and_flags = clip_record(formula.clip).into();
             Some(abi::Playback { phase: formula.phase, clip_and_flags, rate: split(formula.rate) })
         };
+        let dressed = style.dressed.and_then(|model| crowd.model(model).ok());
+        let dress =
+            |seed: usize| dressed.map_or([0; 4], |it| dress_record(Dress::random(it, seed as u32)));
         let batch = ExternalBatch {
             clips: std::array::from_fn(|index| playback(index).unwrap_or_default()),
+            dresses: std::array::from_fn(dress),
             first_slot: slots.first_slot,
             layers: style.layers,
             colors_team_area: style.colors_team_area.into(),
-            unused: 0,
+            is_dressed: dressed.is_some().into(),
         };
         let is_current = self.written_with.as_ref().is_some_and(|(layout, old)| {
             Arc::ptr_eq(layout, &slots.layout)
@@ -99,12 +108,13 @@ impl InstanceWriter {
 
     /// What the kernel must bind.
     pub fn resources<'a>(&'a self, slots: &'a ExternalSlots) -> Resources<'a> {
-        let [transforms, playbacks, looks] = &slots.buffers;
+        let [transforms, playbacks, looks, dresses] = &slots.buffers;
         Resources::default()
             .with(Binding::ExternalBatch, &self.batch)
             .with(Binding::ExternalTransforms, transforms)
             .with(Binding::ExternalPlaybacks, playbacks)
             .with(Binding::ExternalLooks, looks)
+            .with(Binding::ExternalDresses, dresses)
     }
 }
 

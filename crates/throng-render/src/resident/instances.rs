@@ -11,6 +11,8 @@ use throng_gpu::internal::{
     Binding, Compiler, Idle, Recorder, Resources, Stream, max_binding_bytes,
 };
 
+use super::extras::Extras;
+use super::ticks::Ticks;
 use super::waiting::Waiting;
 use crate::abi::{self, PAGE_SLOTS, split};
 use crate::api::Result;
@@ -22,11 +24,14 @@ pub fn max_slots(limits: &wgpu::Limits) -> u64 {
 }
 
 pub(crate) struct Instances {
+    /// Those that are drawn.
     pub transforms: Stream<abi::ThrongTransform>,
+    /// While the crowd is interpolated, its own go here instead.
+    pub ticks: Option<Ticks>,
+    compiler: Compiler,
     pub playbacks: Stream<abi::Playback>,
     pub looks: Stream<abi::Look>,
-    /// A few zeros until the game gives a unit numbers of its own.
-    user_data: Stream<[f32; 4]>,
+    pub extras: Extras,
     morph_controls: Stream<MorphControls>,
     any_morph_controls: bool,
     links: Stream<abi::Link>,
@@ -41,9 +46,11 @@ impl Instances {
     pub fn new(compiler: &Compiler) -> Self {
         Self {
             transforms: Stream::new(compiler, "Instances::transforms"),
+            ticks: None,
+            compiler: compiler.clone(),
             playbacks: Stream::new(compiler, "Instances::playbacks"),
             looks: Stream::new(compiler, "Instances::looks"),
-            user_data: Stream::new(compiler, "Instances::user_data"),
+            extras: Extras::new(compiler),
             morph_controls: Stream::new(compiler, "Instances::morph_controls"),
             any_morph_controls: false,
             links: Stream::new(compiler, "Instances::links"),
@@ -56,19 +63,24 @@ impl Instances {
 
     pub fn gpu_bytes(&self) -> u64 {
         self.transforms.gpu_bytes()
+            + self.ticks.as_ref().map_or(0, Ticks::gpu_bytes)
             + self.playbacks.gpu_bytes()
             + self.looks.gpu_bytes()
-            + self.user_data.gpu_bytes()
+            + self.extras.words.gpu_bytes()
             + self.morph_controls.gpu_bytes()
             + self.links.gpu_bytes()
     }
 
     pub fn resources(&self) -> Resources<'_> {
-        Resources::default()
+        self.ticks
+            .as_ref()
+            .map(Ticks::resources)
+            .unwrap_or_default()
             .with(Binding::Transforms, &self.transforms)
+            .with(Binding::DrawnTransforms, &self.transforms)
             .with(Binding::Playbacks, &self.playbacks)
             .with(Binding::Looks, &self.looks)
-            .with(Binding::UserData, &self.user_data)
+            .with(Binding::Extras, &self.extras.words)
             .with(Binding::Links, &self.links)
     }
 
@@ -97,13 +109,35 @@ impl Instances {
     }
 
     /// Gives back the room past `end_slot` once it has lain idle.
-    pub fn trim(&mut self, recorder: &mut Recorder<'_>, update: &Update<'_>, end_slot: usize) {
+    pub fn trim(&mut self, recorder: &mut Recorder<'_>, end_slot: usize) {
         self.transforms.trim(recorder, end_slot);
         self.playbacks.trim(recorder, end_slot);
         self.looks.trim(recorder, end_slot);
-        self.user_data.trim(recorder, if update.any_user_data() { self.crowd_slots } else { 0 });
         self.morph_controls.trim(recorder, self.morph_controls().map_or(0, |(_, slots)| slots));
         self.links.trim(recorder, self.link_count);
+    }
+
+    fn update_transforms(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        update: &Update<'_>,
+    ) -> Result<()> {
+        let (slots, transforms, start) =
+            (self.crowd_slots, update.transforms(), update.interpolated_from());
+        let mut changed = update.changed_transforms();
+        if start.is_some() != self.ticks.is_some() {
+            self.ticks = start.map(|_| Ticks::new(&self.compiler));
+            changed = Vec::from_iter(Some(0..slots));
+        }
+        let mut stream = &mut self.transforms;
+        if let Some((ticks, start)) = self.ticks.as_mut().zip(start) {
+            stream.update(recorder, slots, &[], |_| Default::default())?;
+            ticks.begin(recorder, (start, update), (self.playbacks.records().buffer(), slots))?;
+            stream = &mut ticks.latest;
+        }
+        Ok(stream.update(recorder, slots, &clipped(changed, slots), |slot| {
+            transform_record(&transforms[slot])
+        })?)
     }
 
     /// Uploads what has changed.
@@ -115,18 +149,13 @@ impl Instances {
     ) -> Result<()> {
         // Slots that a crowd gains later count as empty, so none may keep an earlier crowd's unit.
         if update.is_first() {
-            for records in
-                [self.looks.records(), self.user_data.records(), self.morph_controls.records()]
-            {
+            for records in [self.looks.records(), self.morph_controls.records()] {
                 recorder.encoder.clear_buffer(records.buffer(), 0, None);
             }
         }
-        let transforms = update.transforms();
         let slots = self.crowd_slots;
         let held = |runs: Vec<Range<usize>>| clipped(runs, slots);
-        self.transforms.update(recorder, slots, &held(update.changed_transforms()), |slot| {
-            transform_record(&transforms[slot])
-        })?;
+        self.update_transforms(recorder, update)?;
         self.playbacks.update(recorder, slots, &held(update.changed_playback()), |slot| {
             update.playback(slot).map(playback_record).unwrap_or_default()
         })?;
@@ -137,12 +166,7 @@ impl Instances {
             })?;
         }
         self.any_translucent = update.any_translucent();
-        if update.any_user_data() {
-            self.user_data.update(recorder, slots, &held(update.changed_user_data()), |slot| {
-                update.user_data(slot)
-            })?;
-        }
-
+        self.extras.update(recorder, update, slots)?;
         self.any_morph_controls = update.any_morph_controls();
         if self.any_morph_controls {
             let changed = held(update.changed_morph_controls());
@@ -164,7 +188,7 @@ impl Instances {
     }
 }
 
-fn clipped(mut runs: Vec<Range<usize>>, len: usize) -> Vec<Range<usize>> {
+pub(super) fn clipped(mut runs: Vec<Range<usize>>, len: usize) -> Vec<Range<usize>> {
     runs.retain(|run| run.start < len);
     runs.iter_mut().for_each(|run| run.end = run.end.min(len));
     runs
@@ -191,7 +215,7 @@ pub(crate) fn formula_record(formula: PhaseFormula) -> abi::Playback {
     let mode = match formula.mode {
         PlayMode::Loop => 0,
         PlayMode::PingPong => abi::PLAYS_BACK,
-        // Turning back keeps a rounding error at either end from wrapping to the other.
+        // Past either end it holds, and does not wrap to the other.
         _ => abi::PLAYS_BACK | abi::PLAYS_FROM_ZERO,
     };
     abi::Playback {

@@ -3,11 +3,15 @@
 mod anchors;
 mod blends;
 mod external;
+mod extras;
+mod frozen;
 mod instance_writer;
 mod instances;
+mod lights;
 mod models;
 mod poses;
 mod tables;
+mod ticks;
 mod visits;
 mod waiting;
 
@@ -26,9 +30,11 @@ use anchors::Anchors;
 use blends::Blends;
 use external::ExternalPools;
 pub use external::{ExternalPool, ExternalSlots};
+use frozen::Frozen;
 pub use instance_writer::{ExternalStyle, InstanceWriter};
 use instances::Instances;
 pub use instances::max_slots;
+pub(crate) use lights::{Lights, max_lights, range_key};
 use models::Models;
 use poses::{Poses, Room, max_posed_slots};
 use tables::Tables;
@@ -57,9 +63,10 @@ impl Needs {
             long_vertices: LongVertices {
                 wide_weights: most.wide_weights && bits & 4 != 0,
                 morphs: most.morphs && bits & 8 != 0,
+                variety: most.variety && bits & 16 != 0,
             },
         };
-        (0..16).map(from_bits).collect()
+        (0..32).map(from_bits).collect()
     }
 }
 
@@ -83,10 +90,13 @@ pub(crate) struct Resident {
     pub external: ExternalPools,
     pub assignment: Assignment,
     pub pose_budget_bytes: u64,
+    /// How far through its last step an interpolated crowd is drawn.
+    pub tick_share: f32,
     /// Changes when the slots come to hold another crowd's units.
     pub crowd_epoch: u64,
     /// Of the last frame.
     pub room: Room,
+    frozen: Frozen,
     poses: Poses,
     visits: Visits,
     waiting: Waiting,
@@ -107,8 +117,10 @@ impl Resident {
             external: ExternalPools::default(),
             assignment: Assignment::default(),
             pose_budget_bytes: DEFAULT_POSE_BUDGET_BYTES,
+            tick_share: 1.0,
             crowd_epoch: 0,
             room: Room::default(),
+            frozen: Frozen::new(compiler),
             poses: Poses::new(device),
             visits: Visits::new(compiler),
             waiting: Waiting::default(),
@@ -122,6 +134,7 @@ impl Resident {
     pub fn forget(&mut self) {
         self.cursor = Cursor::default();
         self.models.forget();
+        self.blends.forget();
     }
 
     /// Uploads the crowd's changes.
@@ -140,12 +153,15 @@ impl Resident {
             self.tables.update(recorder, &mut self.models, changes, &mut self.assignment)?;
             let shown_or_hidden = self.waiting.follow(self.models.loading(), &update);
             self.instances.update(recorder, &update, (&self.waiting, shown_or_hidden))?;
-            let end_slot = self.instances.crowd_slots.max(self.external.end_slot());
-            self.instances.trim(recorder, &update, end_slot);
+            self.instances.trim(recorder, self.instances.crowd_slots.max(self.external.end_slot()));
             self.blends.update(recorder, &update)?;
+            self.frozen.update(recorder, &update, &mut self.poses)?;
             self.anchors.update(recorder, crowd, &update)
         };
-        upload().inspect_err(|_| self.cursor = Cursor::default())
+        upload().inspect_err(|_| {
+            self.cursor = Cursor::default();
+            self.blends.forget();
+        })
     }
 
     /// Finds room for a frame's poses, and gives all of its record that does not depend on views.
@@ -159,9 +175,20 @@ impl Resident {
         let slots = self.tables.frame.slot_capacity.into();
         let controls = self.instances.morph_controls();
         self.room = Room { tracks_motion, has_controls: controls.is_some(), blends, matrices }
-            .fitted(&recorder.device.limits(), slots, links)?;
+            .fitted(
+                &recorder.device.limits(),
+                [self.poses.kept_pairs, slots, links + self.frozen.count() as u64],
+            )?;
+        let extras = self.instances.extras.sections;
+        let ticks = self.instances.ticks.as_ref();
+        let (tick, latest_share) = ticks.map_or((self.tick, 1.0), |it| it.moment(self.tick_share));
         let mut frame = abi::Frame {
-            tick: split(self.tick),
+            dress_slots: extras.dresses as u32,
+            user_data_slots: extras.user_data as u32,
+            tick: split(tick),
+            latest_share,
+            interpolated_slots: ticks.map_or(0, |_| self.instances.crowd_slots as u32),
+            frozen_count: self.frozen.count() as u32,
             blend_count: self.room.blends as u32,
             link_count: links as u32,
             ..self.tables.frame
@@ -183,6 +210,7 @@ impl Resident {
         (self.models.resources())
             .and(&self.instances.resources())
             .and(&self.blends.resources())
+            .and(&self.frozen.resources())
             .and(&self.visits.resources())
             .and(&self.anchors.resources())
             .with(Binding::Poses, &self.poses.buffer)
@@ -202,11 +230,12 @@ impl Resident {
 
     /// Whether any pose is more than a moment of one clip.
     pub fn mixes_poses(&self) -> bool {
-        self.blends.count() + self.instances.link_count > 0
+        self.blends.count() + self.instances.link_count + self.frozen.count() > 0
     }
 
     pub fn transform_buffer(&self) -> &wgpu::Buffer {
-        self.instances.transforms.records().buffer()
+        let ticks = self.instances.ticks.as_ref();
+        ticks.map_or(&self.instances.transforms, |ticks| &ticks.latest).records().buffer()
     }
 
     pub fn anchor_buffer(&self) -> &wgpu::Buffer {
@@ -227,6 +256,7 @@ impl Resident {
         GpuMemory {
             unit_bytes: self.instances.gpu_bytes()
                 + self.blends.unit_bytes()
+                + self.frozen.gpu_bytes()
                 + self.visits.gpu_bytes()
                 + self.anchors.gpu_bytes()
                 + self.poses.buffer.buffer().size(),

@@ -52,9 +52,8 @@ pub(crate) fn check_views(
     host_depths: &[HostDepth],
     views: &[View],
 ) -> Result<Vec<Camera>> {
-    let check_count = |count: usize| {
-        TooLarge::check("one frame, in views and shadow cascades,", count as u64, MAX_VIEWS.into())
-    };
+    let check_count =
+        |count: usize| TooLarge::check(crate::api::VIEW_COUNT, count as u64, MAX_VIEWS.into());
     check_count(views.len())?;
     let mut cameras: Vec<Camera> = Vec::new();
     for view in views {
@@ -96,6 +95,10 @@ impl Camera {
         };
         target.check(context.device())?;
         let resolves = settings.supersamples > 1 && !settings.depth_only;
+        let stores_surfaces = settings.surfaces_only && !settings.depth_only;
+        if resolves && stores_surfaces {
+            return Err(refuse("surfaces cannot be blended, so it cannot be supersampled"));
+        }
         let samples = if resolves { settings.supersamples } else { pass.sample_count };
         let shadows = lighting.shadows.filter(|_| settings.shadows && !settings.depth_only);
         let fit =
@@ -108,7 +111,7 @@ impl Camera {
             is_empty,
             geometry,
             target,
-            sampling: Sampling { samples, resolves },
+            sampling: Sampling { samples, resolves, stores_surfaces },
             lighting,
             shadows,
             cascades: shadows.map(fit).unwrap_or_default(),
@@ -130,7 +133,9 @@ impl Camera {
     /// All of its record that depends on it alone.
     pub fn record(&self, index: usize) -> abi::View {
         let record = record(&self.view, &self.geometry, self.target.depth_mode, index);
-        let flags = record.flags | self.sampling.samples.ilog2() << abi::VIEW_SAMPLES_SHIFT;
+        let flags = record.flags
+            | abi::flags([(abi::VIEW_SUPERSAMPLED, self.sampling.resolves)])
+            | self.sampling.samples.ilog2() << abi::VIEW_SAMPLES_SHIFT;
         abi::View { flags, ..record }
     }
 

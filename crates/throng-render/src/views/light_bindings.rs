@@ -1,12 +1,13 @@
 //! Each view's light, shadows and last camera: bind group 1, which the host's shaders use too.
 
-use glam::{DMat4, Vec3, Vec4};
+use glam::{DMat4, Mat3, Vec3, Vec4};
 use throng_gpu::ViewId;
 use throng_gpu::internal::{Binding, Bindings, Recorder, Resource, Resources};
 
 use super::cameras::Camera;
 use super::cascades::light_axes;
 use super::jitter::{jitter_matrix, unjittered};
+use super::light_data::{LightData, LightLayout};
 use super::shadow_maps::{MapArray, ShadowMaps};
 use crate::abi::{self, MAX_VIEWS, ThrongPrivateLighting};
 use crate::api::{Lighting, Show, ToneMapping, encodes_srgb};
@@ -56,13 +57,13 @@ impl LightBindings {
         context: &Context,
         show: Show,
         cameras: &[Camera],
-        shadow_maps: &ShadowMaps,
+        (shadow_maps, data): (&ShadowMaps, &LightData),
     ) {
         let mut bytes = vec![0_u8; STRIDE_BYTES * cameras.len()];
         for (camera, bytes) in cameras.iter().zip(bytes.chunks_mut(STRIDE_BYTES)) {
             let previous = self.previous.iter().find(|(id, _)| *id == camera.view.id());
             let record = camera_record(
-                light_record(&camera.lighting, show, camera.target.color_format),
+                light_record(&camera.lighting, data.layout, show, camera.target.color_format),
                 camera,
                 previous.map(|(_, matrix)| *matrix),
             );
@@ -90,6 +91,7 @@ impl LightBindings {
             {
                 let resources = Resources::default()
                     .with(Binding::Lighting, uniform)
+                    .with(Binding::LightData, &data.texture)
                     .with(Binding::ShadowMaps, depth)
                     .with(Binding::RasterMaps, raster)
                     .with(Binding::PointSampler, &self.point_sampler)
@@ -122,6 +124,7 @@ impl LightBindings {
 
 fn light_record(
     lighting: &Lighting,
+    layout: LightLayout,
     show: Show,
     format: Option<wgpu::TextureFormat>,
 ) -> ThrongPrivateLighting {
@@ -129,6 +132,10 @@ fn light_record(
         flags: abi::flags([
             (abi::THRONG_PRIVATE_ENCODES_SRGB, format.is_some_and(encodes_srgb)),
             (abi::THRONG_PRIVATE_MAPS_TONES, lighting.tone_mapping == ToneMapping::Soft),
+            (
+                abi::THRONG_PRIVATE_HAS_ENVIRONMENT,
+                layout.has_environment && lighting.uses_environment,
+            ),
         ]),
         to_sun: lighting.to_sun.into(),
         sun_color: lighting.sun_color.into(),
@@ -136,6 +143,13 @@ fn light_record(
         ground_color: lighting.ground_color.into(),
         up: lighting.up.into(),
         exposure: lighting.exposure,
+        environment_axes: padded(Mat3::from_quat(lighting.environment_rotation)),
+        environment_scale: lighting.environment_scale,
+        light_scale: lighting.light_scale,
+        light_levels: if lighting.light_scale > 0.0 { layout.levels } else { 0 },
+        cluster_mask: layout.list_count().saturating_sub(1),
+        first_light: layout.first_light(),
+        first_cluster: layout.first_cluster(),
         show: match show {
             Show::Lit | Show::Bounds => 0,
             Show::Level => abi::SHOW_LEVEL,
@@ -150,12 +164,15 @@ fn light_record(
         record.fog_halvings_per_unit = fog.half_distance.recip();
     }
     if let Some(shadows) = lighting.shadows {
-        let axes = light_axes(lighting.to_sun).as_mat3().to_cols_array_2d();
-        record.light_axes = axes.map(|[x, y, z]| [x, y, z, 0.0]);
+        record.light_axes = padded(light_axes(lighting.to_sun).as_mat3());
         (record.shadow_distance, record.shadow_bias_texels) =
             (shadows.distance, shadows.bias_texels);
     }
     record
+}
+
+fn padded(axes: Mat3) -> [[f32; 4]; 3] {
+    axes.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0])
 }
 
 fn camera_record(
@@ -185,6 +202,7 @@ fn camera_record(
         camera: place.into(),
         eye: eye.into(),
         forward: forward.into(),
+        layers: camera.view.settings().layers,
         cascade_count: camera.cascades.len() as u32,
         ..record
     }

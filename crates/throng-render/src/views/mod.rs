@@ -6,6 +6,7 @@ mod costs;
 mod drawing;
 mod jitter;
 mod light_bindings;
+mod light_data;
 mod lists;
 mod occluders;
 mod raster_targets;
@@ -22,6 +23,7 @@ pub(crate) use cameras::{Camera, Lightings, check_views};
 pub(crate) use costs::{Costs, Work};
 pub(crate) use drawing::Drawing;
 use light_bindings::LightBindings;
+pub(crate) use light_data::{ENTRIES_PER_LIGHT, LightData, LightLayout};
 pub(crate) use lists::{ViewLists, counter_words};
 pub(crate) use occluders::HostDepth;
 use raster_targets::holds_depth;
@@ -48,6 +50,7 @@ pub(crate) struct Views {
     pub occluder_lists: Option<ViewLists>,
     pub targets: RasterTargets,
     pub shadow_maps: ShadowMaps,
+    pub light_data: LightData,
     pub job_limit: u32,
     lights: LightBindings,
     /// The crowd's epoch and the views of the last frame, which `lists` has the states of.
@@ -63,6 +66,7 @@ impl Views {
             occluder_lists: None,
             targets: RasterTargets::new(device),
             shadow_maps: ShadowMaps::default(),
+            light_data: LightData::new(device),
             job_limit: JOB_LIMIT,
             lights: LightBindings::new(device),
             remembered: Default::default(),
@@ -71,7 +75,7 @@ impl Views {
 
     pub fn gpu_memory(&self) -> GpuMemory {
         GpuMemory {
-            unit_bytes: self.lists.gpu_bytes(),
+            unit_bytes: self.lists.gpu_bytes() + self.light_data.gpu_bytes(),
             model_bytes: 0,
             target_bytes: self.targets.gpu_bytes()
                 + self.shadow_maps.gpu_bytes()
@@ -100,7 +104,13 @@ impl Views {
         self.lists.begin(recorder, frame, &self.records)?;
         self.lists.bind_views(context, resident);
         self.begin_occluders(recorder, context, resident, &cameras)?;
-        self.lights.update(recorder, context, settings.show, &cameras, &self.shadow_maps);
+        self.lights.update(
+            recorder,
+            context,
+            settings.show,
+            &cameras,
+            (&self.shadow_maps, &self.light_data),
+        );
         self.targets.begin(recorder, &self.records, &cameras)?;
         let ids = self.records.iter().map(|record| cameras[record.parent()].view.id());
         (self.remembered, self.cameras) = ((resident.crowd_epoch, ids.collect()), cameras);

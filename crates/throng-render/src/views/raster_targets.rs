@@ -36,7 +36,7 @@ pub(crate) fn bands(device: &wgpu::Device, view: &abi::View) -> Vec<Range<u32>> 
     let most_bytes = max_binding_bytes(&device.limits()).min(MAX_BAND_BYTES);
     let most_rows = most_bytes / (VISIBILITY_BYTES * u64::from(width) * u64::from(view.samples()));
     let most_rows =
-        if most_rows >= height.into() { height } else { most_rows as u32 / TILE_PX * TILE_PX };
+        if most_rows >= u64::from(height) { height } else { most_rows as u32 / TILE_PX * TILE_PX };
     if most_rows == 0 {
         return Vec::new();
     }
@@ -47,7 +47,7 @@ pub(crate) fn bands(device: &wgpu::Device, view: &abi::View) -> Vec<Range<u32>> 
 /// One camera's pixels, between shading and the composite.
 pub(crate) struct Shaded {
     shape: TargetShape,
-    /// A layer for each sample of the host's target.
+    /// A layer for each sample of the host's target, and another if it stores surfaces.
     pub pixels: wgpu::TextureView,
     /// The draw of the tiles that hold any.
     pub tiles: wgpu::Buffer,
@@ -113,7 +113,7 @@ impl RasterTargets {
 
         self.shaded.resize_with(cameras.len(), || None);
         for ((shaded, view), camera) in self.shaded.iter_mut().zip(views).zip(cameras) {
-            let layers = Some(camera.sampling.kept_samples());
+            let layers = Some(camera.sampling.layer_count());
             let shape = view.computes().then_some(TargetShape { layers, ..view.size_px.into() });
             if shaded.as_ref().map(|it| it.shape) != shape {
                 *shaded = shape.map(|shape| Shaded::new(device, shape));

@@ -2,8 +2,11 @@
 
 use throng_gpu::ViewId;
 use throng_gpu::internal::{Binding, Bindings, Kernel, PrefixSum, Resources, create_filled};
+use throng_render::Renderer;
 
+use super::OwnShader;
 use crate::chunks::Grid;
+use crate::error::Result;
 use crate::generate::Pool;
 use crate::programs::{Programs, Shape, array_buffer, buffer, uniform_buffer};
 use crate::records::{BATCH_BLADES, FIRST_TALLY, GROUP_SIZE, GrassView, Shown};
@@ -21,6 +24,7 @@ const NO_BLADES: [u32; 13] =
 
 pub(crate) struct Blades {
     pub grass: Grass,
+    pub shader: Option<Box<OwnShader>>,
     grid: Grid,
     is_ordered: bool,
     indices: wgpu::Buffer,
@@ -71,6 +75,7 @@ impl Blades {
         let indices: Vec<u16> = curved.chain(0..3 * blades).collect();
         Self {
             grass,
+            shader: None,
             grid,
             is_ordered: compaction == Compaction::PrefixSum,
             indices: create_filled(
@@ -158,12 +163,30 @@ impl Blades {
         }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, programs: &Programs, camera: &Camera) {
-        let Some(view) = self.views.iter().find(|view| view.id == camera.view.id()) else { return };
+    /// What it is drawn with.
+    pub fn looks(&self) -> [(Shape, Option<&OwnShader>); 2] {
+        DRAWS.map(|(shape, _)| (shape, self.shader.as_deref()))
+    }
+
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        programs: &Programs,
+        (renderer, camera): (&Renderer, &Camera),
+    ) -> Result<()> {
+        let Some(view) = self.views.iter().find(|view| view.id == camera.view.id()) else {
+            return Ok(());
+        };
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         for (shape, offset) in DRAWS {
-            programs.set(pass, shape, camera, &view.bindings);
+            programs.set(
+                pass,
+                (shape, self.shader.as_deref()),
+                (renderer, camera),
+                &view.bindings,
+            )?;
             pass.draw_indexed_indirect(&view.arguments, offset);
         }
+        Ok(())
     }
 }

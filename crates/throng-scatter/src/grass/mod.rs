@@ -1,6 +1,7 @@
 //! Grass: its shape and its wind.
 
 mod blades;
+mod shader;
 
 use std::f64::consts::TAU;
 
@@ -8,6 +9,8 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use throng_crowd::Color;
 
 pub(crate) use blades::Blades;
+pub use shader::GrassShader;
+pub(crate) use shader::OwnShader;
 
 use crate::error::{Result, require, require_length};
 use crate::records::GrassView;

@@ -2,6 +2,7 @@
 
 use throng_crowd::Crowd;
 use throng_gpu::internal::{Compiler, max_binding_bytes};
+use throng_render::Renderer;
 use throng_render::internal::max_slots;
 
 use super::Scatter;
@@ -9,9 +10,10 @@ use crate::chunks::{Grid, Residency};
 use crate::error::{Result, ScatterError, require};
 use crate::field::{Field, Output};
 use crate::generate::{Generator, Kernels};
-use crate::grass::Blades;
+use crate::grass::{Blades, OwnShader};
+use crate::programs::Shape;
 use crate::props::Units;
-use crate::{FieldId, Grass, Ground, Layout, Map, MapId, Props, Rules, records};
+use crate::{FieldId, Grass, GrassShader, Ground, Layout, Map, MapId, Props, Rules, records};
 
 impl Scatter {
     /// Adds a map for rules and the ground to read.
@@ -149,12 +151,40 @@ impl Scatter {
     /// Changes a field's blades and wind. Nothing is generated again.
     pub fn set_grass(&mut self, field: FieldId, grass: Grass) -> Result<()> {
         grass.check()?;
-        let field = self.state.fields.get_mut(&field).ok_or(ScatterError::StaleField(field))?;
-        require(matches!(field.output, Output::Blades(_)), "the field", "one of grass")?;
-        if let Output::Blades(blades) = &mut field.output {
-            blades.grass = grass;
-        }
+        self.blades_mut(field)?.grass = grass;
         Ok(())
+    }
+
+    /// Has a shader colour a field's blades, or with none the built-in look again. It is compiled
+    /// now for the renderer's own targets, unless it differs from the last only in its bind group.
+    pub fn set_grass_shader(
+        &mut self,
+        renderer: &Renderer,
+        field: FieldId,
+        shader: Option<&GrassShader>,
+    ) -> Result<()> {
+        let old = self.blades_mut(field)?.shader.as_mut();
+        if old.zip(shader).is_some_and(|(old, new)| old.rebind(new)) {
+            return Ok(());
+        }
+        let own = shader.cloned().map(OwnShader::new).transpose()?;
+        if let Some(own) = &own {
+            // The device finds what does not fit the layout or itself.
+            let (look, pass) = ((Shape::FlatBlade, Some(own)), renderer.options().into());
+            self.state.programs.pipeline(renderer, look, pass, renderer.has_lights())?;
+        }
+        self.blades_mut(field)?.shader = own.map(Box::new);
+        Ok(())
+    }
+
+    fn blades_mut(&mut self, field: FieldId) -> Result<&mut Blades> {
+        match &mut self.state.fields.get_mut(&field).ok_or(ScatterError::StaleField(field))?.output
+        {
+            Output::Blades(blades) => Ok(blades),
+            Output::Units(_) => {
+                Err(ScatterError::InvalidSetting { what: "the field", allowed: "one of grass" })
+            }
+        }
     }
 
     /// Draws a ground under the fields, or by default none.

@@ -13,6 +13,7 @@ use super::{Camera, State};
 use crate::chunks::{Chunk, ChunkId, Wanted};
 use crate::error::{Result, ScatterError};
 use crate::field::Output;
+use crate::grass::Blades;
 use crate::programs::Shape;
 use crate::records::{Shown, Tile};
 use crate::stats::Frame;
@@ -50,6 +51,30 @@ impl State {
             .collect()
     }
 
+    pub(super) fn grass(&self) -> impl Iterator<Item = &Blades> {
+        let outputs = self.fields.values().map(|field| &field.output);
+        outputs.filter_map(
+            |output| if let Output::Blades(blades) = output { Some(blades) } else { None },
+        )
+    }
+
+    /// Compiles these shapes and every field's blades for the cameras' passes, unless that is done.
+    pub(super) fn ready(
+        &self,
+        renderer: &Renderer,
+        shapes: &[Shape],
+        cameras: &[Camera],
+        has_lights: bool,
+    ) -> Result<()> {
+        let plain = shapes.iter().map(|&shape| (shape, None));
+        for look in self.grass().flat_map(Blades::looks).chain(plain) {
+            for camera in cameras {
+                self.programs.pipeline(renderer, look, camera.pass, has_lights)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes all that the next frames need of the crowd.
     pub(super) fn upload(
         &mut self,
@@ -57,7 +82,8 @@ impl State {
         crowd: &Crowd,
         slots: Vec<ExternalSlots>,
     ) {
-        self.seconds = crowd.time();
+        (self.seconds, self.tick_seconds) =
+            (crowd.time(), throng_crowd::sync::interpolated_seconds(crowd));
         let mut slots = slots.into_iter();
         for field in self.fields.values_mut() {
             if let Output::Units(units) = &mut field.output {
@@ -73,6 +99,7 @@ impl State {
         renderer: &Renderer,
         cameras: Vec<Camera>,
     ) -> Result<()> {
+        let seconds = self.seconds - self.tick_seconds * f64::from(1.0 - renderer.tick_share());
         let finished_frame = lock(&self.finished).frame;
         for field in self.fields.values_mut() {
             field.generator.reserve(&mut frame.recorder, &field.grid, self.budget)?;
@@ -81,7 +108,6 @@ impl State {
         let shown = self.stream(frame, &cameras, finished_frame);
         let heat = self.lay_heat_map(frame, &cameras, finished_frame)?;
 
-        let mut shapes = Vec::new();
         for ((&id, field), shown) in self.fields.iter_mut().zip(shown) {
             let cameras = Vec::from_iter(cameras.iter().filter(|camera| field.shows_in(camera)));
             let (grid, pool) = (&field.grid, &field.generator.pool);
@@ -93,8 +119,7 @@ impl State {
                         Some(Shown { heat, ..grid.shown(*id, chunk.slot?) })
                     };
                     let shown: Vec<Shown> = shown.iter().filter_map(record).collect();
-                    blades.cull(frame, &self.programs, (pool, &shown), &cameras, self.seconds);
-                    shapes.extend([Shape::CurvedBlade, Shape::FlatBlade]);
+                    blades.cull(frame, &self.programs, (pool, &shown), &cameras, seconds);
                 }
                 Output::Units(units) => units.place(frame, (grid, pool), &shown),
             }
@@ -109,8 +134,10 @@ impl State {
         }
 
         let drapes = [&self.ground_drape, &self.heat_drape];
-        shapes.extend(drapes.iter().filter(|drape| !drape.is_empty()).map(|drape| drape.shape));
-        self.programs.ready(renderer, &shapes, &cameras);
+        let shapes = Vec::from_iter(
+            drapes.iter().filter(|drape| !drape.is_empty()).map(|drape| drape.shape),
+        );
+        self.ready(renderer, &shapes, &cameras, renderer.has_lights())?;
         (self.programs.options, self.cameras) = (Some(renderer.options()), cameras);
         Ok(())
     }

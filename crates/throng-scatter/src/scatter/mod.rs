@@ -41,6 +41,8 @@ struct State {
     budget: u32,
     /// On the crowd's clock, at the last upload.
     seconds: f64,
+    /// How much earlier than that an interpolated crowd may be drawn.
+    tick_seconds: f64,
     ground: Option<Ground>,
     heat_map: Option<(FieldId, Heat)>,
     ground_drape: Drape,
@@ -85,6 +87,7 @@ impl Scatter {
             added_fields: 0,
             budget: 64,
             seconds: 0.0,
+            tick_seconds: 0.0,
             ground: None,
             heat_map: None,
             ground_drape: Drape::new(device, Shape::Ground),
@@ -97,13 +100,13 @@ impl Scatter {
     }
 
     /// Compiles now what views like these would otherwise stop a frame for. A field's own kernels
-    /// are compiled when it is added.
+    /// are compiled when it is added. It covers lights and an environment if the renderer has either.
     pub fn warm_up(&mut self, renderer: &Renderer, views: &[View]) -> Result<()> {
         let cameras = frame::check_views(&self.device, renderer, views)?;
         let shapes = [Shape::CurvedBlade, Shape::FlatBlade, Shape::Ground, Shape::Tile];
-        let compiler = self.state.programs.compiler.clone();
-        let compile = || self.state.programs.ready(renderer, &shapes, &cameras);
-        Ok(compiler.checked(compile).map_err(RenderError::Device)?)
+        [false, renderer.has_lights()]
+            .into_iter()
+            .try_for_each(|has_lights| self.state.ready(renderer, &shapes, &cameras, has_lights))
     }
 
     /// Streams the fields round `views`, and records all that must run before they are drawn.
@@ -212,17 +215,14 @@ impl Scatter {
         }
         pass.set_bind_group(1, renderer.lighting_bind_group(view)?, &[]);
         pass.push_debug_group("throng scatter");
-        for field in self.state.fields.values() {
-            if let Output::Blades(blades) = &field.output {
-                blades.draw(pass, programs, &cameras[index]);
-            }
-        }
+        let target = (renderer, &cameras[index]);
+        let drawn = self.state.grass().try_for_each(|blades| blades.draw(pass, programs, target));
         // The ground's pixels cost most, so it comes once the grass has hidden many.
-        for drape in [&self.state.heat_drape, &self.state.ground_drape] {
-            drape.draw(pass, programs, index, &cameras[index]);
-        }
+        let drapes = [&self.state.heat_drape, &self.state.ground_drape];
+        let drawn = drawn
+            .and_then(|()| drapes.iter().try_for_each(|it| it.draw(pass, programs, index, target)));
         pass.pop_debug_group();
-        Ok(())
+        drawn
     }
 
     /// Has everything generated again. The scatter does this by itself once an encoder that it

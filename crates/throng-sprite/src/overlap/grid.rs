@@ -1,7 +1,8 @@
 //! Finds the rectangles that overlap, through a uniform grid.
 //!
 //! The grid repeats, so far-flung rectangles need no more cells. Those that are too large for it
-//! wait in a list of their own, and get a coarser grid in the next round.
+//! wait in a list of their own, and get a coarser grid in the next round. Where pairs would be too
+//! many to list, it gives a pile instead.
 
 use glam::{DVec2, UVec2};
 
@@ -11,6 +12,11 @@ use crate::Rect;
 const MAX_SPAN: u32 = 4;
 /// The grid repeats no sooner, so that two rectangles that overlap share no cell twice.
 const MIN_SIDE: u32 = 2 * MAX_SPAN;
+/// A cell with more members than this is a pile.
+const MAX_CELL_MEMBERS: usize = 128;
+/// The cells and members that large rectangles may visit: so many for each rectangle, and some more.
+const LARGE_VISITS_PER_RECT: usize = 256;
+const FREE_LARGE_VISITS: usize = 1 << 20;
 const SIZE_SAMPLES: usize = 64;
 const IN_FIRST_COLUMN: u32 = 1 << 30;
 const IN_FIRST_ROW: u32 = 1 << 31;
@@ -25,6 +31,8 @@ pub(super) struct Grid {
     /// The first round's cell, and the rectangles that were too large for it.
     pub cell_size: DVec2,
     pub large: Vec<u32>,
+    /// Rectangles that may all overlap one another.
+    pub piles: Vec<Vec<u32>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,22 +50,31 @@ struct Cells {
 }
 
 impl Grid {
-    /// Gives each pair that overlaps once, and returns how many pairs it tested. Every rectangle
-    /// must be finite and have an area.
-    pub fn pairs(&mut self, rects: &[Rect], mut found: impl FnMut(u32, u32)) -> usize {
+    /// Lists each pair that overlaps once, unless some pile holds both, and returns how many pairs it
+    /// tested. Every rectangle must be finite and have an area.
+    pub fn pairs(&mut self, rects: &[Rect], pairs: &mut Vec<(u32, u32)>) -> usize {
+        pairs.clear();
         self.large.clear();
+        self.piles.clear();
         self.cell_size = DVec2::ZERO;
         let (mut tested, mut waiting) = (0, Vec::from_iter(0..rects.len() as u32));
+        let (mut visits, most_visits) =
+            (0, LARGE_VISITS_PER_RECT * rects.len() + FREE_LARGE_VISITS);
         while !waiting.is_empty() {
             let cells = Cells::fit(rects, &waiting);
             let large = self.fill(cells, rects, &waiting);
-            tested += self.pair_members(&mut found);
-            for &index in &large {
-                tested +=
-                    self.pair_large(cells, rects[index as usize], |other| found(index, other));
-            }
             if waiting.len() == rects.len() {
                 (self.cell_size, self.large) = (cells.per_unit.recip(), large.clone());
+            }
+            tested += self.pair_members(pairs);
+            for &index in &large {
+                let found = |other| pairs.push((index, other));
+                tested += self.pair_large(cells, rects[index as usize], &mut visits, found);
+                if visits > most_visits {
+                    pairs.clear();
+                    self.piles = vec![Vec::from_iter(0..rects.len() as u32)];
+                    return tested;
+                }
             }
             waiting = large;
         }
@@ -87,11 +104,15 @@ impl Grid {
         large
     }
 
-    fn pair_members(&self, found: &mut impl FnMut(u32, u32)) -> usize {
+    fn pair_members(&mut self, pairs: &mut Vec<(u32, u32)>) -> usize {
         let (mut tested, mut start) = (0, 0);
         let mut hits = Vec::new();
         for &end in &self.ends {
             let mut rest = &self.members[std::mem::replace(&mut start, end) as usize..end as usize];
+            if rest.len() > MAX_CELL_MEMBERS {
+                self.piles.push(rest.iter().map(|member| member.bits & !IN_FIRST_CELL).collect());
+                continue;
+            }
             hits.resize(hits.len().max(rest.len()), 0);
             while let Some(a) = rest.split_off_first() {
                 // Counted without a branch, which would be mispredicted half the time.
@@ -104,20 +125,27 @@ impl Grid {
                     hit_count += usize::from(is_ours & a.rect.overlaps(b.rect));
                 }
                 for bits in &hits[..hit_count] {
-                    found(a.bits & !IN_FIRST_CELL, bits & !IN_FIRST_CELL);
+                    pairs.push((a.bits & !IN_FIRST_CELL, bits & !IN_FIRST_CELL));
                 }
             }
         }
         tested
     }
 
-    fn pair_large(&self, cells: Cells, rect: Rect, mut found: impl FnMut(u32)) -> usize {
+    fn pair_large(
+        &self,
+        cells: Cells,
+        rect: Rect,
+        visits: &mut usize,
+        mut found: impl FnMut(u32),
+    ) -> usize {
         let first = cells.at(rect.min);
         let last = first + (cells.at(rect.max) - first).min(cells.sides - 1);
         let mut tested = 0;
         for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
             let cell = cells.index(UVec2::new(x, y));
             let start = cell.checked_sub(1).map_or(0, |before| self.ends[before]);
+            *visits += 1 + (self.ends[cell] - start) as usize;
             for member in &self.members[start as usize..self.ends[cell] as usize] {
                 if cells.index(cells.at(member.rect.min).max(first)) == cell {
                     tested += 1;
@@ -207,9 +235,14 @@ mod tests {
                 let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
                 let overlaps = |&(a, b): &(u32, u32)| rects[a as usize].overlaps(rects[b as usize]);
                 let mut found = Vec::new();
-                grid.pairs(&rects, |a, b| found.push((a.min(b), a.max(b))));
+                grid.pairs(&rects, &mut found);
+                found.iter_mut().for_each(|(a, b)| (*a, *b) = (u32::min(*a, *b), u32::max(*a, *b)));
                 found.sort_unstable();
-                prop_assert_eq!(found, all.filter(overlaps).collect::<Vec<_>>());
+                let is_listed = |pair: &(u32, u32)| {
+                    found.binary_search(pair).is_ok()
+                        || !grid.piles.iter().any(|it| it.contains(&pair.0) && it.contains(&pair.1))
+                };
+                prop_assert_eq!(&found, &all.filter(overlaps).filter(is_listed).collect::<Vec<_>>());
             }
         }
     }

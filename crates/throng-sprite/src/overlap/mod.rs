@@ -4,6 +4,7 @@ mod body;
 mod debug;
 mod graph;
 mod grid;
+mod pile;
 
 use std::cmp::Ordering;
 
@@ -32,6 +33,8 @@ pub struct OverlapStats {
     pub pairs_overlapping: usize,
     /// The cycles that had to be broken. Those that share a body count as one.
     pub cycles: usize,
+    /// The places where bodies lay too thickly to be compared in pairs, and were sorted as a list.
+    pub piles: usize,
 }
 
 #[derive(Default)]
@@ -88,22 +91,30 @@ impl OverlapSorter {
             let rank = |item: &Item| rank(sources, item.stretch.source, item.stretch.start);
             rank(a).cmp(&rank(b)).then(a.stretch.start.cmp(&b.stretch.start))
         };
-        graph.edges.clear();
-        stats.pairs_tested += grid.pairs(rects, |a, b| graph.edges.push((a, b)));
+        stats.pairs_tested += grid.pairs(rects, &mut graph.edges);
         stats.pairs_overlapping += graph.edges.len();
-        let is_ruled = |a: &Item, b: &Item| {
-            let tags = a.body.tag.zip(b.body.tag);
+        let by_rules = |a: &Item, b: &Item| {
             let has = |rule: (u32, u32)| rules.binary_search(&rule).is_ok();
-            tags.is_some_and(|(a, b)| has((a, b)) || has((b, a)))
+            let (a, b) = a.body.tag.zip(b.body.tag)?;
+            (has((a, b)) || has((b, a))).then(|| has((b, a)).cmp(&has((a, b))))
         };
+        let by_place = |a: &Item, b: &Item| a.body.compare(&b.body).then_with(|| by_rank(a, b));
         if !rules.is_empty() {
-            graph.edges.retain(|&(a, b)| !is_ruled(&items[a as usize], &items[b as usize]));
+            graph
+                .edges
+                .retain(|&(a, b)| by_rules(&items[a as usize], &items[b as usize]).is_none());
         }
         for edge in &mut graph.edges {
-            let (a, b) = (&items[edge.0 as usize], &items[edge.1 as usize]);
-            let is_reversed =
-                a.body.compare(&b.body).then_with(|| by_rank(a, b)) == Ordering::Greater;
+            let order = by_place(&items[edge.0 as usize], &items[edge.1 as usize]);
+            let is_reversed = order == Ordering::Greater;
             *edge = std::hint::select_unpredictable(is_reversed, (edge.1, edge.0), *edge);
+        }
+        for pile in &mut grid.piles {
+            pile::sort_pile(pile, &|a, b| {
+                let (a, b) = (&items[a as usize], &items[b as usize]);
+                by_rules(a, b).unwrap_or_else(|| by_place(a, b)).is_lt()
+            });
+            graph.edges.extend(pile.windows(2).map(|pair| (pair[0], pair[1])));
         }
         link_rules(items, &rules, &mut graph.edges);
 
@@ -117,6 +128,7 @@ impl OverlapSorter {
         stats.bodies += items.len();
         stats.large += grid.large.len();
         stats.cycles += graph.knots.len();
+        stats.piles += grid.piles.len();
 
         if let Some(mut overlay) = self.overlay.take() {
             self.draw_debug(&mut overlay);

@@ -128,6 +128,10 @@ impl Frame {
             .with(Binding::Orders, quads)
             .with(Binding::Images, &shared.pages.images)
             .with(Binding::Anchors, anchors)
+            .with(
+                Binding::GroundHeights,
+                view.ground.as_ref().map_or(&shared.no_ground, |it| &it.texture),
+            )
             .with(Binding::Runs, &self.runs)
             .with(Binding::Ranks, &self.ranks)
             .with(Binding::Counters, &shared.counters)

@@ -17,6 +17,7 @@ use throng_gpu::internal::{Compiler, GrowingBuffer, Readback, Recorder, Recordin
 use throng_gpu::{PassTime, PassTimer, ViewId, lock};
 
 use crate::error::{Result, SpriteError, too_large};
+use crate::ground::create_heights;
 use crate::records::{Counters, ViewRecord};
 use crate::{Atlas, DrawList, SpriteMaterial, SpriteView};
 
@@ -73,6 +74,7 @@ struct Shared {
     indices: GrowingBuffer,
     indexed_quads: usize,
     no_anchors: GrowingBuffer,
+    no_ground: wgpu::TextureView,
     counters: GrowingBuffer,
 }
 
@@ -102,6 +104,7 @@ impl SpriteRenderer {
                 .holding("the number of sprites"),
             indexed_quads: 0,
             no_anchors: storage("Sprites::no_anchors"),
+            no_ground: create_heights(device, [1; 2]),
             counters: storage("Sprites::counters"),
         };
         let shared = compiler.checked(create).map_err(SpriteError::Unsupported)?;

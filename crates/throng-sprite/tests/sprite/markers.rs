@@ -85,6 +85,53 @@ fn a_ring_lies_on_the_ground_in_each_view() {
 }
 
 #[test]
+fn a_marker_follows_the_slope_of_the_ground_or_of_its_normal() {
+    // From the side and a little above, 8 pixels to a unit. The marker is 4 wide and 2 high there.
+    let projection = directx::orthographic(-8.0, 8.0, -8.0, 8.0, 0.0, 100.0);
+    let middle = vec3(6.0, 3.0, -2.0);
+    let view_from_world = look_at_mat4(middle + vec3(0.0, 1.0, 3f32.sqrt()) * 9.0, middle, Vec3::Y);
+    let buffer = anchors(&[(middle, 2.0)]);
+    let level = SpriteView::over(&View::new(ViewId(0), view_from_world, projection, [SIDE; 2]))
+        .anchors(&buffer);
+    let over = |height: fn(f32, f32) -> f32| {
+        let heights = Vec::from_iter(
+            (0..21 * 21).map(|i| height((i % 21 - 10) as f32, (i / 21 - 10) as f32)),
+        );
+        level.clone().ground(&GroundHeights::new(&GPU.0, &GPU.1, [21, 21], 1.0, &heights).unwrap())
+    };
+    let (mut host, mut markers) = (Host::new(), Markers::new());
+    let marker = Marker::on(Anchor::new(0, 7)).space(MarkerSpace::Ground);
+    let id = markers.add(marker.ground_normal(Vec3::NAN), square(2.0));
+    // Each corner must be drawn at its height, which the camera shortens.
+    let mut check = |view: &SpriteView, markers: &Markers, rise: fn(f32, f32) -> f32| {
+        let picture = show(&mut host, view, markers);
+        let is_drawn = |x: f32, z: f32, beyond_px: f32| {
+            let y = 64.0 + 4.0 * z - 6.93 * rise(x, z) + beyond_px * z.signum();
+            picture.at((64.0 + 8.0 * x) as u32, y as u32) == Rgba::WHITE
+        };
+        for (x, z) in [(-1.7, -2.0), (1.7, -2.0), (-1.7, 2.0), (1.7, 2.0)] {
+            assert!(is_drawn(x, z, -2.0) && !is_drawn(x, z, 1.5), "{x}, {z}");
+        }
+    };
+    check(&over(|x, _| x), &markers, |_, _| 0.0);
+    markers.set_ground_normal(id, vec3(-0.5, 1.0, 0.25)).unwrap();
+    check(&level, &markers, |x, z| 0.5 * x - 0.25 * z);
+    markers.set_ground_normal(id, None).unwrap();
+    check(&level, &markers, |_, _| 0.0);
+    check(&over(|x, z| 40.0 - 0.6 * x - 0.5 * z), &markers, |x, z| -0.6 * x - 0.5 * z);
+    // It rests on a hollow's sides, and on a ridge.
+    check(&over(|x, _| (x - 6.0).abs()), &markers, |_, _| 2.0);
+    check(&over(|x, _| -(x - 6.0).abs()), &markers, |_, _| 0.0);
+
+    for (size, spacing, heights) in
+        [([2, 1], 1.0, [0.0]), ([1, 1], 0.0, [0.0]), ([1, 1], 1.0, [f32::NAN])]
+    {
+        let refusal = GroundHeights::new(&GPU.0, &GPU.1, size, spacing, &heights).unwrap_err();
+        assert!(refusal.to_string().contains("ground"));
+    }
+}
+
+#[test]
 fn only_changed_markers_are_uploaded_however_their_anchors_move() {
     let (mut host, mut markers) = (Host::new(), Markers::new());
     let bar = Shape::bar(Rect::new([0.0, 0.0], [4.0, 1.0]), 1.0, RED).color(GREEN);

@@ -210,3 +210,38 @@ fn the_debug_view_lies_on_top_and_shows_cells_groups_and_cycles() {
     assert!(picture.at(40, 60) != Rgba::BLACK && picture.at(50, 60) == Rgba::BLACK);
     assert_eq!(host.renderer.stats().draws, 1);
 }
+
+#[test]
+fn a_pile_on_one_spot_is_in_order_for_work_in_proportion_to_it() {
+    const COUNT: usize = 30_000;
+    let ground_y = |index: usize| index * 7919 % COUNT;
+    // In the second, one in five is too large for the grid.
+    for large_side in [20.0, 2000.0] {
+        let mut canvas = overlap_canvas();
+        for index in 0..COUNT {
+            let body = Body::upright([20.0, ground_y(index) as f32], 0.0..1.0);
+            let rect = Rect::new(SPOT.min, [if index % 5 == 0 { large_side } else { 20.0 }; 2]);
+            put(&mut canvas, ground_y(index), body.tag(u32::from(ground_y(index) == 5)), rect);
+        }
+        canvas.order_tags(1, 0);
+        let list = canvas.record(&[]);
+        let expected = [5].into_iter().chain((0..COUNT).filter(|&y| y != 5));
+        assert!(names(&list).into_iter().eq(expected.map(|y| y.to_string())));
+        let stats = list.overlap_stats();
+        assert!(
+            stats.piles > 0 && stats.cycles == 0 && stats.pairs_tested < 300 * COUNT,
+            "{stats:?}"
+        );
+    }
+}
+
+#[test]
+fn a_pile_whose_bodies_contradict_one_another_loses_none() {
+    let mut canvas = overlap_canvas();
+    for index in 0..5000 {
+        let [bottom, ground_y] = [index * 37 % 101, index * 53 % 997].map(|it| it as f32);
+        put(&mut canvas, index, Body::upright([20.0, ground_y], bottom..bottom + 30.0), SPOT);
+    }
+    let drawn = std::collections::HashSet::<String>::from_iter(names(&canvas.record(&[])));
+    assert_eq!(drawn.len(), 5000);
+}

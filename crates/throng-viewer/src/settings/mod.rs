@@ -3,6 +3,7 @@
 mod clip;
 mod clip_files;
 mod fields;
+mod regions;
 mod sockets;
 
 use anyhow::Result;
@@ -12,6 +13,7 @@ use throng::bake::RecipeEditor;
 use throng_app::bytes_in_words;
 
 use crate::document::Document;
+use crate::dress;
 use crate::inspector::{percent, section};
 use crate::stage::Stage;
 use fields::settled;
@@ -21,6 +23,7 @@ const FACINGS: [(&str, f32); 4] = [("+Z", 0.0), ("+X", 90.0), ("-Z", 180.0), ("-
 
 #[derive(Default)]
 pub struct Settings {
+    pub regions: regions::Regions,
     sockets: sockets::Sockets,
     clip_files: clip_files::ClipFiles,
 }
@@ -48,6 +51,20 @@ impl Settings {
                 }
             }
         });
+        outcome
+    }
+
+    pub fn show_variety(
+        &mut self,
+        ui: &mut Ui,
+        document: &mut Document,
+        stage: &mut Stage,
+    ) -> Result<()> {
+        let mut outcome = Ok(());
+        section(ui, "Wear", |ui| outcome = dress::show(ui, stage));
+        if let Some((recipe, _)) = begin(ui, document) {
+            section(ui, "Regions", |ui| self.regions.show(ui, document, &recipe));
+        }
         outcome
     }
 

@@ -45,6 +45,8 @@ fn plain(data: MaterialData) -> Material {
         uv_mapping: Default::default(),
         team_weight: 0.0,
         uses_vertex_colors: true,
+        region_map: None,
+        variants: Vec::new(),
     }
 }
 

@@ -286,6 +286,7 @@ impl<'a> Geometry<'a> {
             positions,
             uvs,
             other_uvs,
+            variants: Vec::new(),
         })
     }
 }

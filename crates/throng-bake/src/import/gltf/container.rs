@@ -103,8 +103,12 @@ fn other_format(bytes: &[u8]) -> BakeErrorKind {
     if bytes.is_empty() {
         BakeErrorKind::Invalid("the file is empty".into())
     } else if starts(&[b"Kaydara FBX", b"; FBX"]) {
-        let how = format!("turn on Throng's cargo feature `fbx`, or {EXPORT}");
-        BakeErrorKind::Unsupported(format!("it is an FBX file; {how}"))
+        let how = if cfg!(target_family = "wasm") {
+            "FBX needs the throng program, since a browser cannot read it. Bake it there"
+        } else {
+            "turn on Throng's cargo feature `fbx`"
+        };
+        BakeErrorKind::Unsupported(format!("it is an FBX file; {how}, or {EXPORT}"))
     } else if starts(&[b"BLENDER"]) {
         BakeErrorKind::Unsupported(format!("it is a Blender file; {EXPORT}"))
     } else if starts(&[b"\x28\xb5\x2f\xfd", b"\x1f\x8b", b"PK\x03\x04"]) {

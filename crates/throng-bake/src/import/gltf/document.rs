@@ -42,7 +42,12 @@ objects! {
         buffers: Vec<Buffer>,
         extensions: DocumentExtensions,
     }
-    DocumentExtensions { #[serde(rename = "VRM")] vrm_0: Option<Value> }
+    DocumentExtensions {
+        #[serde(rename = "VRM")] vrm_0: Option<Value>,
+        #[serde(rename = "KHR_materials_variants")] variants: Variants,
+    }
+    Variants { variants: Vec<Variant> }
+    Variant { name: String }
     Asset { version: Value }
     Scene { nodes: Vec<usize> }
     Node {
@@ -74,7 +79,12 @@ objects! {
         extensions: PrimitiveExtensions,
         extras: Value,
     }
-    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")] variants: Mappings,
+    }
+    Mappings { mappings: Vec<Mapping> }
+    Mapping { material: usize, variants: Vec<usize> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Animation { name: String, channels: Vec<Channel>, samplers: Vec<AnimationSampler>, extras: Value }
     Target { node: Option<usize>, path: String }

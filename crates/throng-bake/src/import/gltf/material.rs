@@ -12,6 +12,7 @@ use super::extras;
 use super::specular::Specular;
 use crate::error::{Checked, ensure, fail};
 use crate::limits::{Budget, MAX_EMISSIVE, MAX_PIXELS};
+use crate::portable::direction;
 use crate::source::{Image, ImageContent, Material, Source, TextureUse, UvMapping};
 use crate::texture::pixel_count;
 
@@ -79,6 +80,8 @@ impl Importer<'_> {
                 .unwrap_or_default(),
             team_weight: self.team_weight(given),
             uses_vertex_colors: !self.is_vrm_shader(given),
+            region_map: None,
+            variants: Vec::new(),
         };
         if let Some(own) = specular {
             let color = own.specular_factor.map_or(Vec3::ONE, Vec3::from).saturate();
@@ -201,8 +204,9 @@ fn uv_mapping(info: &TextureInfo) -> Checked<UvMapping> {
     let given = &info.extensions.transform;
     let scale = given.scale.map_or(Vec2::ONE, Vec2::from);
     // V points down, so glTF's anticlockwise turn is a negative angle.
+    let across = direction(-given.rotation);
     let transform =
-        Affine2::from_scale_angle_translation(scale, -given.rotation, given.offset.into());
+        Affine2::from_cols(across * scale.x, across.perp() * scale.y, given.offset.into());
     ensure!(transform.is_finite(), Invalid, "its texture transform is out of range");
     Ok(UvMapping { set: given.tex_coord.unwrap_or(info.tex_coord), transform })
 }

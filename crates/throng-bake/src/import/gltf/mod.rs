@@ -19,20 +19,22 @@ use std::path::PathBuf;
 use super::Wanted;
 use super::files::{Files, is_data_uri};
 use crate::error::{Checked, ensure, list_names};
-use crate::limits::{Budget, MAX_MESH_ELEMENTS, MAX_PRIMITIVES};
+use crate::limits::{Budget, MAX_MESH_ELEMENTS, MAX_PRIMITIVES, MAX_VARIANTS};
+use crate::parts::unique_names;
 use crate::source::{Material, Mesh, Morph, Source};
 use accessor::Reader;
 use document::{Document, lookup};
 use scene::{Hierarchy, SceneNode};
 
 /// Extensions that are baked, or that leave nothing out when ignored.
-const KNOWN_EXTENSIONS: [&str; 13] = [
+const KNOWN_EXTENSIONS: [&str; 14] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
@@ -116,6 +118,11 @@ fn read_meshes(
 ) -> Checked<()> {
     let document = reader.document;
     material::read_all(reader, source)?;
+    let variants = document.extensions.variants.variants.iter().take(MAX_VARIANTS).enumerate();
+    source.variants = unique_names(variants.map(|(index, variant)| match variant.name.as_str() {
+        "" => format!("variant{index}"),
+        name => name.into(),
+    }));
     let importer = MeshImporter {
         reader,
         hierarchy,
@@ -204,7 +211,7 @@ impl MeshImporter<'_> {
                 morphs: &morphs,
                 has_nan_weights: &self.has_nan_weights,
                 material_index: material,
-                material: &self.materials[material],
+                materials: self.materials,
             };
             if let Some(read) = primitive::read(self.reader, given, &context)? {
                 self.vertices.spend(read.positions.len())?;

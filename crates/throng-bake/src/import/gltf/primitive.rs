@@ -9,8 +9,8 @@ use super::accessor::{Reader, Rows, to_index};
 use super::document::{self, check_count, lookup};
 use super::draco::DracoMesh;
 use crate::error::{Checked, ensure, fail};
-use crate::limits::MAX_MESH_ELEMENTS;
-use crate::source::{Material, Offset, Primitive, Skinning, UvMapping};
+use crate::limits::{MAX_MESH_ELEMENTS, MAX_VARIANTS};
+use crate::source::{Material, Offset, Primitive, Skinning, UvMapping, Variant};
 
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
     /// Set if a skin weight is NaN.
     pub has_nan_weights: &'a Cell<bool>,
     pub material_index: usize,
-    pub material: &'a Material,
+    pub materials: &'a [Material],
 }
 
 pub(super) fn is_points_or_lines(primitive: &document::Primitive) -> bool {
@@ -57,15 +57,25 @@ pub(super) fn read(
         return Ok(None);
     }
 
-    let uvs = attributes.uvs(context.material.uv_mapping)?;
-    let mut other_uvs = Vec::new();
-    for (map, used) in Map::ALL.into_iter().zip(context.material.maps) {
-        if let Some(used) = used.filter(|used| used.uv_mapping != context.material.uv_mapping) {
-            // Exporters often write one set twice, or name a set that they left out.
-            let own = attributes.uvs(used.uv_mapping)?.filter(|own| Some(own) != uvs.as_ref());
-            other_uvs.extend(own.map(|own| (map, own)));
+    let material = context.material_index;
+    let stored = context.materials[material].uv_mapping;
+    let uvs = attributes.uvs(stored)?;
+    let uvs_of_maps = |material: usize| -> Checked<_> {
+        let mut other_uvs = Vec::new();
+        for (map, used) in Map::ALL.into_iter().zip(context.materials[material].maps) {
+            if let Some(used) = used.filter(|used| used.uv_mapping != stored) {
+                // Exporters often write one set twice, or name a set that they left out.
+                let own = attributes.uvs(used.uv_mapping)?.filter(|own| Some(own) != uvs.as_ref());
+                other_uvs.extend(own.map(|own| (map, own)));
+            }
         }
-    }
+        Ok(other_uvs)
+    };
+    let other_uvs = uvs_of_maps(material)?;
+    let variants = variant_materials(reader.document, primitive, material)?.into_iter();
+    let variants = variants
+        .map(|material| Ok(Variant { material, other_uvs: uvs_of_maps(material)? }))
+        .collect::<Checked<_>>()?;
     let colors = attributes.rows("COLOR_0", &[3, 4])?.map(|rows| {
         rows.iter().map(|c| Vec4::new(c[0], c[1], c[2], c.get(3).copied().unwrap_or(1.0))).collect()
     });
@@ -76,7 +86,6 @@ pub(super) fn read(
     let normals = attributes.morphed("NORMAL", context.morph_weights)?;
     // glTF has tangents ignored where there are no normals.
     let tangents = normals.as_ref().and_then(|_| attributes.tangents());
-    let material = context.material_index;
     Ok(Some(Primitive {
         offsets: attributes.offsets(context.morphs, positions.len())?,
         material,
@@ -88,7 +97,28 @@ pub(super) fn read(
         other_uvs,
         colors,
         skinning,
+        variants,
     }))
+}
+
+/// The primitive's material in each variant, up to the last that changes it.
+fn variant_materials(
+    document: &document::Document,
+    primitive: &document::Primitive,
+    own: usize,
+) -> Checked<Vec<usize>> {
+    let mut materials = Vec::new();
+    for mapping in &primitive.extensions.variants.mappings {
+        lookup(&document.materials, mapping.material, "material")?;
+        for &variant in &mapping.variants {
+            lookup(&document.extensions.variants.variants, variant, "variant")?;
+            if variant < MAX_VARIANTS {
+                materials.resize(materials.len().max(variant + 1), own);
+                materials[variant] = mapping.material;
+            }
+        }
+    }
+    Ok(materials)
 }
 
 struct Attributes<'a> {

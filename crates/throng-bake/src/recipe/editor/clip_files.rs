@@ -22,7 +22,8 @@ impl RecipeEditor {
         if self.state.recipe.unlisted_clip_files(&options).is_empty() {
             return Ok(());
         }
-        let (mut edited, written) = (self.clone(), written_path(path.as_ref(), self.path())?);
+        let (mut edited, written) =
+            (self.clone(), written_path(path.as_ref(), self.path(), self.storage())?);
         let added = self.state.recipe.libraries(&options)?.into_iter().filter(|it| !it.is_listed);
         edited.libraries.extend(added.map(Into::into));
         edited.edit(|text| text::push(text, Place::top("clips_from"), written.into()))?;

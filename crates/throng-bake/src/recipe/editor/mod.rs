@@ -2,6 +2,7 @@
 
 mod clip_files;
 mod clips;
+mod regions;
 mod sockets;
 
 use std::io;
@@ -9,6 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use throng_asset::Model;
+
+pub use regions::RegionSelection;
 
 use super::apply::Inputs;
 use super::clip_files::{ClipFile, Library};
@@ -18,8 +21,8 @@ use super::text::{self, Place, number};
 use super::{Recipe, find_name, parse, read_recipe, recipe_path, recipe_text};
 use crate::parts::Layout;
 use crate::retarget::Skeleton;
-use crate::save::replace_file;
 use crate::source::{Clip, Source};
+use crate::storage::Storage;
 use crate::{BakeCache, BakeError, BakeErrorKind, BakeOptions};
 
 /// Edits a model's recipe, and keeps the comments and layout that its author gave it.
@@ -96,7 +99,8 @@ impl State {
         let clips = recipe.edit_clips(&offered, &source.nodes, &origins, &none)?;
         let sockets =
             recipe.sockets(source, &none)?.into_iter().map(|socket| socket.name).collect();
-        recipe.layout(source)?;
+        recipe.outfits(source, &recipe.layout(source)?)?;
+        recipe.regions(source)?;
         recipe.morph_controls(source)?;
         Ok(Self { text, recipe, offered, origins, clips, clip_files, sockets })
     }
@@ -109,9 +113,9 @@ impl RecipeEditor {
     /// What `options` set is written into the recipe, so that it alone bakes the same model.
     pub fn open(path: impl AsRef<Path>, options: &BakeOptions) -> Result<Self, BakeError> {
         let given = path.as_ref();
-        let (path, saved, text): (PathBuf, _, _) = match recipe_path(given) {
+        let (path, saved, text): (PathBuf, _, _) = match recipe_path(given, &options.storage) {
             Some(path) => {
-                let bytes = read_recipe(&path)?;
+                let bytes = read_recipe(&path, &options.storage)?;
                 let text = recipe_text(&bytes);
                 (path, Some(bytes.into()), text)
             }
@@ -126,7 +130,12 @@ impl RecipeEditor {
     }
 
     fn options(&self) -> BakeOptions {
-        BakeOptions::new().allow_outside_files(self.allow_outside_files).cache(&self.cache)
+        let options = BakeOptions { storage: self.storage().clone(), ..BakeOptions::new() };
+        options.allow_outside_files(self.allow_outside_files).cache(&self.cache)
+    }
+
+    fn storage(&self) -> &Storage {
+        &self.state.recipe.storage
     }
 
     fn with_text(
@@ -135,7 +144,7 @@ impl RecipeEditor {
         saved: Option<Arc<[u8]>>,
         options: &BakeOptions,
     ) -> Result<Self, BakeError> {
-        let recipe = parse::parse(path, &text)?;
+        let recipe = parse::parse(path, &text, &options.storage)?;
         let Inputs { source, libraries } = recipe.import(options)?;
         let listed = libraries.iter().filter(|library| library.is_listed);
         let own_clip_count =
@@ -176,7 +185,9 @@ impl RecipeEditor {
     /// [`save`](Self::save) would refuse.
     pub fn has_file_changed(&self) -> bool {
         let path = self.path();
-        path.exists() && read_recipe(path).is_ok_and(|now| Some(&now[..]) != self.saved.as_deref())
+        self.storage().exists(path)
+            && read_recipe(path, self.storage())
+                .is_ok_and(|now| Some(&now[..]) != self.saved.as_deref())
     }
 
     /// Goes back to what a clone holds, for an undo that works across saves.
@@ -200,14 +211,17 @@ impl RecipeEditor {
     /// It fails rather than replace what something else has written there since it was read.
     pub fn save(&mut self) -> Edited {
         let path = self.path();
-        if path.exists() && Some(&read_recipe(path)?[..]) != self.saved.as_deref() {
+        if self.storage().exists(path)
+            && Some(&read_recipe(path, self.storage())?[..]) != self.saved.as_deref()
+        {
             let cause = "it is not the file that was opened, so saving would lose what it holds";
             let error = io::Error::new(io::ErrorKind::AlreadyExists, cause);
             return Err(BakeErrorKind::Io(error).in_file(path));
         }
         let has_returns = self.saved.as_ref().is_some_and(|saved| saved.contains(&b'\r'));
         let text = self.text().replace('\n', if has_returns { "\r\n" } else { "\n" });
-        replace_file(path, text.as_bytes())
+        self.storage()
+            .write(path, text.as_bytes())
             .map_err(|error| BakeErrorKind::Io(error).in_file(path))?;
         self.saved = Some(text.as_bytes().into());
         Ok(())
@@ -290,7 +304,7 @@ impl RecipeEditor {
             self.set_names_clips_after_files(true)?;
         }
         for file in state.recipe.unlisted_clip_files(options) {
-            let written = written_path(file, self.path())?;
+            let written = written_path(file, self.path(), self.storage())?;
             self.edit(|text| text::push(text, Place::top("clips_from"), written.into()))?;
         }
         self.list_clips_from(own_clip_count)?;
@@ -317,7 +331,7 @@ impl RecipeEditor {
     fn edit(&mut self, edit: impl FnOnce(&str) -> Option<String>) -> Edited {
         let text = edit(self.text()).ok_or_else(|| self.error("make this change in its text"))?;
         // A line number would be of a text that nobody has seen.
-        let state = parse::parse(self.path(), &text).and_then(|recipe| {
+        let state = parse::parse(self.path(), &text, self.storage()).and_then(|recipe| {
             State::new(recipe, text, (&self.source, &self.skeleton), &self.libraries)
         });
         let state = state.map_err(|error| error.at_line(None))?;

@@ -1,5 +1,6 @@
 //! `throng bake`.
 
+mod sources;
 mod stamps;
 mod task;
 
@@ -25,12 +26,12 @@ Examples:
   throng bake bird.glb --clips fly.glb land.glb     Takes clips from other files
   throng bake Knight.glb --write-recipe             Also writes Knight.toml, to edit
   throng bake art/*.glb -o baked                    Bakes those that have changed
-  throng bake art/*.glb -o baked --watch            And again whenever one is saved";
+  throng bake art -o baked --watch                  A whole folder, and again whenever one is saved";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// .glb, .gltf or recipe .toml files, or builtin:soldier, builtin:sword or builtin:shield
+    /// .glb, .gltf, .fbx or recipe .toml files, folders or patterns, or builtin:soldier, builtin:varied-soldier, builtin:sword, builtin:shield or builtin:torch
     #[arg(value_name = "SOURCE", required = true)]
     sources: Vec<PathBuf>,
     /// The file to write, or the folder to write into [default: beside each source, with .throng]
@@ -52,13 +53,25 @@ pub struct Args {
     flags: BakeFlags,
 }
 
+impl Args {
+    /// Whether it asks for a set of models, however many that comes to.
+    fn is_many(&self) -> bool {
+        self.sources.len() > 1 || self.sources.iter().any(|given| sources::is_group(given))
+    }
+}
+
 pub fn run(args: &Args, as_json: bool) -> Result<Report> {
-    let tasks = task::plan(args)?;
+    let print_failure = |error: &anyhow::Error| {
+        let source = (!args.is_many()).then(|| args.sources[0].to_string_lossy());
+        let json = json!({"source": source, "error": format!("{error:#}")});
+        _ = as_json.then(|| Report { text: String::new(), json }.print(true));
+    };
+    let tasks = task::plan(args).inspect_err(print_failure)?;
     if args.watch {
         return watch(&tasks, as_json);
     }
-    if let ([task], [_]) = (&tasks[..], &args.sources[..]) {
-        return Ok(task.describe(&task.run()?));
+    if let ([task], false) = (&tasks[..], args.is_many()) {
+        return Ok(task.describe(&task.run().inspect_err(print_failure)?));
     }
     let (report, failed) = run_all(&Vec::from_iter(&tasks));
     if failed > 0 {

@@ -4,21 +4,18 @@
 //! output folder has one list, and losing it only costs a bake.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Read;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use throng::Model;
 
-use crate::output::{note, write_file};
+use crate::output::note;
 use crate::source::Source;
 
 const LIST_NAME: &str = ".throng-stamps";
 const CHUNK_BYTES: u64 = 1 << 20;
-
-/// Held while a list is read or rewritten.
-static LISTS: Mutex<()> = Mutex::new(());
 
 /// A hash of all that decides a baked model.
 #[derive(Clone, Copy)]
@@ -40,21 +37,19 @@ impl Stamp {
     /// The model at `output`, if it is still what a bake with this stamp wrote.
     pub fn kept_model(self, output: &Path) -> Option<Model> {
         let (name, entry) = self.entry(output)?;
-        let lock = LISTS.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_kept = read_list(output).get(&name) == Some(&entry);
-        drop(lock);
+        let list = File::open(output.with_file_name(LIST_NAME)).ok()?;
+        _ = list.lock_shared();
+        let is_kept = read_list(&list).get(&name) == Some(&entry);
+        drop(list);
         is_kept.then(|| Model::load(output).ok())?
     }
 
     /// Notes that `output` has just been baked with this stamp.
     pub fn record(self, output: &Path) {
-        let entry = self.entry(output);
-        let _lock = LISTS.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut list = read_list(output);
-        list.extend(entry);
-        let text = serde_json::to_vec_pretty(&list).unwrap_or_default();
-        if let Err(error) = write_file(&output.with_file_name(LIST_NAME), &text) {
-            note(&format!("warning: {error:#}; {} will be baked again", output.display()));
+        let path = output.with_file_name(LIST_NAME);
+        if let Err(error) = add_to_list(&path, self.entry(output)) {
+            let (list, output) = (path.display(), output.display());
+            note(&format!("warning: cannot write {list}: {error}; {output} will be baked again"));
         }
     }
 
@@ -64,13 +59,25 @@ impl Stamp {
     }
 }
 
-fn read_list(output: &Path) -> BTreeMap<String, String> {
-    let bytes = std::fs::read(output.with_file_name(LIST_NAME)).unwrap_or_default();
-    serde_json::from_slice(&bytes).unwrap_or_default()
+/// The list is rewritten in place and under a lock, since other bakes may share the folder.
+fn add_to_list(path: &Path, entry: Option<(String, String)>) -> io::Result<()> {
+    let mut file =
+        File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    // Where there are no locks, a stamp may be lost.
+    _ = file.lock();
+    let mut list = read_list(&file);
+    list.extend(entry);
+    file.set_len(0)?;
+    file.rewind()?;
+    io::Write::write_all(&mut file, &serde_json::to_vec_pretty(&list)?)
+}
+
+fn read_list(file: &File) -> BTreeMap<String, String> {
+    serde_json::from_reader(io::BufReader::new(file)).unwrap_or_default()
 }
 
 fn contents_hash(path: &Path) -> Option<u64> {
-    let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
+    let file = path.is_file().then(|| File::open(path).ok())??;
     let (mut hasher, mut chunk) = (DefaultHasher::new(), Vec::new());
     while (&file).take(CHUNK_BYTES).read_to_end(&mut chunk).ok()? > 0 {
         hasher.write(&std::mem::take(&mut chunk));

@@ -11,8 +11,10 @@ use throng::bake::{self, BakeCache, BakeOptions, RecipeEditor};
 use throng_app::bytes_in_words;
 
 use super::Args;
+use super::sources::{self, Found};
 use super::stamps::Stamp;
 use crate::commands::inspect;
+use crate::guard::{Kind, check_output, identity};
 use crate::output::Report;
 use crate::source::{Source, has_baked_extension};
 
@@ -20,6 +22,8 @@ pub struct Task<'a> {
     args: &'a Args,
     pub source: Source,
     output: PathBuf,
+    /// Whenever it writes, since a build may delete the folder under `--watch`.
+    makes_folder: bool,
     /// Whether it is one of a set that is kept up to date, and so may be skipped.
     is_stamped: bool,
     /// Only while it is watched.
@@ -36,7 +40,10 @@ pub struct Outcome {
 
 /// A task for each source. Nothing is written unless every output has a name of its own.
 pub fn plan(args: &Args) -> Result<Vec<Task<'_>>> {
-    let is_many = args.sources.len() > 1;
+    let found = args.sources.iter().map(|given| sources::expand(given));
+    let found = Vec::from_iter(found.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    let names_one_file = args.output.as_deref().is_some_and(has_baked_extension);
+    let is_many = found.len() > 1 || (args.is_many() && !names_one_file);
     let ends_as_folder = |path: &Path| path.to_string_lossy().ends_with(std::path::is_separator);
     let folder =
         args.output.as_deref().filter(|out| is_many || out.is_dir() || ends_as_folder(out));
@@ -50,11 +57,11 @@ pub fn plan(args: &Args) -> Result<Vec<Task<'_>>> {
 
     let mut tasks: Vec<Task<'_>> = Vec::new();
     let mut writers = HashMap::new();
-    for path in &args.sources {
+    for Found { path, subfolder } in &found {
         let source = Source { path: path.clone(), flags: args.flags.clone() };
         let beside = source.builtin_name().map_or(&**path, Path::new).with_extension("throng");
         let output = match folder {
-            Some(folder) => folder.join(beside.file_name().unwrap_or_default()),
+            Some(folder) => folder.join(subfolder).join(beside.file_name().unwrap_or_default()),
             None => args.output.clone().unwrap_or(beside),
         };
         match writers.entry(identity(&output)) {
@@ -68,21 +75,10 @@ pub fn plan(args: &Args) -> Result<Vec<Task<'_>>> {
             ),
         }
         let (is_stamped, cache) = (is_many || folder.is_some(), args.watch.then(BakeCache::new));
-        tasks.push(Task { args, source, output, is_stamped, cache });
-    }
-    if let Some(folder) = folder {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        let makes_folder = folder.is_some();
+        tasks.push(Task { args, source, output, makes_folder, is_stamped, cache });
     }
     Ok(tasks)
-}
-
-/// Equal for two ways of writing one file's path, whether it exists yet or not.
-fn identity(path: &Path) -> PathBuf {
-    let in_folder = || Some(path.with_file_name(".").canonicalize().ok()?.join(path.file_name()?));
-    let resolved = path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.into());
-    let ignores_case = cfg!(any(windows, target_os = "macos"));
-    if ignores_case { resolved.to_string_lossy().to_lowercase().into() } else { resolved }
 }
 
 impl Task<'_> {
@@ -93,12 +89,8 @@ impl Task<'_> {
             "{} is baked already; bake its .glb, .gltf, .fbx or recipe instead",
             source.path.display()
         );
-        let (inputs, written) = (source.input_files(), identity(output));
-        ensure!(
-            inputs.iter().all(|input| identity(input) != written),
-            "{} is an input of this bake; give another name to -o",
-            output.display()
-        );
+        let inputs = source.input_files();
+        check_output(output, Kind::Baked, &inputs)?;
         let stamp = self.is_stamped.then(|| Stamp::new(source, &inputs));
         let may_skip = !args.force && !args.write_recipe;
         if let Some(model) = stamp.filter(|_| may_skip).and_then(|stamp| stamp.kept_model(output)) {
@@ -112,6 +104,10 @@ impl Task<'_> {
             source.load_with(&[], self.cache.iter().fold(source.options(), BakeOptions::cache))?;
         // The bake took a while.
         self.check_overwrite()?;
+        if let Some(folder) = output.parent().filter(|_| self.makes_folder) {
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+        }
         bake::save(&model, output)?;
         stamp.inspect(|stamp| stamp.record(output));
         let recipe = recipe.map(|mut recipe| recipe.save().map(|()| recipe.path().into()));

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::value_parser;
+use pollster::FutureExt;
 use serde_json::{Value, json};
 use throng::scatter::PassStats;
 use throng_app::bytes_in_words;
@@ -72,7 +73,10 @@ impl Measures {
         let field = &stats.fields[0];
         self.generated_chunks += field.generated;
         self.most_waiting = self.most_waiting.max(field.ready + field.dirty);
-        let seen_frame = std::mem::replace(&mut self.seen_frame, stats.frame);
+        // A frame's times come later than its other statistics.
+        let timed = stats.passes.iter().filter(|pass| pass.ms.is_some()).map(|pass| pass.frame);
+        let newest_frame = timed.fold(self.seen_frame, u64::max);
+        let seen_frame = std::mem::replace(&mut self.seen_frame, newest_frame);
         let mut generate_ms = None;
         for pass in stats.passes.into_iter().filter(|pass| pass.frame > seen_frame) {
             let Some(ms) = pass.ms else { continue };
@@ -93,7 +97,8 @@ impl Measures {
 }
 
 fn measure(world: &mut World, frames: u32) -> Result<Measures> {
-    let (mut measures, mut pacer) = (Measures::default(), Pacer::new(world.submit_frame()?));
+    let (mut measures, mut pacer) =
+        (Measures::default(), Pacer::new(world.submit_frame()?, &world.gpu));
     for step in 0..WARM_UP_FRAMES + frames {
         if step == WARM_UP_FRAMES {
             pacer.end_warm_up();
@@ -102,10 +107,10 @@ fn measure(world: &mut World, frames: u32) -> Result<Measures> {
         let started = Instant::now();
         world.advance()?;
         let submitted = world.submit_frame()?;
-        pacer.follow(&world.gpu, started, submitted)?;
+        pacer.follow(&world.gpu, started, submitted).block_on()?;
         measures.note_passes(world);
     }
-    (measures.frame, measures.cpu) = pacer.finish(&world.gpu)?;
+    (measures.frame, measures.cpu) = pacer.finish(&world.gpu).block_on()?;
     Ok(measures)
 }
 

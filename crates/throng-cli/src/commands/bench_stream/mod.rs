@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::value_parser;
+use pollster::FutureExt;
 use serde_json::json;
 use throng::{Model, ModelId, ModelMemory, Play, PlayMode, Spawn};
 use throng_app::bytes_in_words;
@@ -71,7 +72,7 @@ impl Run {
         let changed = change(&mut self.scene)?;
         self.scene.grid.advance(STEP_SECONDS)?;
         let submitted = self.scene.submit_frame()?;
-        self.pacer.follow(&self.scene.gpu, started, submitted)?;
+        self.pacer.follow(&self.scene.gpu, started, submitted).block_on()?;
         self.frames += 1;
         let uploaded = self.scene.renderer.stats().model_upload_bytes;
         self.most_upload_bytes = self.most_upload_bytes.max(uploaded);
@@ -127,7 +128,7 @@ pub fn run(args: &Args) -> Result<Report> {
         // Each model's units take a page of their own.
         scene.grid.crowd.reserve(count * UNITS_PER_MODEL.next_multiple_of(256))?;
     }
-    let pacer = Pacer::new(scene.submit_frame()?);
+    let pacer = Pacer::new(scene.submit_frame()?, &scene.gpu);
     scene.renderer.set_upload_budget(u64::from(args.upload_budget) << 20);
     let mut run = Run { scene, pacer, frames: 0, loading_frames: 0, most_upload_bytes: 0 };
     while run.scene.renderer.is_calibrating() {
@@ -161,7 +162,7 @@ pub fn run(args: &Args) -> Result<Report> {
     }
 
     let Run { scene, pacer, frames, loading_frames, most_upload_bytes } = run;
-    let (frame, cpu) = pacer.finish(&scene.gpu)?;
+    let (frame, cpu) = pacer.finish(&scene.gpu).block_on()?;
     if let Some(path) = &args.screenshot {
         crate::screenshot::save(&scene.gpu, &scene.targets, path)?;
     }

@@ -8,7 +8,6 @@ use throng::glam::{Vec2, Vec3};
 use throng::{Model, builtin};
 
 use crate::commands::timing::random_share;
-use crate::output::write_file;
 
 /// The file's own, and its first chunk's.
 const GLB_HEADER_BYTES: usize = 20;
@@ -16,7 +15,7 @@ const GLB_HEADER_BYTES: usize = 20;
 pub fn painted_soldiers(count: u32, texture_side: u32) -> Result<Vec<Model>> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let (soldier, materials) = with_uvs(builtin::SOLDIER).context("the soldier has changed")?;
-    write_file(&folder.path().join("soldier.glb"), &soldier)?;
+    std::fs::write(folder.path().join("soldier.glb"), &soldier)?;
     let paint = |index: u32| {
         pattern(index, texture_side).save(folder.path().join(format!("{index}.png")))?;
         let entry =
@@ -24,7 +23,7 @@ pub fn painted_soldiers(count: u32, texture_side: u32) -> Result<Vec<Model>> {
         let recipe =
             format!("source = 'soldier.glb'\n{}", String::from_iter(materials.iter().map(entry)));
         let path = folder.path().join(format!("{index}.toml"));
-        write_file(&path, recipe.as_bytes())?;
+        std::fs::write(&path, recipe.as_bytes())?;
         Ok(bake(path, &BakeOptions::new())?)
     };
     (0..count).into_par_iter().map(paint).collect()

@@ -2,6 +2,7 @@
 
 mod editing;
 mod looking;
+mod variety;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;

@@ -21,6 +21,7 @@ use clips::Head;
 /// Baked frames of `wave` are up to 0.2 radians apart, and between them the arm cuts the corner.
 pub const BAKED_ERROR: f32 = 6e-3;
 
+#[derive(Clone)]
 pub struct Twins {
     pub crowd: Crowd,
     random: fastrand::Rng,
@@ -55,6 +56,12 @@ impl Twins {
             fade_scale: 1.0,
             event_count: 0,
         }
+    }
+
+    /// Makes the same calls from now on, on another crowd.
+    #[must_use]
+    pub fn beside(&self, crowd: Crowd) -> Self {
+        Self { crowd, ..self.clone() }
     }
 
     pub fn world_transform(&self, id: UnitId) -> Transform {

@@ -21,6 +21,7 @@ pub struct Look {
     pub user_data: [f32; 4],
 }
 
+#[derive(Clone)]
 pub struct LayerClip {
     pub layer: usize,
     pub head: Head,
@@ -29,7 +30,7 @@ pub struct LayerClip {
     pub fade_out_seconds: Option<f64>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Playing {
     pub head: Option<Head>,
     /// No head is the rest pose. The weights share what `fade` leaves.
@@ -160,6 +161,7 @@ impl Playing {
     }
 }
 
+#[derive(Clone)]
 pub struct Unit {
     pub model: ModelId,
     pub transform: Transform,

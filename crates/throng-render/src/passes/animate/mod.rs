@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use throng_gpu::internal::{Binding, Compiler, GrowingBuffer, Kernel, Recorder};
+use throng_shaders::{INTERPOLATE_TICKS, PLACE_FROZEN, Shader};
 
 use crate::api::Result;
 use crate::resident::Resident;
@@ -33,7 +34,9 @@ pub(crate) struct Animate {
     grant_poses: Kernel,
     pose_units: Kernel,
     place_attachments: Kernel,
-    /// Compiled when there first is an anchor.
+    /// Each of these is compiled when it first has work.
+    interpolate_ticks: Option<Kernel>,
+    place_frozen: Option<Kernel>,
     place_anchors: Option<Kernel>,
 }
 
@@ -53,13 +56,17 @@ impl Animate {
             grant_poses: Kernel::new(compiler, &shaders::GRANT_POSES),
             pose_units: Kernel::new(compiler, &shaders::POSE_UNITS),
             place_attachments: Kernel::new(compiler, &shaders::PLACE_ATTACHMENTS),
+            interpolate_ticks: None,
+            place_frozen: None,
             place_anchors: None,
         }
     }
 
     /// Compiles what it otherwise would when first needed.
     pub fn warm_up(&self) {
-        Kernel::new(&self.compiler, &throng_shaders::PLACE_ANCHORS);
+        for shader in [&INTERPOLATE_TICKS, &PLACE_FROZEN, &throng_shaders::PLACE_ANCHORS] {
+            Kernel::new(&self.compiler, shader);
+        }
     }
 
     pub fn gpu_bytes(&self) -> u64 {
@@ -97,7 +104,20 @@ impl Animate {
             (workgroups(blend_count), workgroups(resident.instances.link_count));
         let overflows = usize::from(room < blends.wanted_matrices());
 
-        run(&mut self.sample_clips, frame.visit_count as usize);
+        let (compiler, visits) = (&self.compiler, frame.visit_count as usize);
+        let for_ticks = if frame.interpolated_slots > 0 { visits } else { 0 };
+        let for_frozen = workgroups(frame.frozen_count as usize);
+        if let Some(kernel) =
+            compiled(&mut self.interpolate_ticks, (compiler, &INTERPOLATE_TICKS), for_ticks)
+        {
+            run(kernel, for_ticks);
+        }
+        run(&mut self.sample_clips, visits);
+        if let Some(kernel) =
+            compiled(&mut self.place_frozen, (compiler, &PLACE_FROZEN), for_frozen)
+        {
+            run(kernel, for_frozen);
+        }
         run(&mut self.mix_blends, for_blends);
         run(&mut self.mix_attachments, for_links);
         run(&mut self.size_attachments, for_links * for_blends.min(1));
@@ -117,6 +137,17 @@ impl Animate {
         }
         Ok(())
     }
+}
+
+/// A kernel that is kept only while it has work.
+fn compiled<'a>(
+    kernel: &'a mut Option<Kernel>,
+    (compiler, shader): (&Compiler, &'static Shader),
+    workgroups: usize,
+) -> Option<&'a mut Kernel> {
+    *kernel =
+        (workgroups > 0).then(|| kernel.take().unwrap_or_else(|| Kernel::new(compiler, shader)));
+    kernel.as_mut()
 }
 
 #[test]

@@ -94,7 +94,7 @@ impl Composite {
         let mode = match sampling {
             Sampling { resolves: true, .. } if id.is_some() && can_blend() => Mode::Blended,
             Sampling { resolves: true, .. } if id.is_some() => Mode::Dithered,
-            Sampling { resolves: false, samples: 2.. }
+            Sampling { resolves: false, samples: 2.., .. }
                 if target.sample_count == sampling.samples =>
             {
                 Mode::BySample
@@ -102,7 +102,8 @@ impl Composite {
             _ => Mode::Whole,
         };
         let target = Target { is_mirrored: false, clamps_depth: false, ..target };
-        let case = ("composite", mode as u32);
+        let is_stored = sampling.stores_surfaces && target.output == Output::Surfaces;
+        let case = ("composite", 2 * mode as u32 + u32::from(is_stored));
         material.pipeline(
             context,
             Variant { case, target, long_vertices: needs.long_vertices, mixes_poses: true },
@@ -112,13 +113,13 @@ impl Composite {
                 vertex_entry: "place_corner",
                 vertex_layouts: &[],
                 primitive: Default::default(),
-                entry: entry_parts(mode, id),
+                entry: entry_parts(mode, id, is_stored),
             },
         )
     }
 }
 
-fn entry_parts(mode: Mode, material_id: Option<u32>) -> EntryParts {
+fn entry_parts(mode: Mode, material_id: Option<u32>, is_stored: bool) -> EntryParts {
     let (arguments, sample) = match mode {
         Mode::BySample => ("in: $ViewportPoint, @builtin(sample_index) sample: u32", "sample"),
         _ => ("in: $ViewportPoint", "0u"),
@@ -132,11 +133,13 @@ fn entry_parts(mode: Mode, material_id: Option<u32>) -> EntryParts {
     EntryParts {
         arguments,
         start: format!(
-            "let shaded = $shaded_at(in, {sample});\nif {is_empty}{is_other} {{ discard; }}\n"
+            "let layer = {sample};\nlet shaded = $shaded_at(in, layer);\nif {is_empty}{is_other} {{ discard; }}\n"
         ),
         fragment: "$shaded_fragment(in, shaded)",
         // The built-in material's pixels have their colour already.
-        color: (material_id == Some(0)).then_some("vec4(shaded.color, 1.0)"),
+        color: (material_id == Some(0))
+            .then_some("vec4(shaded.color, 1.0)")
+            .or(is_stored.then_some("$split_surface($stored_at(in, layer))")),
         coverage: (mode == Mode::Blended).then_some("$covered_share(shaded)"),
         end: String::new(),
         builtins: vec![("@builtin(frag_depth) depth: f32", "$shaded_depth(shaded)")],

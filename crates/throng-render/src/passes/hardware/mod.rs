@@ -83,7 +83,7 @@ fn entry_parts(is_thinned: bool, is_cutout: bool, target: Target) -> EntryParts 
     };
     if is_thinned {
         parts.end = format!(
-            "let covered = $coverage(fragment, surface, {is_cutout}, {samples}u);\nif covered == 0u {{ discard; }}\n"
+            "let covered = $coverage(in, fragment, surface, {is_cutout}, {samples}u);\nif covered == 0u {{ discard; }}\n"
         );
         parts
             .builtins

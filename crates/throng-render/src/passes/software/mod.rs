@@ -39,12 +39,13 @@ impl Form {
 
     fn pipeline(&self, context: &Context, needs: Needs, samples: u32) -> wgpu::ComputePipeline {
         let layouts = [Some(context.view_bindings.layout()), None, Some(self.bindings.layout())];
-        let [wide_weights, morphs] = needs.long_vertices.constants();
+        let [wide_weights, morphs, variety] = needs.long_vertices.constants();
         let constants = &[
             ("CUTOUTS", needs.cutouts.into()),
             ("TRANSLUCENT", needs.translucent.into()),
             wide_weights,
             morphs,
+            variety,
             ("SAMPLES", samples.into()),
         ];
         let program = Program { constants, ..Program::new(self.shader, &layouts) };
@@ -161,12 +162,15 @@ impl Software {
     ) -> wgpu::ComputePipeline {
         let groups = [&context.view_bindings, &context.light_bindings, &self.shade_layout];
         let layouts = groups.map(|group| Some(group.layout()));
-        let [wide_weights, morphs] = needs.long_vertices.constants();
+        let [wide_weights, morphs, variety] = needs.long_vertices.constants();
         let constants = &[
             wide_weights,
             morphs,
+            variety,
             ("SAMPLES", sampling.samples.into()),
             ("RESOLVES", sampling.resolves.into()),
+            ("STORES_SURFACES", sampling.stores_surfaces.into()),
+            ("HAS_LIGHTS", context.has_lights.into()),
         ];
         let program = Program { constants, ..Program::new(&SHADE, &layouts) };
         context.compiler.shared_compute_pipeline(program)

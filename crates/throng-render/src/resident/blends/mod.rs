@@ -1,5 +1,6 @@
 //! The blended units' steps on the GPU: linked lists in one pool, sent only when they change.
 
+mod given;
 mod skeleton;
 
 use std::collections::BTreeSet;
@@ -13,6 +14,7 @@ use throng_gpu::internal::{
 use super::instances::{clip_record, formula_record};
 use crate::abi::{self, NONE, Word, split};
 use crate::api::Result;
+use given::GivenJoints;
 use skeleton::{Appended, Skeleton};
 
 /// A target this far away is as good as any farther one, and its square is still a float.
@@ -23,6 +25,7 @@ const MANY_HOLES: usize = 4096;
 pub(crate) struct Blends {
     blends: Stream<abi::Blend>,
     steps: Stream<abi::Step>,
+    given_joints: Stream<abi::GivenJoint>,
     skeletons: Stream<Word>,
     mirror: Mirror,
 }
@@ -33,6 +36,7 @@ struct Mirror {
     blends: Vec<abi::Blend>,
     steps: Vec<abi::Step>,
     unused_steps: Vec<u32>,
+    given: GivenJoints,
     /// The blends whose steps the pool had no room for.
     waiting: BTreeSet<usize>,
     /// By model index. A model gets one when a unit of it first blends.
@@ -48,6 +52,8 @@ impl Blends {
         Self {
             blends: Stream::new(compiler, "Blends::blends"),
             steps: Stream::new(compiler, "Blends::steps"),
+            given_joints: Stream::new(compiler, "Blends::given_joints")
+                .holding("the number of joints that the game sets"),
             skeletons: Stream::new(compiler, "Blends::skeletons")
                 .holding("the size of the blended models' clips"),
             mirror: Mirror::default(),
@@ -58,11 +64,17 @@ impl Blends {
         Resources::default()
             .with(Binding::Blends, &self.blends)
             .with(Binding::Steps, &self.steps)
+            .with(Binding::GivenJoints, &self.given_joints)
             .with(Binding::Skeletons, &self.skeletons)
     }
 
+    /// Has the skeletons sent again, which a new crowd of the same models would keep.
+    pub fn forget(&mut self) {
+        self.mirror = Mirror::default();
+    }
+
     pub fn unit_bytes(&self) -> u64 {
-        self.blends.gpu_bytes() + self.steps.gpu_bytes()
+        self.blends.gpu_bytes() + self.steps.gpu_bytes() + self.given_joints.gpu_bytes()
     }
 
     pub fn model_bytes(&self) -> u64 {
@@ -93,7 +105,7 @@ impl Blends {
         let (mirror, count) = (&mut self.mirror, update.blend_count());
         let mut changed = update.changed_blends();
         let outdated = mirror.drop_outdated_skeletons(update);
-        if update.is_first() || 2 * mirror.outdated_words > mirror.appended.first_address {
+        if 2 * mirror.outdated_words > mirror.appended.first_address {
             *mirror = Mirror::default();
             changed = runs_of(0..count);
         } else if !outdated.is_empty() {
@@ -134,6 +146,7 @@ impl Blends {
         self.blends.update(recorder, count, &changed, |index| mirror.blends[index])?;
         self.steps
             .update(recorder, mirror.steps.len(), &runs_of(written), |at| mirror.steps[at])?;
+        mirror.given.upload(recorder, &mut self.given_joints)?;
         let words = std::mem::take(&mut mirror.appended.words);
         let first = mirror.appended.first_address as usize;
         let new = first..first + words.len();
@@ -146,10 +159,14 @@ impl Blends {
 impl Mirror {
     /// Gives their addresses.
     fn drop_outdated_skeletons(&mut self, update: &Update<'_>) -> Vec<u32> {
-        let mut revisions = update.models().map(|model| model.map(|(_, revision)| revision));
+        let mut models = update.models().enumerate();
         let drop_outdated = |held: &mut Option<Skeleton>| {
-            let revision = revisions.next().flatten();
-            let outdated = held.take_if(|held| Some(held.revision) != revision)?;
+            let now = models.next().and_then(|(index, model)| Some((model?, update.masks(index))));
+            let outdated = held.take_if(|held| {
+                !now.is_some_and(|((model, revision), masks)| {
+                    held.serves(model, revision, masks, update.is_first())
+                })
+            })?;
             self.outdated_words += outdated.word_count;
             Some(outdated.address)
         };
@@ -158,6 +175,7 @@ impl Mirror {
 
     fn release(&mut self, index: usize) {
         self.waiting.remove(&index);
+        self.given.release(index);
         let blend = &mut self.blends[index];
         self.wanted_matrices -= u64::from(std::mem::take(&mut blend.matrix_count));
         while blend.first_step != NONE {
@@ -173,7 +191,7 @@ impl Mirror {
         let skeleton = self.skeletons[unit.model].get_or_insert_with(|| {
             let model = update.models().nth(unit.model).flatten();
             let (model, revision) = model.expect("a model outlives its units");
-            Skeleton::new(model.data(), revision, &mut self.appended)
+            Skeleton::new(model, revision, &mut self.appended)
         });
         self.wanted_matrices += u64::from(skeleton.matrix_count);
         self.blends[index] = abi::Blend {
@@ -209,11 +227,18 @@ impl Mirror {
                     let mask = skeleton.mask_address(mask, weights, &mut self.appended);
                     push(kind, mask, bytemuck::cast(formula_record(formula)));
                 }
+                BlendAction::Given(joints) => {
+                    let run = self.given.add(index, joints, &skeleton.places);
+                    push(abi::STEP_GIVEN, NONE, [run.start, run.end, 0, 0]);
+                }
                 BlendAction::Turn { node, goal } => {
                     let place = skeleton.places[node as usize];
                     match goal {
                         TurnGoal::Rotation(turn) => {
                             push(abi::STEP_ROTATE, place, bytemuck::cast(turn));
+                        }
+                        TurnGoal::Shift(shift) => {
+                            push(abi::STEP_SHIFT, place, bytemuck::cast(shift.extend(0.0)));
                         }
                         TurnGoal::Aim { axis, target, max_radians } => {
                             let most = Vec3::splat(FARTHEST_TARGET);

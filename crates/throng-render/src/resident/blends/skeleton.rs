@@ -1,6 +1,7 @@
 //! A model's skeleton and local tracks, as the pose pass reads them.
 
 use glam::{Mat4, Vec3};
+use throng_asset::Model;
 use throng_asset::data::{Channel, ModelData, RotationKey, Track, VectorKey};
 use throng_crowd::sync::moved_points;
 
@@ -29,7 +30,10 @@ impl Appended {
 
 /// A skeleton that is on the GPU.
 pub(super) struct Skeleton {
-    pub revision: u64,
+    model: Model,
+    revision: u64,
+    /// The weights of the masks that it has.
+    masks: Vec<f32>,
     pub address: u32,
     /// Without its masks.
     pub word_count: u32,
@@ -44,7 +48,8 @@ pub(super) struct Skeleton {
 }
 
 impl Skeleton {
-    pub fn new(data: &ModelData, revision: u64, out: &mut Appended) -> Self {
+    pub fn new(model: &Model, revision: u64, out: &mut Appended) -> Self {
+        let data = model.data();
         let (meta, words_before) = (&data.meta, out.words.len());
         let parent_of = |node: usize| meta.nodes[node].parent.map(|up| up as usize);
         let mut bones_of_node = vec![Vec::new(); meta.nodes.len()];
@@ -92,6 +97,8 @@ impl Skeleton {
         }));
         let word_count = (out.words.len() - words_before) as u32;
         Self {
+            model: model.clone(),
+            masks: Vec::new(),
             revision,
             address,
             word_count,
@@ -102,12 +109,28 @@ impl Skeleton {
         }
     }
 
+    /// Whether it is still right. After a rollback the crowd is another, and may have other masks.
+    pub fn serves(
+        &mut self,
+        model: &Model,
+        revision: u64,
+        masks: &[f32],
+        is_new_crowd: bool,
+    ) -> bool {
+        let is_same = std::mem::replace(&mut self.revision, revision) == revision && !is_new_crowd;
+        if !is_same && !masks.starts_with(&self.masks) {
+            (self.masks, self.mask_addresses) = Default::default();
+        }
+        is_same || (is_new_crowd && std::ptr::eq(model.data(), self.model.data()))
+    }
+
     /// Where a mask is, given the weights of all the model's masks.
     pub fn mask_address(&mut self, mask: u32, weights: &[f32], out: &mut Appended) -> u32 {
         for weights in weights.chunks(self.places.len()).skip(self.mask_addresses.len()) {
             let word = |nodes: &[usize]| -> [f32; 4] {
                 std::array::from_fn(|lane| nodes.get(lane).map_or(0.0, |&node| weights[node]))
             };
+            self.masks.extend(weights);
             self.mask_addresses.push(out.push(self.nodes.chunks(4).map(word)));
         }
         self.mask_addresses[mask as usize]

@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use throng_asset::Model;
 use throng_asset::data::blocks::{self, BLOCK_SIDE};
-use throng_asset::data::{Map, Storage, TextureData};
+use throng_asset::data::{Storage, TextureData};
 
+use super::materials::{all_materials, maps_of};
 use super::packer::padded;
 
 /// Bytes of an image, spread evenly over it, that its fingerprint is made from.
@@ -64,8 +65,8 @@ impl Image {
     pub fn all_of(model: &Model, compressed: Format) -> Vec<Self> {
         let meta = &model.data().meta;
         let mut mip_counts = vec![1; meta.textures.len()];
-        for material in &meta.materials {
-            for used in Map::ALL.into_iter().filter_map(|map| material.map(map)) {
+        for material in all_materials(model.data()) {
+            for used in maps_of(material).into_iter().flatten() {
                 // A source's image stays whole, for other models to share.
                 let wanted = if material.is_atlas { u32::from(used.max_mip) + 1 } else { u32::MAX };
                 let count = &mut mip_counts[used.texture as usize];

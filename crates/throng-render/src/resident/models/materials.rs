@@ -1,32 +1,54 @@
 //! The records of baked materials and their maps.
 
+use std::collections::HashMap;
+
 use half::f16;
-use throng_asset::data::{AlphaMode, Map, MaterialData, MaterialMean, Metadata, TextureRef, Wrap};
+use throng_asset::data::{
+    AlphaMode, Map, MaterialData, MaterialMean, Metadata, ModelData, TextureRef, Wrap,
+};
 
 use super::image::Format;
 use super::records::Words;
 use super::textures::Shared;
 use crate::abi::{self, Word};
 
+pub(super) const MATERIAL_WORDS: usize = size_of::<abi::Material>() / size_of::<Word>();
+
+/// Those of every skin in turn.
+pub(super) fn all_materials(data: &ModelData) -> impl Iterator<Item = &MaterialData> {
+    (0..data.skin_count()).flat_map(|skin| data.skin_materials(skin))
+}
+
+/// Each of [`Map::ALL`], and then the map of regions.
+pub(super) fn maps_of(material: &MaterialData) -> [Option<TextureRef>; Map::ALL.len() + 1] {
+    std::array::from_fn(|at| {
+        Map::ALL.get(at).map_or(material.region_texture, |&it| material.map(it))
+    })
+}
+
 /// The words that [`push_materials`] adds.
-pub(super) fn material_words(meta: &Metadata) -> usize {
-    let maps = meta.materials.iter().flat_map(|own| Map::ALL.map(|map| own.map(map))).flatten();
-    let map_words: u32 = maps.map(|used| 2 + max_mip(meta, used)).sum();
-    meta.materials.len() * size_of::<abi::Material>() / size_of::<Word>() + map_words as usize
+pub(super) fn material_words(data: &ModelData) -> usize {
+    let maps = all_materials(data).flat_map(maps_of).flatten();
+    let map_words: u32 = maps.map(|used| 2 + max_mip(&data.meta, used)).sum();
+    all_materials(data).count() * MATERIAL_WORDS + map_words as usize
 }
 
 /// Appends the maps and then the materials, and gives the first material's address.
-pub(super) fn push_materials(words: &mut Words, meta: &Metadata, images: &[&Shared]) -> u32 {
-    let record = |material: &MaterialData| {
+pub(super) fn push_materials(words: &mut Words, data: &ModelData, images: &[&Shared]) -> u32 {
+    let (meta, named) =
+        (&data.meta, HashMap::<_, u32>::from_iter(data.material_names().into_iter().zip(0..)));
+    let record = |(index, material): (usize, &MaterialData)| {
         let mut push =
             |used: TextureRef| push_map(words, meta, used, images[used.texture as usize]);
-        material_record(material, Map::ALL.map(|map| material.map(map).map_or(0, &mut push)))
+        let maps = maps_of(material).map(|used| used.map_or(0, &mut push));
+        let named_index = named[&meta.materials[index % meta.materials.len()].name[..]];
+        abi::Material { named_index, ..material_record(material, maps) }
     };
-    let records = Vec::from_iter(meta.materials.iter().map(record));
+    let records = Vec::from_iter(all_materials(data).enumerate().map(record));
     words.push(records)
 }
 
-fn material_record(material: &MaterialData, maps: [u32; Map::ALL.len()]) -> abi::Material {
+fn material_record(material: &MaterialData, maps: [u32; Map::ALL.len() + 1]) -> abi::Material {
     let map = |map: Map| maps[map as usize];
     let has_detail = Map::ALL.into_iter().any(|kind| kind != Map::BaseColor && map(kind) != 0);
     let flags = abi::flags([
@@ -59,7 +81,9 @@ fn material_record(material: &MaterialData, maps: [u32; Map::ALL.len()]) -> abi:
         occlusion_map: map(Map::Occlusion),
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
-        unused: 0,
+        region_map: maps[Map::ALL.len()],
+        region_weights: u32::from_le_bytes(material.region_weights),
+        ..Default::default()
     }
 }
 

@@ -18,6 +18,7 @@ mod room;
 mod store;
 mod textures;
 mod transfer;
+mod wardrobe;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge, Uploader};
 use crate::abi::{COPY_SHIFT, LongVertices, MAX_LODS};
 use crate::api::Result;
 pub(crate) use pools::Pools;
+pub(crate) use ranges::Ranges;
 use room::Room;
 use store::{ResidentModel, Store};
 use transfer::{MIN_BUDGET_BYTES, Transfer};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use range_alloc::RangeAllocator;
 use throng_gpu::internal::TooLarge;
 
-pub(super) struct Ranges {
+pub(crate) struct Ranges {
     /// What the pool holds and in which unit, for an error.
     what: &'static str,
     limit: u64,

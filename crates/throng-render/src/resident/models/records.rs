@@ -4,9 +4,9 @@ use glam::{Mat4, Vec3};
 use throng_asset::data::{FrameSample, LevelData, ModelData, Vertex};
 
 use super::clusters::Clusters;
-use super::long_vertices;
-use super::materials::{material_words, push_materials};
+use super::materials::{MATERIAL_WORDS, material_words, push_materials};
 use super::textures::Shared;
+use super::{long_vertices, wardrobe};
 use crate::abi::{self, Word, push_records};
 
 /// A model's words, which will lie at an address.
@@ -29,12 +29,12 @@ impl Words {
         self.address + push_records(&mut self.words, records)
     }
 
-    /// The same for floats, four to a word.
-    fn push_floats(&mut self, floats: &[f32]) -> u32 {
-        let word = |some: &[f32]| -> [f32; 4] {
-            std::array::from_fn(|lane| some.get(lane).copied().unwrap_or(0.0))
+    /// The same for floats or integers, four to a word.
+    pub fn push_numbers<T: bytemuck::Pod>(&mut self, numbers: &[T]) -> u32 {
+        let word = |some: &[T]| -> [T; 4] {
+            std::array::from_fn(|lane| some.get(lane).copied().unwrap_or(T::zeroed()))
         };
-        self.push(floats.chunks(4).map(word))
+        self.push(numbers.chunks(4).map(word))
     }
 }
 
@@ -55,7 +55,8 @@ pub(super) fn word_count(data: &ModelData, clusters: &Clusters) -> u64 {
     (header_words(data)
         + long_vertices::word_count(data)
         + motion
-        + material_words(meta)
+        + material_words(data)
+        + wardrobe::word_count(data)
         + software) as u64
 }
 
@@ -70,8 +71,8 @@ pub(super) fn finish(
 ) -> Vec<Word> {
     let meta = &data.meta;
     let frames_address = tables.push(data.frames.iter().copied());
-    let radii_address = tables.push_floats(&frame_radii(data));
-    let weights_address = tables.push_floats(&data.morph_weights);
+    let radii_address = tables.push_numbers(&frame_radii(data));
+    let weights_address = tables.push_numbers(&data.morph_weights);
     let rest = abi::Clip { frames_address, frame_count: 1, ..Default::default() };
     let clips = meta.clips.iter().map(|clip| abi::Clip {
         frames_address: frames_address + clip.frames.first,
@@ -89,7 +90,8 @@ pub(super) fn finish(
         }
     });
     let sockets_address = tables.push(sockets);
-    let materials_address = push_materials(&mut tables, meta, images);
+    let materials_address = push_materials(&mut tables, data, images);
+    let wardrobe_address = wardrobe::push(&mut tables, data);
 
     let bone_count = meta.bones.len() as u32;
     let matrix_bias = first_matrix.wrapping_sub(frames_address.wrapping_mul(bone_count));
@@ -105,6 +107,8 @@ pub(super) fn finish(
             materials_address,
             weight_bias,
             morph_count,
+            wardrobe_address,
+            skin_words: (meta.materials.len() * MATERIAL_WORDS) as u32,
         }],
     );
     let team_color = meta.team_color;

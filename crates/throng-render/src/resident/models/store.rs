@@ -7,13 +7,13 @@ use throng_gpu::internal::TooLarge;
 
 use super::clusters::Clusters;
 use super::image::Image;
-use super::long_vertices;
 use super::mesh::{MeshLayout, weld};
 use super::pools::{Claims, Pool, Pools, Staged};
 use super::records::{self, Words};
 use super::room::Room;
 use super::textures::{ImageId, Textures};
 use super::transfer::Transfer;
+use super::{long_vertices, wardrobe};
 use crate::abi::MATRICES_PER_ROW;
 
 /// Building a vertex's clusters and records takes about as long as sending this many bytes.
@@ -30,6 +30,8 @@ pub(crate) struct ResidentModel {
 
 enum Progress {
     Waiting,
+    /// With its welded vertices.
+    Clustered(Vec<u32>, Clusters),
     Sending(Box<Staged>),
     Whole,
 }
@@ -179,22 +181,35 @@ impl Store {
             let data = resident.model.data();
             let images =
                 Vec::from_iter(resident.images.iter().map(|(id, _)| &self.textures.images[id]));
-            if matches!(resident.progress, Progress::Waiting) {
+            if matches!(resident.progress, Progress::Waiting | Progress::Clustered(..)) {
                 let build_bytes = BUILD_BYTES_PER_VERTEX * data.vertices.len() as u64;
-                // One that is over the budget gets a frame to itself.
-                if build_bytes > bytes_left && bytes_left < budget_bytes {
+                // One that is over the budget gets two frames to itself.
+                let is_over = build_bytes > bytes_left;
+                if is_over && bytes_left < budget_bytes {
                     break;
                 }
                 bytes_left = bytes_left.saturating_sub(build_bytes);
                 built_bytes += build_bytes;
-                let welded = weld(data);
-                let clusters = Clusters::of(data, &welded);
+                let (welded, clusters) =
+                    match std::mem::replace(&mut resident.progress, Progress::Waiting) {
+                        Progress::Clustered(welded, clusters) => (welded, clusters),
+                        _ => {
+                            let welded = weld(data);
+                            let clusters = Clusters::of(data, &welded);
+                            if is_over {
+                                resident.progress = Progress::Clustered(welded, clusters);
+                                break;
+                            }
+                            (welded, clusters)
+                        }
+                    };
                 let word_count = records::word_count(data, &clusters);
                 self.pools.claim(&mut resident.claims, Pool::Words, word_count)?;
 
                 let address = resident.address();
                 let mut words = Words::with_header(data, address, word_count);
-                let vertices = long_vertices::push(&mut words, data);
+                let mut vertices = long_vertices::push(&mut words, data);
+                wardrobe::push_colors(&mut words, data, &mut vertices);
                 let first_matrix = resident.claims.start(Pool::BoneRows) as u32 * MATRICES_PER_ROW;
                 let words =
                     records::finish(words, data, first_matrix, &images, (&clusters, &vertices));

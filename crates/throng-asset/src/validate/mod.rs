@@ -19,6 +19,8 @@ macro_rules! ensure {
     };
 }
 
+mod variety;
+
 pub(crate) fn validate(data: &ModelData) -> Checked {
     let meta = &data.meta;
     for (what, count, allowed) in [
@@ -54,6 +56,7 @@ pub(crate) fn validate(data: &ModelData) -> Checked {
     }
     extra_weights(data)?;
     morphs(data)?;
+    variety::variety(data)?;
     ensure!(
         meta.levels.is_sorted_by(|a, b| a.error <= b.error),
         "its levels are not in order of error"
@@ -163,12 +166,13 @@ fn material(data: &ModelData, material: &MaterialData) -> Checked {
             && material.emissive.into_iter().chain(mean.emissive).all(is_size),
         "has a factor out of range"
     );
-    for map in Map::ALL {
-        let Some(used) = material.map(map) else { continue };
+    let maps = Map::ALL.map(|map| (material.map(map), map.is_srgb()));
+    for (used, is_srgb) in maps.into_iter().chain([(material.region_texture, false)]) {
+        let Some(used) = used else { continue };
         let texture = data.meta.textures.get(used.texture as usize);
         ensure!(
             texture.is_some_and(|texture| {
-                texture.srgb == map.is_srgb() && u32::from(used.max_mip) < texture.mip_count()
+                texture.srgb == is_srgb && u32::from(used.max_mip) < texture.mip_count()
             }),
             "uses a texture or mip level that does not exist, or is in the wrong colour space"
         );

@@ -2,7 +2,7 @@
 
 use throng::Raster;
 
-use super::{CameraPreset, SceneSettings};
+use crate::scene::{CameraPreset, SceneSettings};
 
 /// A device gets the first of these that takes it `SLOW_FRAME_MS` in the first scene, or the last.
 pub const SUITE_COUNTS: [usize; 5] = [100, 1000, 10_000, 100_000, 1_000_000];

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use throng::wgpu::{self, CurrentSurfaceTexture, util::TextureBlitter};
-use throng_app::Gpu;
 use winit::window::Window;
+
+use crate::Gpu;
 
 pub struct Surface {
     instance: wgpu::Instance,
-    window: Arc<Window>,
+    pub(super) window: Arc<Window>,
     /// None once it is lost. A window can have only one at a time.
     surface: Option<wgpu::Surface<'static>>,
     /// The size that it is set up for; none if it must be set up again.
@@ -22,10 +23,10 @@ pub struct Surface {
 
 impl Surface {
     /// Also opens a device that can draw to it.
-    pub fn new(window: Arc<Window>, baseline: bool) -> Result<(Self, Gpu)> {
+    pub async fn new(window: Arc<Window>, baseline: bool) -> Result<(Self, Gpu)> {
         let instance = Gpu::instance();
         let surface = create(&instance, &window)?;
-        let gpu = pollster::block_on(Gpu::open(&instance, Some(&surface), baseline))?;
+        let gpu = Gpu::open(&instance, Some(&surface), baseline).await?;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let has_bytes = |format: &&wgpu::TextureFormat| {
             use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};

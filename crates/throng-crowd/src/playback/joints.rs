@@ -1,0 +1,263 @@
+//! Joints that the game places itself, and poses that are frozen.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+use throng_asset::data::LocalPose;
+
+use super::fade::{check_fade, check_weight};
+use super::ramp::Ramp;
+use super::steered::Given;
+use crate::error::{CrowdError, Result};
+use crate::flags::UnitBits;
+use crate::pose::{FrozenPose, GivenJoint, GivenJoints, SlotBlend};
+use crate::{Crowd, UnitId};
+
+/// Where the game puts one joint. The joint keeps its scale.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointPose {
+    joint: usize,
+    position: Vec3,
+    rotation: Quat,
+}
+
+impl JointPose {
+    /// `joint` is an index from [`Model::joint_index`](throng_asset::Model::joint_index).
+    pub fn new(joint: usize, position: Vec3, rotation: Quat) -> Self {
+        Self { joint, position, rotation }
+    }
+}
+
+/// Some or all of a unit's joints, for [`Crowd::set_joints`].
+///
+/// ```
+/// # use glam::{Quat, Vec3};
+/// # use throng_crowd::{JointPose, Joints};
+/// let bodies = [JointPose::new(3, Vec3::new(8.0, 0.9, 2.0), Quat::IDENTITY)];
+/// let ragdoll = Joints::world(&bodies).fade(0.1);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Joints<'a> {
+    poses: &'a [JointPose],
+    is_in_world: bool,
+    weight: f32,
+    fade_seconds: f32,
+}
+
+impl<'a> Joints<'a> {
+    /// Each relative to its parent.
+    pub fn local(poses: &'a [JointPose]) -> Self {
+        Self { poses, is_in_world: false, weight: 1.0, fade_seconds: 0.0 }
+    }
+
+    /// Each in the world, as [`Crowd::joint_transforms`] gives them. A joint that lies between two of
+    /// them stays as it was. From then on they move with the unit, so set its transform first.
+    pub fn world(poses: &'a [JointPose]) -> Self {
+        Self { is_in_world: true, ..Self::local(poses) }
+    }
+
+    /// They take this share of the pose from the clips, from 0 to 1.
+    #[must_use]
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Moves to that weight over this many seconds.
+    #[must_use]
+    pub fn fade(self, seconds: f32) -> Self {
+        Self { fade_seconds: seconds, ..self }
+    }
+}
+
+/// What the walk down a skeleton knows of a node.
+#[derive(Clone, Copy, Default)]
+struct Walked {
+    /// One more than its index among the poses, or 0.
+    given: usize,
+    /// It is given, or above one that is.
+    is_needed: bool,
+    /// One more than its index among the frames, once it has one.
+    frame: usize,
+}
+
+/// A node in model space.
+#[derive(Clone, Copy)]
+struct Frame {
+    model_from_node: Affine3A,
+    rotation: Quat,
+    is_held: bool,
+}
+
+impl Crowd {
+    /// Puts some or all of a unit's joints where the game says, as for a ragdoll, until they are
+    /// [released](Self::release_joints). Its clips play on beneath, and move the other joints.
+    ///
+    /// Call it again, every frame if need be: the new joints replace the old, and a fade to the same
+    /// weight goes on undisturbed.
+    pub fn set_joints(&mut self, unit: UnitId, joints: Joints<'_>) -> Result<()> {
+        let slot = self.state.slots.slot(unit)?;
+        check_weight(joints.weight)?;
+        check_fade(joints.fade_seconds)?;
+        let local = GivenJoints::new(self.local_joints(slot, joints)?, self.entry(slot));
+        if !local.excess.distance.is_finite() {
+            return Err(CrowdError::InvalidPose);
+        }
+        let (ticks, tick) = (self.fade_ticks(joints.fade_seconds), self.state.clock.tick);
+        self.thaw(slot);
+        self.edit_blend(slot, |blend, _| {
+            let given = &mut blend.steered.get_or_insert_default().given;
+            let mut weight = given.as_ref().map_or(Ramp::ZERO, |old| old.weight);
+            weight.aim_at(joints.weight, ticks, tick);
+            *given = Some(Given { joints: local.into(), weight, is_released: false });
+        });
+        self.reschedule(slot, tick);
+        Ok(())
+    }
+
+    /// Hands the joints that were set or frozen back to a unit's clips, over `fade_seconds`.
+    pub fn release_joints(&mut self, unit: UnitId, fade_seconds: f32) -> Result<()> {
+        let slot = self.state.slots.slot(unit)?;
+        check_fade(fade_seconds)?;
+        self.thaw(slot);
+        self.release(slot, fade_seconds, |steered, ticks, tick| {
+            if let Some(given) = &mut steered.given {
+                given.is_released = true;
+                given.weight.aim_at(0.0, ticks, tick);
+            }
+        });
+        Ok(())
+    }
+
+    /// Keeps a unit in its present pose, as a corpse, and [stops](Self::stop) all that moved it. It then
+    /// costs memory, but no posing.
+    ///
+    /// To raise it, play a clip and call [`release_joints`](Self::release_joints).
+    pub fn freeze(&mut self, unit: UnitId) -> Result<()> {
+        let slot = self.state.slots.slot(unit)?;
+        let (entry, pose) =
+            (self.entry(slot), self.slot_blend(slot, || self.world_from_model(slot)));
+        let (data, masks) = (entry.model.data(), &entry.masks.weights);
+        let joints =
+            (0..).zip(pose.walk(data, masks)).map(|(node, (pose, _))| GivenJoint { node, pose });
+        let joints = GivenJoints::new(joints.collect(), entry).into();
+        let frozen = FrozenPose { joints, morph_weights: pose.morph_weights(data, masks) };
+        self.stop(unit)?;
+        self.put_frozen(slot, frozen.into());
+        Ok(())
+    }
+
+    /// Whether a unit is [frozen](Self::freeze). A fade, a layer or a moved joint ends that, though the
+    /// unit holds the pose until it is released.
+    pub fn is_frozen(&self, unit: UnitId) -> Result<bool> {
+        Ok(self.state.flags[self.state.slots.slot(unit)?].is(UnitBits::FROZEN))
+    }
+
+    fn local_joints(&self, slot: usize, joints: Joints<'_>) -> Result<Vec<GivenJoint>> {
+        let (entry, place) = (self.entry(slot), self.world_from_model(slot));
+        let (data, masks) = (entry.model.data(), &entry.masks.weights);
+        let (nodes, mut end) = (&data.meta.nodes, 0);
+        let mut walked = vec![Walked::default(); nodes.len()];
+        for (index, &JointPose { joint, .. }) in joints.poses.iter().enumerate() {
+            let missing = CrowdError::NoSuchJoint { joint, count: nodes.len() };
+            walked.get_mut(joint).ok_or(missing)?.given = index + 1;
+            end = end.max(joint + 1);
+            let mut above = Some(joint);
+            while let Some(node) = above.filter(|&node| !walked[node].is_needed) {
+                walked[node].is_needed = true;
+                above = nodes[node].parent.filter(|_| joints.is_in_world).map(|up| up as usize);
+            }
+        }
+
+        let (before, mut played) = (self.given_sample(slot), None::<SlotBlend>);
+        let mut played = |node: usize| {
+            played
+                .get_or_insert_with(|| self.slot_blend(slot, || place))
+                .local_pose(data, masks, node)
+        };
+        let (mut local, mut frames) =
+            (Vec::with_capacity(2 * joints.poses.len()), Vec::<Frame>::with_capacity(end));
+        let (model_from_world, root) = (
+            place.rotation.conjugate(),
+            Frame { model_from_node: Affine3A::IDENTITY, rotation: Quat::IDENTITY, is_held: false },
+        );
+        for node in 0..end {
+            if !walked[node].is_needed {
+                continue;
+            }
+            let parent = nodes[node].parent.and_then(|up| walked[up as usize].frame.checked_sub(1));
+            let parent = parent.map_or(root, |index| frames[index]);
+            let wanted = walked[node].given.checked_sub(1).map(|index| joints.poses[index]);
+            let is_held = parent.is_held || wanted.is_some();
+            let held = before.as_ref().filter(|_| is_held).and_then(|(joints, _)| joints.get(node));
+            let mut pose = held.unwrap_or_else(|| played(node));
+            if let Some(JointPose { mut position, rotation, .. }) = wanted {
+                let mut rotation = Quat::from_vec4(
+                    Vec4::from(rotation).try_normalize().ok_or(CrowdError::InvalidPose)?,
+                );
+                if joints.is_in_world {
+                    let in_model = model_from_world * (position - place.position) / place.scale;
+                    position = parent.model_from_node.inverse().transform_point3(in_model);
+                    rotation = parent.rotation.conjugate() * model_from_world * rotation;
+                }
+                pose = LocalPose {
+                    translation: Some(position)
+                        .filter(|it| it.is_finite())
+                        .ok_or(CrowdError::InvalidPose)?,
+                    rotation,
+                    ..pose
+                };
+            }
+            local.extend(is_held.then_some(GivenJoint { node: node as u32, pose }));
+            if joints.is_in_world {
+                let model_from_node = parent.model_from_node * pose.to_affine();
+                frames.push(Frame {
+                    model_from_node,
+                    rotation: parent.rotation * pose.rotation,
+                    is_held,
+                });
+                walked[node].frame = frames.len();
+            }
+        }
+        Ok(local)
+    }
+
+    /// A unit's given or frozen joints, and their weight now.
+    #[inline]
+    pub(super) fn given_sample(&self, slot: usize) -> Option<(Arc<GivenJoints>, f32)> {
+        let given = self.blend_of(slot).steered.as_ref().and_then(|steered| steered.given.as_ref());
+        let given =
+            given.map(|it| (Arc::clone(&it.joints), it.weight.value(self.state.clock.tick)));
+        given.or_else(|| Some((Arc::clone(&self.frozen_pose(slot)?.joints), 1.0)))
+    }
+
+    #[inline]
+    pub(crate) fn frozen_pose(&self, slot: usize) -> Option<&Arc<FrozenPose>> {
+        self.state.flags[slot].is(UnitBits::FROZEN).then(|| &self.state.frozen[&slot])
+    }
+
+    /// For a unit with no blend.
+    pub(crate) fn put_frozen(&mut self, slot: usize, pose: Arc<FrozenPose>) {
+        self.state.flags[slot].bits.insert(UnitBits::FROZEN);
+        self.changes.mark_frozen(self.state.frozen.insert_full(slot, pose).0);
+        self.changes.mark_playback(slot);
+    }
+
+    pub(crate) fn take_frozen(&mut self, slot: usize) -> Option<Arc<FrozenPose>> {
+        if !self.state.flags[slot].take(UnitBits::FROZEN) {
+            return None;
+        }
+        let (index, _, pose) = self.state.frozen.swap_remove_full(&slot)?;
+        self.changes.mark_frozen(index);
+        self.changes.mark_playback(slot);
+        Some(pose)
+    }
+
+    /// Makes a frozen pose into given joints, which can be blended with.
+    pub(super) fn thaw(&mut self, slot: usize) {
+        if let Some(frozen) = self.take_frozen(slot) {
+            let (joints, weight) = (Arc::clone(&frozen.joints), Ramp::ZERO.towards(1.0, 0, 0));
+            let given = Some(Given { joints, weight, is_released: false });
+            self.edit_blend(slot, |blend, _| blend.steered.get_or_insert_default().given = given);
+        }
+    }
+}

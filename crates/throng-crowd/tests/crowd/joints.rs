@@ -1,0 +1,113 @@
+//! Joints that the game gives, and frozen poses.
+
+use glam::{Quat, Vec3, vec3};
+use throng_asset::{Model, test_models};
+use throng_crowd::{CrowdError, JointPose, Joints, Play, Ray, Transform};
+
+use crate::limbs::one_leg;
+use crate::support::*;
+
+fn bent(angle: f32) -> [JointPose; 1] {
+    [JointPose::new(1, Vec3::Y, Quat::from_rotation_z(angle))]
+}
+
+#[test]
+fn given_joints_fade_in_over_the_clips_and_out_again() {
+    let (mut crowd, unit) = playing(Play::new("bow").start(0.2).speed(0.0));
+    for _ in 0..2 {
+        crowd.set_joints(unit, Joints::local(&bent(-0.7)).fade(1.0)).unwrap();
+        crowd.advance(0.25).unwrap();
+    }
+    assert_near(angle(&crowd, unit), -0.2);
+    crowd.advance(1.0).unwrap();
+    assert_near(angle(&crowd, unit), -0.7);
+    crowd.release_joints(unit, 2.0).unwrap();
+    crowd.advance(0.5).unwrap();
+    assert_near(angle(&crowd, unit), -0.45);
+    crowd.advance(2.0).unwrap();
+    assert_eq!(crowd.blended_count(), 0);
+}
+
+#[test]
+fn joints_in_the_world_land_there_under_any_transform_and_hold_those_between() {
+    let (mut crowd, unit) = one_leg();
+    let place = Transform::from_xyz(30.0, 2.0, -7.0).with_yaw(1.0).with_scale(2.5);
+    crowd.set_transform(unit, place).unwrap();
+    let poses = [
+        (4, vec3(31.0, 0.5, -4.0), Quat::from_rotation_x(2.0)),
+        (2, vec3(28.0, 1.0, -6.0), Quat::from_rotation_z(0.4)),
+    ];
+    crowd
+        .set_joints(
+            unit,
+            Joints::world(&poses.map(|(joint, at, turn)| JointPose::new(joint, at, turn))),
+        )
+        .unwrap();
+    let joints = crowd.joint_transforms(unit).unwrap();
+    for (joint, position, rotation) in poses {
+        let (scale, found, at) = joints[joint].to_scale_rotation_translation();
+        assert_at(at, position);
+        assert_at(scale, Vec3::splat(2.5 * 0.5));
+        assert!(found.angle_between(rotation) < 2e-3);
+    }
+}
+
+#[test]
+fn sockets_bounds_and_picks_follow_joints_that_are_far_away() {
+    let (mut crowd, unit) = playing("wave");
+    let held = crowd.spawn_attached(crowd.model_of(unit).unwrap(), unit, "tip").unwrap();
+    let pick = |crowd: &throng_crowd::Crowd, y| {
+        crowd.pick(Ray::new(vec3(40.0, y, 9.0), Vec3::NEG_Z), 1).map(|hit| hit.unit)
+    };
+    assert_eq!(pick(&crowd, 0.5), None);
+    crowd
+        .set_joints(unit, Joints::world(&[JointPose::new(1, Vec3::X * 40.0, Quat::IDENTITY)]))
+        .unwrap();
+    for _ in 0..2 {
+        assert_at(tip(&crowd, unit), [40.0, 1.0, 0.0]);
+        assert_eq!([0.5, 2.5].map(|y| pick(&crowd, y)), [Some(unit), Some(held)]);
+        assert_near(crowd.posed_bounds(unit).unwrap().max.x, 40.2);
+        crowd.freeze(unit).unwrap();
+    }
+}
+
+#[test]
+fn a_frozen_unit_keeps_its_pose_with_no_blend_or_event_until_it_is_raised() {
+    let (mut crowd, unit) = playing("wave");
+    crowd.advance(0.1).unwrap();
+    crowd.crossfade(unit, "bow", 1.0).unwrap();
+    crowd.advance(0.4).unwrap();
+    let (fallen, model) = (angle(&crowd, unit), crowd.model_of(unit).unwrap());
+    crowd.freeze(unit).unwrap();
+    crowd.replace_model(model, Model::from_data(test_models::post_data()).unwrap()).unwrap();
+    assert_eq!(
+        (fired(&mut crowd, 5.0), crowd.blended_count(), crowd.is_frozen(unit)),
+        (String::new(), 0, Ok(true))
+    );
+    assert_near(angle(&crowd, unit), fallen);
+
+    crowd.crossfade(unit, "still", 0.1).unwrap();
+    crowd.advance(1.0).unwrap();
+    assert_near(angle(&crowd, unit), fallen);
+    crowd.release_joints(unit, 1.0).unwrap();
+    crowd.advance(0.5).unwrap();
+    assert_near(angle(&crowd, unit), fallen.midpoint(1.0));
+
+    crowd.freeze(unit).unwrap();
+    crowd.despawn(unit).unwrap();
+    let next = crowd.spawn(model, Transform::IDENTITY).unwrap();
+    assert_eq!((crowd.is_frozen(next), angle(&crowd, next)), (Ok(false), 0.0));
+}
+
+#[test]
+fn bad_joints_are_refused_and_change_nothing() {
+    let (mut crowd, unit) = playing("wave");
+    let mut set = |joint, position, rotation| {
+        crowd.set_joints(unit, Joints::world(&[JointPose::new(joint, position, rotation)]))
+    };
+    assert!(matches!(set(2, Vec3::ZERO, Quat::IDENTITY), Err(CrowdError::NoSuchJoint { .. })));
+    assert_eq!(set(1, Vec3::NAN, Quat::IDENTITY), Err(CrowdError::InvalidPose));
+    assert_eq!(set(1, Vec3::MAX, Quat::IDENTITY), Err(CrowdError::InvalidPose));
+    assert_eq!(set(1, Vec3::ZERO, Quat::from_array([0.0; 4])), Err(CrowdError::InvalidPose));
+    assert_eq!(crowd.blended_count(), 0);
+}
