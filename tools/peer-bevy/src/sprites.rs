@@ -81,14 +81,13 @@ pub fn spawn(world: &mut World, args: &Args) -> Handle<Image> {
         let swing = Vec2::new(swing_x - 0.5, 0.5 - swing_y) * 16.0;
         let nudge = if args.group_pages { page_number as f32 / args.pages as f32 } else { 0.0 };
         let transform = Transform::from_translation(home.extend((depth * 8.0).floor() + nudge));
-        let mut entity = world.spawn((Mover { home, swing }, transform));
-        if args.sprite_mesh {
-            let alpha_mode =
-                if number % 2 == 0 { SpriteAlphaMode::Opaque } else { SpriteAlphaMode::Blend };
-            entity.insert(SpriteMesh { image, rect, alpha_mode, ..default() });
-        } else {
-            entity.insert(Sprite { image, rect, ..default() });
-        }
+        let is_opaque = args.sprite_mesh && number % 2 == 0;
+        let alpha_mode = if is_opaque { SpriteAlphaMode::Opaque } else { SpriteAlphaMode::Blend };
+        world.spawn((
+            Mover { home, swing },
+            transform,
+            Sprite { image, rect, alpha_mode, ..default() },
+        ));
     }
     target
 }
