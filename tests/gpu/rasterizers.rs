@@ -35,6 +35,18 @@ fn an_army_looks_the_same_from_near_to_far_under_both_depth_conventions() {
 }
 
 #[test]
+fn units_smaller_than_a_pixel_cover_the_same_pixels() {
+    let (crowd, mut host) = (army(12_000, 1500.0), Host::new(Gpu::full(), SIZE));
+    let camera = Camera::new([0.0, 700.0, 1100.0], Vec3::ZERO, SIZE);
+    let above = Camera { eye: 50.0 * Vec3::Y, ..camera };
+    for view in [camera.perspective(), above.orthographic(800.0)] {
+        let [hardware, compute] = host.on_both_paths(|host| host.render(&crowd, &[view]));
+        assert!((60..2000).contains(&hardware.drawn()), "{}", hardware.drawn());
+        assert!(hardware.drawn().abs_diff(compute.drawn()) <= hardware.drawn() / 100);
+    }
+}
+
+#[test]
 fn masks_back_faces_and_mip_levels_agree() {
     let cards = Facing::ALL.map(|facing| {
         let mut data = card_data(facing);

@@ -1,7 +1,7 @@
 // The software rasteriser. A workgroup skins one job's vertices into its own memory, then gives
 // each thread a triangle.
 
-import package::abi::frame::{NONE, frame};
+import package::abi::frame::frame;
 import package::abi::material::USES_TEXTURE;
 import package::abi::model::{
     Cluster, FACING_CUTOUT, FACING_FRONT, JOB_INSTANCES, JOB_TRIANGLE_BITS, JOB_VERTICES, Rig, Vertex,
@@ -39,12 +39,13 @@ const TEAM_SIZE = TEAM_TILE.x * TEAM_TILE.y;
 const QUEUE_WORDS = (1u << JOB_TRIANGLE_BITS) / 32u;
 // A slice skins the whole cluster again, which pays once it has about this many samples to walk.
 const SLICE_SAMPLES = 4096.0;
+// A pose's sphere holds LOD 0. The corners of a coarse LOD can stand outside it.
+const LOD_RADIUS_MARGIN = 1.5;
 
 struct JobInstance {
     clip_from_pose: mat4x4<f32>,
     pose: Pose,
     parts_and_transparency: u32,
-    // NONE if it lies outside the band.
     slot: u32,
 }
 
@@ -54,7 +55,10 @@ struct GridVertex {
     inverse_w: f32,
 }
 
+// Those of the job that may cover a sample, and the place of each in the job.
 var<workgroup> instances: array<JobInstance, JOB_INSTANCES>;
+var<workgroup> places: array<u32, JOB_INSTANCES>;
+var<workgroup> kept_count: atomic<u32>;
 var<workgroup> corners: array<GridVertex, JOB_VERTICES>;
 // A bit for each triangle, and a bit for each of those words that has any.
 var<workgroup> queue: array<atomic<u32>, QUEUE_WORDS>;
@@ -65,12 +69,36 @@ fn cluster_vertex(cluster: Cluster, index: u32) -> Vertex {
     return load_vertex(cluster.vertices_address + 2u * index);
 }
 
-fn misses_band(center: vec3<f32>, radius: f32) -> bool {
-    let rows = transpose(view.clip_from_relative);
-    let heights = 1.0 - 2.0 * vec2<f32>(band_rows()) / f32(view.size_px.y);
-    let above = rows[1] - heights.x * rows[3];
-    let below = heights.y * rows[3] - rows[1];
-    return dot(above, vec4(center, 1.0)) > radius * length(above.xyz) || dot(below, vec4(center, 1.0)) > radius * length(below.xyz);
+// The first and the last column of pixels and row of samples that a box on the grid holds, in the band.
+fn samples_within(low: vec2<i32>, high: vec2<i32>) -> vec4<i32> {
+    // From a column's or a row's start to its samples. Those of a column lie all over it.
+    let row_start = i32(sample_position(sample_in_row(0u)).y) * (SUBPIXELS / 16);
+    let nearest = vec2(select(0, SUBPIXELS / 2, SAMPLES == 1u), row_start);
+    let farthest = vec2(select(SUBPIXELS - 16, SUBPIXELS / 2, SAMPLES == 1u), row_start);
+    let shifts = vec2(8u, 8u - firstTrailingBit(SAMPLES));
+    let rows = vec2<i32>(band_rows() * SAMPLES);
+    return vec4(
+        max(((low - farthest - 1) >> shifts) + 1, vec2(0, rows.x)),
+        min((high - nearest) >> shifts, vec2(i32(view.size_px.x), rows.y) - 1),
+    );
+}
+
+// Most units of a very far crowd lie between samples, and need not be skinned.
+fn may_cover_a_sample(instance: JobInstance, model_address: u32, rig: Rig) -> bool {
+    let radius = LOD_RADIUS_MARGIN * bounding_radius(instance.pose, load_model_info(model_address)) / rig.pose_scale;
+    let rows = transpose(instance.clip_from_pose);
+    let center = instance.clip_from_pose[3];
+    let nearest_w = center.w - radius * length(rows[3].xyz);
+    if nearest_w <= 0.0 {
+        return true;
+    }
+    let on_screen = center.xy / center.w;
+    let slopes = vec2(length(rows[0].xyz - on_screen.x * rows[3].xyz), length(rows[1].xyz - on_screen.y * rows[3].xyz));
+    let reach_px = min(radius * slopes / nearest_w * 0.5 * vec2<f32>(view.size_px), vec2(1e5));
+    // Two more steps of the grid, for rounding.
+    let reach = vec2<i32>(reach_px * f32(SUBPIXELS)) + 2;
+    let samples = samples_within(snap_to_grid(center) - reach, snap_to_grid(center) + reach);
+    return all(samples.xy <= samples.zw);
 }
 
 fn set_up_instance(slot: u32, model_address: u32, rig: Rig) -> JobInstance {
@@ -83,12 +111,7 @@ fn set_up_instance(slot: u32, model_address: u32, rig: Rig) -> JobInstance {
         vec4(place_offset(placement, vec3(0.0, 0.0, 1.0)), 0.0),
         vec4(placement.position, 1.0),
     );
-    var is_outside = false;
-    if band_rows().y - band_rows().x < view.size_px.y {
-        let radius = bounding_radius(instance.pose, load_model_info(model_address));
-        is_outside = misses_band(placement.position, radius * placement.scale / rig.pose_scale);
-    }
-    return JobInstance(view.clip_from_relative * relative_from_pose, instance.pose, looks[slot].parts_and_transparency, select(slot, NONE, is_outside));
+    return JobInstance(view.clip_from_relative * relative_from_pose, instance.pose, looks[slot].parts_and_transparency, slot);
 }
 
 fn wanted_slices(job: Job, instance: JobInstance, rig: Rig) -> u32 {
@@ -105,7 +128,7 @@ fn wanted_slices(job: Job, instance: JobInstance, rig: Rig) -> u32 {
 fn project(instance: u32, rig: Rig, vertex: Vertex) -> GridVertex {
     // All three corners of a hidden triangle meet off the screen.
     let slot = instances[instance].slot;
-    if slot == NONE || is_part_hidden(instances[instance].parts_and_transparency, vertex) || is_unworn(load_wardrobe(rig), load_dress(rig, slot).x, vertex) {
+    if is_part_hidden(instances[instance].parts_and_transparency, vertex) || is_unworn(load_wardrobe(rig), load_dress(rig, slot).x, vertex) {
         return GridVertex(vec2(-SUBPIXELS), 0.0, 0.0);
     }
     let pose = instances[instance].pose;
@@ -167,21 +190,17 @@ fn edges_at(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>, place: vec2<i32>) -> vec3<
 // Takes every `stride`th sample of a triangle's box, from `offset` on.
 fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride: vec2<i32>) {
     let instance = (triangle * job.cluster.per_triangle) >> 20u;
-    let packed = tables[job.cluster.triangles_address + triangle - instance * job.cluster.triangle_count].w;
+    let own_triangle = triangle - instance * job.cluster.triangle_count;
+    let packed = tables[job.cluster.triangles_address + own_triangle].w;
     let indices = (vec3(packed) >> vec3(0u, 10u, 20u)) & vec3(1023u);
     let first_corner = instance * job.cluster.vertex_count;
     let a = corners[first_corner + indices.x];
     var b = corners[first_corner + indices.y];
     var c = corners[first_corner + indices.z];
 
-    // From a column's or a row's start to its samples. Those of a column lie all over it.
-    let row_start = i32(sample_position(sample_in_row(0u)).y) * (SUBPIXELS / 16);
-    let nearest = vec2(select(0, SUBPIXELS / 2, SAMPLES == 1u), row_start);
-    let farthest = vec2(select(SUBPIXELS - 16, SUBPIXELS / 2, SAMPLES == 1u), row_start);
-    let shifts = vec2(8u, 8u - firstTrailingBit(SAMPLES));
-    let rows = vec2<i32>(band_rows() * SAMPLES);
-    let first = max(((min(a.position, min(b.position, c.position)) - farthest - 1) >> shifts) + 1, vec2(0, rows.x)) + offset;
-    let last = min((max(a.position, max(b.position, c.position)) - nearest) >> shifts, vec2(i32(view.size_px.x), rows.y) - 1);
+    let samples = samples_within(min(a.position, min(b.position, c.position)), max(a.position, max(b.position, c.position)));
+    let first = samples.xy + offset;
+    let last = samples.zw;
     if any(first > last) {
         return;
     }
@@ -206,6 +225,8 @@ fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride:
     let step_y = (x.yzx - x.zxy) * stride.y;
     let depth_per_edge = vec2(b.depth - a.depth, c.depth - a.depth) / abs(f32(area.x) + f32(area.y) / f32(SUBPIXELS));
 
+    let id = (job_index << JOB_TRIANGLE_BITS) | (places[instance] * job.cluster.triangle_count + own_triangle);
+
     // One loop, not two: threads with boxes of different shapes then stay in step.
     var row = edges_at(a.position, b.position, c.position, first);
     var edges = row;
@@ -216,7 +237,7 @@ fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride:
             let pixel = vec2(u32(place.x), u32(place.y) / SAMPLES);
             let sample = sample_in_row(u32(place.y) % SAMPLES);
             if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || TRANSLUCENT) || is_opaque_at(job, instance, indices, pixel, sample)) {
-                write_visibility(pixel, sample, depth, (job_index << JOB_TRIANGLE_BITS) | triangle);
+                write_visibility(pixel, sample, depth, id);
             }
         }
         place.x += stride.x;
@@ -245,19 +266,35 @@ fn raster(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grou
     let job = load_job(job_index);
     let cluster = job.cluster;
     let rig = load_rig(job.model_address);
-    if thread < job.instance_count {
-        instances[thread] = set_up_instance(lists[job.first_instance + thread], job.model_address, rig);
-    }
     if thread < QUEUE_WORDS {
         atomicStore(&queue[thread], 0u);
     }
     if thread == 0u {
         atomicStore(&queued_words, 0u);
-        used_slices = wanted_slices(job, instances[0], rig);
+        atomicStore(&kept_count, 0u);
+    }
+    // The test holds up the whole workgroup, so it is made only where it may pay.
+    let sifts = job.lod.instances_per_job >= JOB_INSTANCES / 2u || band_rows().y - band_rows().x < view.size_px.y;
+    if sifts {
+        workgroupBarrier();
+    }
+    if thread < job.instance_count {
+        let instance = set_up_instance(lists[job.first_instance + thread], job.model_address, rig);
+        if !sifts || may_cover_a_sample(instance, job.model_address, rig) {
+            var index = thread;
+            if sifts {
+                index = atomicAdd(&kept_count, 1u);
+            }
+            instances[index] = instance;
+            places[index] = thread;
+        }
+        if thread == 0u {
+            used_slices = wanted_slices(job, instance, rig);
+        }
     }
     workgroupBarrier();
 
-    let instance_count = select(0u, job.instance_count, job.slice < used_slices);
+    let instance_count = select(0u, select(job.instance_count, atomicLoad(&kept_count), sifts), job.slice < used_slices);
     for (var i = thread; i < instance_count * cluster.vertex_count; i += GROUP_SIZE) {
         let instance = (i * cluster.per_vertex) >> 20u;
         corners[i] = project(instance, rig, cluster_vertex(cluster, i - instance * cluster.vertex_count));
