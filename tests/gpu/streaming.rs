@@ -151,6 +151,18 @@ fn spare_room_goes_back_unless_it_is_reserved() {
 }
 
 #[test]
+fn the_room_of_many_large_meshes_goes_back_within_300_frames() {
+    let (mut crowd, mut host) = (Crowd::new(), Host::new(Gpu::full(), SIZE));
+    let copy = |_| crowd.add_model(Model::from_data(SOLDIER.data().clone()).unwrap());
+    let models = Vec::from_iter((0..200).map(copy));
+    step(&mut host, &crowd);
+    models[..100].iter().for_each(|&model| crowd.remove_model(model).unwrap());
+    let (_, needed) = afresh(&host, &crowd, view());
+    let (_, held) = (0..300).fold((0, 0), |_, _| step(&mut host, &crowd));
+    assert!(held < needed + needed / 10, "{held} for {needed}");
+}
+
+#[test]
 fn any_history_of_models_ends_in_the_picture_of_a_new_renderer() {
     let (mut crowd, mut host) = (Crowd::new(), Host::new(Gpu::full(), SIZE));
     host.renderer.set_upload_budget(150_000);

@@ -207,11 +207,11 @@ impl Models {
     }
 
     fn upload(&mut self, transfer: &mut Transfer<'_>) -> Result<(), TooLarge> {
-        let finished = match self.store.upload(transfer) {
+        let finished = match self.store.upload(transfer, u64::MAX) {
             // At the device's limit, they may still fit without the holes.
             Err(_) if self.store.has_holes => {
                 self.forget();
-                self.store.upload(transfer)
+                self.store.upload(transfer, u64::MAX)
             }
             result => result,
         };
@@ -219,15 +219,12 @@ impl Models {
 
         let Some(mut successor) = self.successor.take() else { return Ok(()) };
         let pace = (self.store.used_bytes() / MOVE_FRAMES).max(MIN_MOVE_BYTES);
-        let held_back = transfer.bytes_left.saturating_sub(pace);
-        transfer.bytes_left -= held_back;
-        match successor.upload(transfer) {
+        match successor.upload(transfer, pace) {
             Ok(_) if successor.queue.is_empty() => self.replace_store(successor),
             Ok(_) => self.successor = Some(successor),
             // They pack no better there.
             Err(_) => self.store.has_holes = false,
         }
-        transfer.bytes_left += held_back;
         Ok(())
     }
 

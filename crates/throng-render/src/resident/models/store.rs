@@ -126,12 +126,18 @@ impl Store {
         }
     }
 
-    /// Sends as much as the budget allows, and gives the number of models that became whole.
-    pub fn upload(&mut self, transfer: &mut Transfer<'_>) -> Result<usize, TooLarge> {
-        let staged = self.place().and_then(|()| self.stage(transfer.bytes_left));
+    /// Sends as much as the budget allows, up to `pace_bytes`, and gives the number of models that
+    /// became whole. Building meshes counts against the budget, but not against the pace.
+    pub fn upload(
+        &mut self,
+        transfer: &mut Transfer<'_>,
+        pace_bytes: u64,
+    ) -> Result<usize, TooLarge> {
+        let staged = self.place().and_then(|()| self.stage(transfer.bytes_left, pace_bytes));
         self.pools.grow(&mut transfer.recorder);
         self.textures.grow(&mut transfer.recorder);
-        let held_back = staged?.min(transfer.bytes_left);
+        let held_back =
+            staged?.min(transfer.bytes_left).max(transfer.bytes_left.saturating_sub(pace_bytes));
         transfer.bytes_left -= held_back;
 
         let Self { pools, textures, models, queue, .. } = self;
@@ -171,10 +177,10 @@ impl Store {
 
     /// Builds the meshes and records of the models that this budget reaches, and of no others:
     /// that takes longer than sending them does. Gives the share of the budget that this took.
-    fn stage(&mut self, budget_bytes: u64) -> Result<u64, TooLarge> {
+    fn stage(&mut self, budget_bytes: u64, mut pace_bytes: u64) -> Result<u64, TooLarge> {
         let (mut counted, mut bytes_left, mut built_bytes) = (BTreeSet::new(), budget_bytes, 0);
         for &index in &self.queue {
-            if bytes_left == 0 {
+            if bytes_left == 0 || pace_bytes == 0 {
                 break;
             }
             let resident = self.models[index].as_mut().expect("only held models are queued");
@@ -220,7 +226,9 @@ impl Store {
                 let uncounted = resident.images.iter().filter(|(id, _)| counted.insert(*id));
                 let texture_bytes: u64 =
                     uncounted.map(|(id, _)| self.textures.images[id].unsent_bytes()).sum();
-                bytes_left = bytes_left.saturating_sub(staged.unsent_bytes(data) + texture_bytes);
+                let unsent_bytes = staged.unsent_bytes(data) + texture_bytes;
+                bytes_left = bytes_left.saturating_sub(unsent_bytes);
+                pace_bytes = pace_bytes.saturating_sub(unsent_bytes);
             }
         }
         Ok(built_bytes)
