@@ -3,7 +3,7 @@
 use throng_asset::UnknownName;
 
 use crate::{
-    ClipId, MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_LIMBS, MAX_PLANE_CLIPS,
+    ClipId, MAX_ATTACHMENT_DEPTH, MAX_BLEND_POINTS, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_LIMBS,
     MAX_TURNS, ModelId, Transform, UnitId,
 };
 
@@ -127,9 +127,9 @@ pub enum CrowdError {
         /// The joint's name.
         joint: String,
     },
-    /// A blend space in two dimensions has no clips, or more than [`MAX_PLANE_CLIPS`], or two in one place.
+    /// A blend space in two dimensions has no clips, or more than [`MAX_BLEND_POINTS`], or two in one place.
     #[error(
-        "a 2D blend space has from 1 to {MAX_PLANE_CLIPS} clips, each `at` a finite point of its own"
+        "a 2D blend space has from 1 to {MAX_BLEND_POINTS} clips, each `at` a finite point of its own"
     )]
     InvalidBlendPoints,
     /// The call is for a blend space in two dimensions, and the unit plays another kind.

@@ -41,9 +41,9 @@ pub use look::Color;
 pub use movement::TransformChunk;
 pub use pick::{Hit, Ray, Screen};
 pub use playback::{
-    BlendClip, Event, Events, JointPose, Joints, LayerPlay, Limb, MAX_BLENDED_CLIPS, MAX_LAYERS,
-    MAX_LIMBS, MAX_PLANE_CLIPS, MAX_STEP_EVENTS, MAX_TURNS, Play, PlayMode, Playback, Reach,
-    RootDelta, RootMotion, Turn,
+    BlendClip, Event, Events, JointPose, Joints, LayerPlay, Limb, MAX_BLEND_POINTS,
+    MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_LIMBS, MAX_STEP_EVENTS, MAX_TURNS, Play, PlayMode, Playback,
+    Reach, RootDelta, RootMotion, Turn,
 };
 pub use save::{RestoreError, SAVE_VERSION};
 pub use shadows::ModelShadows;

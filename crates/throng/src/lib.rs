@@ -29,7 +29,7 @@
 //! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units. In a browser it does nothing |
 //! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
 //! | `fbx` | FBX files in that module too. It needs a C compiler, and does not build for browsers |
-//! | `builtin` | the module `builtin`: a soldier, a sword and a shield |
+//! | `builtin` | the module `builtin`: a soldier, a sword, a shield and a torch |
 
 pub use glam;
 pub use throng_asset::{
@@ -42,9 +42,9 @@ pub use throng_assets as builtin;
 pub use throng_bake as bake;
 pub use throng_crowd::{
     BlendClip, ClipId, Color, Crowd, CrowdError, Event, Events, Hit, Inherit, JointPose, Joints,
-    LayerPlay, Limb, MAX_ATTACHMENT_DEPTH, MAX_BLENDED_CLIPS, MAX_LAYERS, MAX_LIMBS,
-    MAX_PLANE_CLIPS, MAX_STEP_EVENTS, MAX_TURNS, ModelId, ModelShadows, Play, PlayMode, Playback,
-    Ray, Reach, RestoreError, RootDelta, RootMotion, SAVE_VERSION, Screen, Spawn, Transform,
+    LayerPlay, Limb, MAX_ATTACHMENT_DEPTH, MAX_BLEND_POINTS, MAX_BLENDED_CLIPS, MAX_LAYERS,
+    MAX_LIMBS, MAX_STEP_EVENTS, MAX_TURNS, ModelId, ModelShadows, Play, PlayMode, Playback, Ray,
+    Reach, RestoreError, RootDelta, RootMotion, SAVE_VERSION, Screen, Spawn, Transform,
     TransformChunk, Turn, UnitId,
 };
 #[cfg(feature = "egui")]

@@ -230,7 +230,7 @@ fn an_editor_adds_a_file_and_chooses_renames_trims_and_pairs() {
     editor.set_skipped(0, true).unwrap();
     editor.rename_clip(0, "duck").unwrap();
     editor.set_trim(0, 0.2..0.7).unwrap();
-    editor.set_names_clips_after_files(true).unwrap();
+    editor.set_name_clips_after_files(true).unwrap();
     editor.set_joint_pair(0, "head", Some("mixamorig:Neck")).unwrap();
     editor.set_joint_pair(0, "ball_l", None).unwrap();
     editor.set_scale(2.0).unwrap();

@@ -298,19 +298,29 @@ impl Crowd {
         slot: usize,
         world_from_model: impl Fn() -> Transform,
     ) -> SlotBlend {
+        let (mut pose, tick) = (self.played_pose(slot), self.state.clock.tick);
+        pose.radius = self.blended_radius(slot);
+        pose.given = self.given_sample(slot).map(|(joints, weight)| (joints.clone(), weight));
+        pose.frozen = self.frozen_pose(slot).cloned();
+        let turns = self.blend_of(slot).turns.iter();
+        pose.turns.extend(turns.filter_map(|turn| turn.sample(&world_from_model, tick)));
+        pose
+    }
+
+    /// A unit's clips and layers alone, with no radius.
+    #[inline]
+    pub(super) fn played_pose(&self, slot: usize) -> SlotBlend {
         let (blend, entry, tick) = (self.blend_of(slot), self.entry(slot), self.state.clock.tick);
         let inputs = blend.inputs(&self.state.playheads[slot], tick);
         let base = inputs.iter().map(|input| input.sample(&entry.cache.timelines, tick));
         let layers = blend.layers.iter().map(|clip| clip.sample(&entry.cache.timelines, tick));
         SlotBlend {
-            radius: self.blended_radius(slot),
-            given: self.given_sample(slot),
-            frozen: self.frozen_pose(slot).cloned(),
+            radius: 0.0,
+            given: None,
+            frozen: None,
             base: base.filter(|clip| clip.weight > 0.0).collect(),
             layers: layers.filter(|layer| layer.sample.weight > 0.0).collect(),
-            turns: (blend.turns.iter())
-                .filter_map(|turn| turn.sample(&world_from_model, tick))
-                .collect(),
+            turns: Default::default(),
         }
     }
 }

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3, Vec4};
-use throng_asset::data::LocalPose;
+use glam::{Quat, Vec3};
 
 use super::fade::{check_fade, check_weight};
+use super::joint_walk::JointWalk;
 use super::ramp::Ramp;
 use super::steered::Given;
 use crate::error::{CrowdError, Result};
 use crate::flags::UnitBits;
-use crate::pose::{FrozenPose, GivenJoint, GivenJoints, SlotBlend};
+use crate::pose::{FrozenPose, GivenJoint, GivenJoints};
 use crate::{Crowd, UnitId};
 
 /// Where the game puts one joint. The joint keeps its scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct JointPose {
-    joint: usize,
-    position: Vec3,
-    rotation: Quat,
+    pub(super) joint: usize,
+    pub(super) position: Vec3,
+    pub(super) rotation: Quat,
 }
 
 impl JointPose {
@@ -38,8 +38,8 @@ impl JointPose {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Joints<'a> {
-    poses: &'a [JointPose],
-    is_in_world: bool,
+    pub(super) poses: &'a [JointPose],
+    pub(super) is_in_world: bool,
     weight: f32,
     fade_seconds: f32,
 }
@@ -69,25 +69,6 @@ impl<'a> Joints<'a> {
     }
 }
 
-/// What the walk down a skeleton knows of a node.
-#[derive(Clone, Copy, Default)]
-struct Walked {
-    /// One more than its index among the poses, or 0.
-    given: usize,
-    /// It is given, or above one that is.
-    is_needed: bool,
-    /// One more than its index among the frames, once it has one.
-    frame: usize,
-}
-
-/// A node in model space.
-#[derive(Clone, Copy)]
-struct Frame {
-    model_from_node: Affine3A,
-    rotation: Quat,
-    is_held: bool,
-}
-
 impl Crowd {
     /// Puts some or all of a unit's joints where the game says, as for a ragdoll, until they are
     /// [released](Self::release_joints). Its clips play on beneath, and move the other joints.
@@ -98,20 +79,10 @@ impl Crowd {
         let slot = self.state.slots.slot(unit)?;
         check_weight(joints.weight)?;
         check_fade(joints.fade_seconds)?;
-        let local = GivenJoints::new(self.local_joints(slot, joints)?, self.entry(slot));
-        if !local.excess.distance.is_finite() {
-            return Err(CrowdError::InvalidPose);
-        }
-        let (ticks, tick) = (self.fade_ticks(joints.fade_seconds), self.state.clock.tick);
-        self.thaw(slot);
-        self.edit_blend(slot, |blend, _| {
-            let given = &mut blend.steered.get_or_insert_default().given;
-            let mut weight = given.as_ref().map_or(Ramp::ZERO, |old| old.weight);
-            weight.aim_at(joints.weight, ticks, tick);
-            *given = Some(Given { joints: local.into(), weight, is_released: false });
-        });
-        self.reschedule(slot, tick);
-        Ok(())
+        let mut walk = std::mem::take(&mut self.cache.joint_walk);
+        let result = self.give_joints(slot, joints, &mut walk);
+        self.cache.joint_walk = walk;
+        result
     }
 
     /// Hands the joints that were set or frozen back to a unit's clips, over `fade_seconds`.
@@ -152,82 +123,42 @@ impl Crowd {
         Ok(self.state.flags[self.state.slots.slot(unit)?].is(UnitBits::FROZEN))
     }
 
-    fn local_joints(&self, slot: usize, joints: Joints<'_>) -> Result<Vec<GivenJoint>> {
-        let (entry, place) = (self.entry(slot), self.world_from_model(slot));
-        let (data, masks) = (entry.model.data(), &entry.masks.weights);
-        let (nodes, mut end) = (&data.meta.nodes, 0);
-        let mut walked = vec![Walked::default(); nodes.len()];
-        for (index, &JointPose { joint, .. }) in joints.poses.iter().enumerate() {
-            let missing = CrowdError::NoSuchJoint { joint, count: nodes.len() };
-            walked.get_mut(joint).ok_or(missing)?.given = index + 1;
-            end = end.max(joint + 1);
-            let mut above = Some(joint);
-            while let Some(node) = above.filter(|&node| !walked[node].is_needed) {
-                walked[node].is_needed = true;
-                above = nodes[node].parent.filter(|_| joints.is_in_world).map(|up| up as usize);
-            }
+    fn give_joints(&mut self, slot: usize, joints: Joints<'_>, walk: &mut JointWalk) -> Result<()> {
+        let entry = self.entry(slot);
+        let before = self.given_sample(slot).map_or(&[][..], |(given, _)| &given.joints);
+        let mut played = None;
+        walk.run((entry, self.world_from_model(slot)), joints, before, |node| {
+            let played = played.get_or_insert_with(|| self.played_pose(slot));
+            played.local_pose(entry.model.data(), &entry.masks.weights, node)
+        })?;
+        let excess = entry.cache.radii.excess_of(&walk.local);
+        if !excess.distance.is_finite() {
+            return Err(CrowdError::InvalidPose);
         }
-
-        let (before, mut played) = (self.given_sample(slot), None::<SlotBlend>);
-        let mut played = |node: usize| {
-            played
-                .get_or_insert_with(|| self.slot_blend(slot, || place))
-                .local_pose(data, masks, node)
-        };
-        let (mut local, mut frames) =
-            (Vec::with_capacity(2 * joints.poses.len()), Vec::<Frame>::with_capacity(end));
-        let (model_from_world, root) = (
-            place.rotation.conjugate(),
-            Frame { model_from_node: Affine3A::IDENTITY, rotation: Quat::IDENTITY, is_held: false },
-        );
-        for node in 0..end {
-            if !walked[node].is_needed {
-                continue;
-            }
-            let parent = nodes[node].parent.and_then(|up| walked[up as usize].frame.checked_sub(1));
-            let parent = parent.map_or(root, |index| frames[index]);
-            let wanted = walked[node].given.checked_sub(1).map(|index| joints.poses[index]);
-            let is_held = parent.is_held || wanted.is_some();
-            let held = before.as_ref().filter(|_| is_held).and_then(|(joints, _)| joints.get(node));
-            let mut pose = held.unwrap_or_else(|| played(node));
-            if let Some(JointPose { mut position, rotation, .. }) = wanted {
-                let mut rotation = Quat::from_vec4(
-                    Vec4::from(rotation).try_normalize().ok_or(CrowdError::InvalidPose)?,
-                );
-                if joints.is_in_world {
-                    let in_model = model_from_world * (position - place.position) / place.scale;
-                    position = parent.model_from_node.inverse().transform_point3(in_model);
-                    rotation = parent.rotation.conjugate() * model_from_world * rotation;
-                }
-                pose = LocalPose {
-                    translation: Some(position)
-                        .filter(|it| it.is_finite())
-                        .ok_or(CrowdError::InvalidPose)?,
-                    rotation,
-                    ..pose
-                };
-            }
-            local.extend(is_held.then_some(GivenJoint { node: node as u32, pose }));
-            if joints.is_in_world {
-                let model_from_node = parent.model_from_node * pose.to_affine();
-                frames.push(Frame {
-                    model_from_node,
-                    rotation: parent.rotation * pose.rotation,
-                    is_held,
-                });
-                walked[node].frame = frames.len();
-            }
-        }
-        Ok(local)
+        let (ticks, tick) = (self.fade_ticks(joints.fade_seconds), self.state.clock.tick);
+        self.thaw(slot);
+        self.edit_blend(slot, |blend, _| {
+            let given = blend.steered.get_or_insert_default().given.get_or_insert_with(|| Given {
+                joints: Arc::default(),
+                weight: Ramp::ZERO,
+                is_released: false,
+            });
+            given.weight.aim_at(joints.weight, ticks, tick);
+            given.is_released = false;
+            let held = Arc::make_mut(&mut given.joints);
+            held.joints.clone_from(&walk.local);
+            held.excess = excess;
+        });
+        self.reschedule(slot, tick);
+        Ok(())
     }
 
     /// A unit's given or frozen joints, and their weight now.
     #[inline]
-    pub(super) fn given_sample(&self, slot: usize) -> Option<(Arc<GivenJoints>, f32)> {
+    pub(super) fn given_sample(&self, slot: usize) -> Option<(&Arc<GivenJoints>, f32)> {
         let given = self.blend_of(slot).steered.as_ref().and_then(|steered| steered.given.as_ref());
-        let given =
-            given.map(|it| (Arc::clone(&it.joints), it.weight.value(self.state.clock.tick)));
-        given.or_else(|| Some((Arc::clone(&self.frozen_pose(slot)?.joints), 1.0)))
+        let given = given.map(|it| (&it.joints, it.weight.value(self.state.clock.tick)));
+        given.or_else(|| Some((&self.frozen_pose(slot)?.joints, 1.0)))
     }
 
     #[inline]

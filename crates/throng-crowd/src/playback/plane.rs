@@ -7,16 +7,16 @@ use super::MAX_BLENDED_CLIPS;
 use crate::error::{CrowdError, Result};
 
 /// Most clips in a blend space of two dimensions: enough to walk and run in eight directions.
-pub const MAX_PLANE_CLIPS: usize = 32;
+pub const MAX_BLEND_POINTS: usize = 32;
 
-pub(super) type Weights = ArrayVec<f32, MAX_PLANE_CLIPS>;
+pub(super) type Weights = ArrayVec<f32, MAX_BLEND_POINTS>;
 
 pub(super) fn check(points: impl ExactSizeIterator<Item = Option<Vec2>> + Clone) -> Result<()> {
     let is_alone = |(index, point): (usize, Option<Vec2>)| {
         point.is_some_and(Vec2::is_finite) && points.clone().take(index).all(|other| other != point)
     };
     let is_valid =
-        (1..=MAX_PLANE_CLIPS).contains(&points.len()) && points.clone().enumerate().all(is_alone);
+        (1..=MAX_BLEND_POINTS).contains(&points.len()) && points.clone().enumerate().all(is_alone);
     is_valid.then_some(()).ok_or(CrowdError::InvalidBlendPoints)
 }
 
@@ -40,7 +40,7 @@ pub(super) fn weights_at(points: &[Vec2], point: Vec2) -> Weights {
 /// Keeps as many as play at once. The heaviest of the rest is taken off them all, so that no clip
 /// comes or goes with a jump.
 pub(super) fn thinned(mut weights: Weights) -> Weights {
-    let mut order: ArrayVec<usize, MAX_PLANE_CLIPS> =
+    let mut order: ArrayVec<usize, MAX_BLEND_POINTS> =
         (0..weights.len()).filter(|&it| weights[it] > 0.0).collect();
     if order.len() <= MAX_BLENDED_CLIPS {
         return weights;

@@ -124,7 +124,7 @@ impl<'a> Play<'a> {
             .mode(PlayMode::Loop)
     }
 
-    /// Plays a blend space of up to [`MAX_PLANE_CLIPS`](crate::MAX_PLANE_CLIPS) clips that each lie
+    /// Plays a blend space of up to [`MAX_BLEND_POINTS`](crate::MAX_BLEND_POINTS) clips that each lie
     /// [`at`](BlendClip::at) a point, such as the velocity that it walks with. The four that weigh
     /// most play at once.
     ///

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blend::{BlendInput, MAX_BLENDED_CLIPS};
 use super::fade::are_shares;
-use super::plane::{self, MAX_PLANE_CLIPS, Weights};
+use super::plane::{self, MAX_BLEND_POINTS, Weights};
 use super::play::MAX_SPEED;
 use super::timeline::{LAP, Timelines};
 use super::{PlayMode, Playhead};
@@ -128,7 +128,7 @@ impl BlendSpace {
         };
         let points = self.members.iter().map(|member| member.point);
         self.lead < self.members.len()
-            && self.members.len() <= MAX_PLANE_CLIPS
+            && self.members.len() <= MAX_BLEND_POINTS
             && self.members.iter().all(is_sound)
             && are_shares(self.members.iter().map(|member| member.weight))
             && self.members.iter().filter(|member| member.weight > 0.0).count() <= MAX_BLENDED_CLIPS
@@ -206,7 +206,7 @@ impl BlendSpace {
     }
 
     fn weights_at(&self, point: Vec2) -> Option<Weights> {
-        let points: Option<ArrayVec<Vec2, MAX_PLANE_CLIPS>> =
+        let points: Option<ArrayVec<Vec2, MAX_BLEND_POINTS>> =
             self.members.iter().map(|it| it.point).collect();
         Some(plane::weights_at(&points?, point))
     }
@@ -222,7 +222,7 @@ impl BlendSpace {
         let by_speed = |a: &(usize, f32), b: &(usize, f32)| a.1.total_cmp(&b.1);
         let slower = speeds.clone().filter(|&(_, own)| own <= speed).max_by(by_speed);
         let faster = speeds.filter(|&(_, own)| own > speed).min_by(by_speed);
-        let mut weights = [0.0; MAX_PLANE_CLIPS];
+        let mut weights = [0.0; MAX_BLEND_POINTS];
         if let (Some((slow, slow_speed)), Some((fast, fast_speed))) = (slower, faster) {
             // A lap covers the mean of the strides in the mean of the durations, so the weights
             // do not go evenly with the speed.

@@ -18,7 +18,7 @@ pub struct GivenJoint {
     pub pose: LocalPose,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct GivenJoints {
     /// In order of node.
     pub joints: Vec<GivenJoint>,

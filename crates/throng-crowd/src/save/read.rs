@@ -103,8 +103,10 @@ impl Crowd {
                 .push(Some(saved.restored(index, found).ok_or(invalid("a model"))?));
             rebaked.extend((!saved.is_like(&found.model)).then(|| (id, found.model.clone())));
         }
+        let newest = self.state.models.entries.iter().flatten().map(|it| it.revision).max();
+        let is_sound = (newest.unwrap_or(0)..1 << 62).contains(&body.model_revisions);
         self.state.models.revisions =
-            Some(body.model_revisions).filter(|&it| it < 1 << 62).ok_or(invalid("a model"))?;
+            is_sound.then_some(body.model_revisions).ok_or(invalid("a model"))?;
         Ok(rebaked)
     }
 

@@ -53,6 +53,16 @@ fn joints_in_the_world_land_there_under_any_transform_and_hold_those_between() {
 }
 
 #[test]
+fn a_joint_lands_in_its_place_when_the_one_above_it_is_no_longer_given() {
+    let (mut crowd, unit) = one_leg();
+    for (joint, position) in [(2, vec3(3.0, 1.0, 0.0)), (4, vec3(-1.0, 0.5, 2.0))] {
+        let pose = JointPose::new(joint, position, Quat::from_rotation_z(0.4));
+        crowd.set_joints(unit, Joints::world(&[pose])).unwrap();
+        assert_at(crowd.joint_transforms(unit).unwrap()[joint].w_axis.truncate(), position);
+    }
+}
+
+#[test]
 fn sockets_bounds_and_picks_follow_joints_that_are_far_away() {
     let (mut crowd, unit) = playing("wave");
     let held = crowd.spawn_attached(crowd.model_of(unit).unwrap(), unit, "tip").unwrap();

@@ -53,9 +53,9 @@ impl ClipFiles {
         if recipe.clip_files().is_empty() {
             return;
         }
-        let mut renames = recipe.names_clips_after_files();
+        let mut renames = recipe.name_clips_after_files();
         if ui.checkbox(&mut renames, "Name clips after their files").changed() {
-            document.edit(|recipe| recipe.set_names_clips_after_files(renames));
+            document.edit(|recipe| recipe.set_name_clips_after_files(renames));
         }
         ui.horizontal(|ui| {
             ui.label("Retarget");

@@ -33,12 +33,12 @@ impl RecipeEditor {
     }
 
     /// Whether the clips of those files take the files' names.
-    pub fn names_clips_after_files(&self) -> bool {
+    pub fn name_clips_after_files(&self) -> bool {
         self.state.recipe.names_clips_after_files
     }
 
     /// Has the clips of those files take the files' names, or keep their own.
-    pub fn set_names_clips_after_files(&mut self, rename: bool) -> Edited {
+    pub fn set_name_clips_after_files(&mut self, rename: bool) -> Edited {
         // Entries that find these clips by name would lose them.
         let state = std::sync::Arc::clone(&self.state);
         let lent = state.recipe.clips.iter().enumerate().filter_map(|(index, entry)| {

@@ -300,8 +300,8 @@ impl RecipeEditor {
     fn adopt(&mut self, options: &BakeOptions, own_clip_count: usize) -> Edited {
         let state = Arc::clone(&self.state);
         options.retarget.map_or(Ok(()), |when| self.set_retarget(when))?;
-        if options.names_clips_after_files && !self.names_clips_after_files() {
-            self.set_names_clips_after_files(true)?;
+        if options.names_clips_after_files && !self.name_clips_after_files() {
+            self.set_name_clips_after_files(true)?;
         }
         for file in state.recipe.unlisted_clip_files(options) {
             let written = written_path(file, self.path(), self.storage())?;

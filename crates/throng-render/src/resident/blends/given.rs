@@ -1,6 +1,5 @@
 //! The joints that a game gives its units, in runs of one array.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use throng_crowd::sync::GivenJoint;
@@ -13,24 +12,30 @@ use crate::abi;
 pub(super) struct GivenJoints {
     records: Vec<abi::GivenJoint>,
     /// By the index of their blend.
-    runs: HashMap<usize, Range<u64>>,
+    runs: Vec<Option<Range<u64>>>,
+    run_count: usize,
     ranges: Option<Ranges>,
     written: Vec<Range<usize>>,
+    /// The run that was last released. A blend that is read again mostly wants it back.
+    spare: Option<Range<u64>>,
 }
 
 impl GivenJoints {
     pub fn release(&mut self, blend: usize) {
-        if let Some(ranges) = &mut self.ranges
-            && let Some(run) = self.runs.remove(&blend)
-        {
-            ranges.free(run);
+        if let Some(run) = self.runs.get_mut(blend).and_then(Option::take) {
+            self.run_count -= 1;
+            if let (Some(older), Some(ranges)) = (self.spare.replace(run), &mut self.ranges) {
+                ranges.free(older);
+            }
         }
     }
 
     /// Stores a blend's joints, given each node's place, and says where they are.
     pub fn add(&mut self, blend: usize, joints: &[GivenJoint], places: &[u32]) -> Range<u32> {
-        let ranges = self.ranges.get_or_insert_with(|| Ranges::new("", u64::MAX));
-        let run = ranges.allocate(joints.len() as u64).expect("it has no limit");
+        let (ranges, length) =
+            (self.ranges.get_or_insert_with(|| Ranges::new("", u64::MAX)), joints.len() as u64);
+        let spare = self.spare.take_if(|run| run.end - run.start == length);
+        let run = spare.unwrap_or_else(|| ranges.allocate(length).expect("it has no limit"));
         self.records.resize(ranges.capacity() as usize, Default::default());
         let written = run.start as usize..run.start as usize + joints.len();
         for (record, GivenJoint { node, pose }) in
@@ -44,7 +49,9 @@ impl GivenJoints {
                 unused: 0,
             };
         }
-        self.runs.insert(blend, run);
+        self.runs.resize(self.runs.len().max(blend + 1), None);
+        self.runs[blend] = Some(run);
+        self.run_count += 1;
         self.written.push(written.clone());
         written.start as u32..written.end as u32
     }
@@ -54,7 +61,7 @@ impl GivenJoints {
         recorder: &mut Recorder<'_>,
         stream: &mut Stream<abi::GivenJoint>,
     ) -> Result<(), TooLarge> {
-        if self.runs.is_empty() {
+        if self.run_count == 0 {
             *self = Self::default();
         }
         let mut written = std::mem::take(&mut self.written);
