@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 
 use throng::glam::Vec3;
-use throng::{Crowd, Raster, Spawn, Transform};
+use throng::{Crowd, Model, Raster, Spawn, Transform};
+use throng_asset::data::Storage;
 
 use crate::cameras::Camera;
 use crate::models::{SOLDIER, SWORD, post};
 use crate::support::{Gpu, Host};
+use crate::textures::noisy_card;
 
 const SIZE: [u32; 2] = [32, 32];
 /// Every kind of change happens within this many frames.
@@ -27,6 +29,8 @@ fn play(frames: usize) -> Vec<(usize, u64, u64)> {
     let (soldier, sword) = (crowd.add_model(SOLDIER.clone()), crowd.add_model(SWORD.clone()));
     let (mut passing, mut units) = (crowd.add_model(post()), VecDeque::new());
     let mut readings = Vec::new();
+    let (mut streamed, mut earlier) = (None, None);
+    host.renderer.set_upload_budget(256 << 10);
     for frame in 0..frames {
         let place = Transform::from_xyz((frame % 21) as f32 - 10.0, 0.0, (frame % 17) as f32);
         let unit = crowd.spawn(soldier, Spawn::new(place).play("walk")).unwrap();
@@ -39,7 +43,22 @@ fn play(frames: usize) -> Vec<(usize, u64, u64)> {
         }
         match frame % ROUND_FRAMES {
             0 => host.renderer.set_raster(Raster::Compute),
+            3 => earlier = Some((crowd.clone(), crowd.save(), units.clone())),
+            5 => (crowd, _, units) = earlier.clone().unwrap(),
+            7 => {
+                let (_, saved, then) = earlier.take().unwrap();
+                crowd.restore(&saved).unwrap();
+                units = then;
+            }
             10 => crowd.replace_model(soldier, SOLDIER.clone()).unwrap(),
+            12 => {
+                let card = noisy_card([256; 2], Storage::Rgba8, frame as u64);
+                let card = crowd.add_model(Model::from_data(card).unwrap());
+                crowd.spawn(card, place).unwrap();
+                if let Some(old) = streamed.replace(card) {
+                    crowd.remove_model(old).unwrap();
+                }
+            }
             20 => crowd.replace_model(passing, SWORD.clone()).unwrap(),
             30 => host.renderer.set_raster(Raster::Hardware),
             40 => {
@@ -64,7 +83,7 @@ fn play(frames: usize) -> Vec<(usize, u64, u64)> {
 }
 
 #[test]
-fn spawns_and_model_swaps_keep_the_gpus_memory_flat() {
+fn spawns_streaming_and_restores_keep_the_gpus_memory_flat() {
     play(10 * ROUND_FRAMES);
 }
 
