@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> Result<Report> {
     check_output(&args.output, Kind::Atlas, &Vec::from_iter(files.values().cloned()))?;
     let options = AtlasOptions::new().page_size(args.page_size).mip_levels(args.mip_levels);
     let atlas = pack(&files, options.trim(!args.no_trim))?;
-    let bytes = atlas.to_bytes()?;
+    let bytes = atlas.to_bytes().with_context(|| format!("cannot make {output}"))?;
     write_output(&args.output, Kind::Atlas, &bytes)?;
 
     let mut text = format!("{} images on pages of {} pixels a side\n", files.len(), args.page_size);

@@ -34,7 +34,10 @@ impl Atlas {
         for images in pages {
             let entries = images.iter().map(|&(_, entry)| entry);
             let bottoms = entries.clone().map(|it| it.cell_corner.y + it.cell_size(options).y);
-            file.bytes(&self.compose(bottoms.fold(0, u32::max), entries).to_png()?);
+            let png = self.compose(bottoms.fold(0, u32::max), entries).to_png()?;
+            // A file of photographs can take gigabytes.
+            file.0.try_reserve(2 * png.len()).map_err(std::io::Error::from)?;
+            file.bytes(&png);
             file.words([images.len() as u32]);
             for (name, entry) in images {
                 file.bytes(name.as_bytes());
