@@ -59,7 +59,8 @@ PATH=$target/tools/bin:$PATH
 if [ "$(cargo-semver-checks --version 2>/dev/null)" != "cargo-semver-checks $semver_checks_version" ]; then
     echo "Missing: cargo-semver-checks. Building it." >&2
     # Unoptimised, it builds in a fraction of the time, and is still quick on one crate.
-    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --root "$target/tools" \
+    cargo install --quiet --locked --debug --root "$target/tools" \
+        --config 'profile.dev.debug=false' --config 'profile.dev.package."*".opt-level=0' \
         "cargo-semver-checks@$semver_checks_version"
 fi
 cargo-semver-checks semver-checks --release-type minor \
