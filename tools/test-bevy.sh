@@ -17,4 +17,4 @@ minor=$(rustc --version | cut -d . -f 2)
 cargo fmt --check
 # Clippy stands in for the compiler, so that Bevy is built once and not checked again.
 export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
-cargo test --locked --all-targets "$@"
+exec cargo test --locked --all-targets "$@"

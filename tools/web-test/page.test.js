@@ -110,6 +110,10 @@ test("the battle opens, and a dropped character is baked as the program bakes it
   await web.drop({ ...files, "steel.png": read(cases, "gradient.png") });
   await web.page.getByText("Baking: levels").waitFor();
   await web.screenshot("baking");
+  const desktop = web.page.viewportSize();
+  await web.page.setViewportSize({ width: 360, height: 640 });
+  await web.screenshot("phone-baking");
+  await web.page.setViewportSize(desktop);
   assert.equal(await web.settle(), "");
   await web.draw(3);
   const shown = await web.screenshot("viewer");
@@ -137,6 +141,8 @@ test("the battle opens, and a dropped character is baked as the program bakes it
   await web.draw(3);
   assert.match(await web.settle(), /Drawing has stopped.*device was lost/);
   await web.screenshot("lost");
+  await web.page.setViewportSize({ width: 360, height: 640 });
+  await web.screenshot("phone-lost");
 });
 
 test("on a phone, fingers turn the camera and choose a character", async (t) => {
@@ -152,6 +158,10 @@ test("on a phone, fingers turn the camera and choose a character", async (t) => 
   await web.page.getByText("Which is the character?").waitFor();
   await web.screenshot("phone-question");
   await web.page.getByRole("button", { name: "Cancel" }).tap();
+  await web.drop({ "cut.glb": soldier.subarray(0, 5000) });
+  await web.page.getByText("cut short").waitFor();
+  await web.screenshot("phone-bad");
+  await web.page.getByRole("button", { name: "Close" }).tap();
   await web.page.locator("#files").setInputFiles(`${ROOT}/web/target/site/soldier.throng`);
   await web.page.locator("#viewer").waitFor();
   await web.draw(3);
