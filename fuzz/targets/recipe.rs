@@ -17,7 +17,9 @@ fn check(outcome: Result<(), BakeError>) {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     static SOURCES: Once = Once::new();
     SOURCES.call_once(|| {
-        write("a.glb", include_bytes!("../../crates/throng-bake/tests/cases/rigid-prop.glb"));
+        for name in ["a.glb", "b.glb"] {
+            write(name, include_bytes!("../../crates/throng-bake/tests/cases/rigid-prop.glb"));
+        }
         write("a.ktx2", include_bytes!("../../crates/throng-bake/tests/images/uastc.ktx2"));
     });
     let options = BakeOptions::new();

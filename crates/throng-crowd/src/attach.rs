@@ -207,7 +207,10 @@ impl Crowd {
 
     fn detach_slot(&mut self, slot: usize) {
         if self.state.flags[slot].is(UnitBits::ATTACHED) {
-            self.write_transform(slot, self.world_from_model(slot));
+            // A chain of huge scales can overflow. It then keeps its offset.
+            if let Ok(place) = self.world_from_model(slot).checked() {
+                self.write_transform(slot, place);
+            }
             self.unlink(slot);
         }
     }

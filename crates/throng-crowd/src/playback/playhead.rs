@@ -146,9 +146,8 @@ impl Playhead {
         }
         self.flags.remove(PlayheadFlags::FRESH);
         // An event fires at the nearest tick, so it may lie a hair to either side of the playhead.
-        let hair = 2
-            + (timeline.unit_rate * f64::from(self.speed.abs().max(1.0))
-                / f64::from(1_u32 << RATE_BITS)) as i64;
+        let per_tick = timeline.unit_rate * f64::from(self.speed.abs().max(1.0));
+        let hair = 2 + ((per_tick / f64::from(1_u32 << RATE_BITS)) as i64).min(LAP);
         let beyond = position.wrapping_sub(self.passed).wrapping_mul(self.direction());
         if !(-LAP..=hair).contains(&beyond) {
             self.passed = position;
@@ -172,7 +171,7 @@ impl Playhead {
             self.flags.toggle(PlayheadFlags::BACKWARDS);
             self.flags.remove(PlayheadFlags::FINISHED);
             if self.flags.contains(PlayheadFlags::FRESH) {
-                self.passed = self.anchor - self.direction();
+                self.passed = self.anchor.wrapping_sub(self.direction());
             }
         }
     }
@@ -274,7 +273,9 @@ impl Playhead {
             PlayMode::Once => (0..LAP).contains(&self.anchor) && (-1..=LAP).contains(&self.passed),
             _ => self.anchor.unsigned_abs() < i64::MAX as u64,
         };
+        let has_left = self.anchor.wrapping_sub(self.passed).unsigned_abs() > 1;
         (self.clip == REST_CLIP || entry.clip_id(self.clip).is_some())
+            && !(has_left && self.flags.contains(PlayheadFlags::FRESH))
             && self.timeline(&entry.cache.timelines).mode == self.mode
             && is_placed
             && self.speed.is_finite()

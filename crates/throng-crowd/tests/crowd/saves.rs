@@ -194,3 +194,14 @@ fn changed_bytes_with_a_right_checksum_are_refused_or_give_a_crowd_that_works() 
     }
     assert!((1000..5000).contains(&opened), "{opened}");
 }
+
+#[test]
+fn a_unit_that_is_detached_from_a_place_past_any_float_can_be_restored() {
+    let (mut crowd, unit) = playing("wave");
+    let held = crowd.spawn_attached(crowd.model_of(unit).unwrap(), unit, "tip").unwrap();
+    for unit in [unit, held] {
+        crowd.set_transform(unit, Transform::IDENTITY.with_scale(1e30)).unwrap();
+    }
+    crowd.detach(held).unwrap();
+    assert_eq!(restored(&crowd.save(), &crowd).unwrap().transform(held).unwrap().scale, 1e30);
+}
