@@ -7,6 +7,13 @@ const BEVY_PAGE: &str = "bevy.md";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=../../docs\ncargo::rerun-if-changed=../../README.md");
+    // A packaged copy has no pages. It must still build, so only its tests fail.
+    let code =
+        functions().unwrap_or_else(|error| format!("compile_error!({:?});", error.to_string()));
+    Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("blocks.rs"), code)?)
+}
+
+fn functions() -> Result<String, Box<dyn std::error::Error>> {
     let mut pages = vec![PathBuf::from("../../README.md")];
     for entry in Path::new("../../docs").read_dir()? {
         pages.push(entry?.path());
@@ -23,5 +30,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             functions += &include_str!("block.rs.in").replace("NAME", &name).replace("BLOCK", code);
         }
     }
-    Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("blocks.rs"), functions)?)
+    Ok(functions)
 }

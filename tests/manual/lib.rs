@@ -1,4 +1,5 @@
 //! Compiles the Rust in the manual's pages. `build.rs` puts each block into `block.rs.in`.
+#![cfg(test)]
 #![allow(unused, clippy::all, reason = "the blocks are fragments")]
 
 use std::time::Duration;
