@@ -61,6 +61,7 @@ pub fn photograph_scatter(
         scatter.prepare(device, queue, &mut encoder, renderer, crowd, &[view])?;
         queue.submit([std::mem::replace(&mut encoder, canvas.encoder()).finish()]);
     }
+    scatter.prepare(device, queue, &mut encoder, renderer, crowd, &[view])?;
     renderer.prepare(device, queue, &mut encoder, crowd, &[view])?;
     let mut pass = canvas.pass(&mut encoder);
     renderer.draw(&mut pass, view.id())?;
