@@ -55,16 +55,3 @@ fn skipped_time_moves_clips_queues_and_fades_on_with_no_event_or_travel() {
     assert_eq!(crowd.events().len(), 4);
     assert_at(crowd.transform(units[2]).unwrap().position, [0.0, 0.0, 1.4]);
 }
-
-#[test]
-fn a_unit_comes_back_from_the_greatest_speed_and_can_be_saved() {
-    let (mut crowd, model) = posts();
-    let unit = crowd.spawn(model, Spawn::new(Transform::IDENTITY).play("wave")).unwrap();
-    crowd.advance(0.1).unwrap();
-    for speed in [f32::MAX, 1.0] {
-        crowd.set_speed(unit, speed).unwrap();
-    }
-    crowd.restore(&crowd.save()).unwrap();
-    crowd.advance(1.0).unwrap();
-    assert_eq!(crowd.events().len(), 4);
-}

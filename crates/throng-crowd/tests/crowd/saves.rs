@@ -205,3 +205,18 @@ fn a_unit_that_is_detached_from_a_place_past_any_float_can_be_restored() {
     crowd.detach(held).unwrap();
     assert_eq!(restored(&crowd.save(), &crowd).unwrap().transform(held).unwrap().scale, 1e30);
 }
+
+#[test]
+fn a_unit_that_is_saved_with_a_speed_past_the_limit_can_be_slowed() {
+    let (mut crowd, unit) = playing("bow");
+    crowd.advance(0.1).unwrap();
+    crowd.set_speed(unit, 1.2345).unwrap();
+    let mut bytes = crowd.save();
+    let at = bytes.windows(4).position(|it| it == 1.2345_f32.to_le_bytes()).unwrap();
+    bytes[at..at + 4].copy_from_slice(&f32::MAX.to_le_bytes());
+    bytes.truncate(bytes.len() - 8);
+    bytes.extend(twox_hash::XxHash3_64::oneshot(&bytes).to_le_bytes());
+    crowd.restore(&bytes).unwrap();
+    crowd.set_speed(unit, 1.0).unwrap();
+    assert_near(crowd.playback(unit).unwrap().clip_time, 0.1);
+}
