@@ -194,7 +194,9 @@ impl Plan {
             }
         }
         // A humanoid's controls, twists and fingers are expected to be left over.
-        let unpaired = unpaired_names(library, &animated_nodes(library), &self.pairs);
+        let mut unpaired = unpaired_names(library, &animated_nodes(library), &self.pairs);
+        // The recipe may have one of the model's follow something else, or nothing.
+        unpaired.retain(|name| model.nodes.iter().all(|node| node.name != *name));
         if !unpaired.is_empty() && links.is_none_or(|links| links.legs.is_none()) {
             source.warnings.push(format!(
                 "{label} animates nodes that the model does not have: {}",

@@ -130,6 +130,13 @@ fn a_recipe_corrects_a_pair_or_undoes_it() {
 }
 
 #[test]
+fn a_joint_that_is_told_to_follow_nothing_is_not_said_to_be_missing() {
+    let recipe = "retarget = 'never'\njoint_pairs.'mixamorig:LeftForeArm' = false";
+    let model = borrow(&Humanoid::PLAIN.gltf(), &lender(), recipe).unwrap();
+    assert_eq!(model.warnings().next(), None);
+}
+
+#[test]
 fn rigs_that_are_not_both_humanoid_need_their_pairs() {
     let error = borrow(&Gltf::figure(), &lender(), "").unwrap_err();
     assert_says(error, &["clips.glb", "\"arm\"", "\"mixamorig:LeftArm\"", "[joint_pairs]"]);
