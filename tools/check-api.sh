@@ -21,7 +21,8 @@ set_up_python
 describe() {
     crates=$(cargo tree --locked -p throng --all-features --edges normal --prefix none --format '{p}' |
         sed -n 's/^\(throng[a-z-]*\) .*/--package=\1/p' | sort -u)
-    rm -f "$target"/doc/throng*.json
+    # With a crate's HTML still there, cargo would take it as documented.
+    rm -rf "$target"/doc/throng*
     # shellcheck disable=SC2086 # One word for each crate.
     RUSTDOC=$root/tools/api/rustdoc-json.sh cargo doc --quiet --locked --no-deps --lib \
         --target-dir "$target" $crates --features "$(echo ",$released_features" | sed 's|,| throng/|g')"
