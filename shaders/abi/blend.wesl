@@ -31,7 +31,7 @@ struct Step {
     share_per_tick: f32,
     // Above the kind's eight bits: an overriding clip's layer, or an added one's reference clip.
     kind_and_more: u32,
-    // A layer's mask in `skeletons`, or a turned node's place.
+    // In `skeletons`, a layer's mask, or for given joints each place's node; or a turned node's place.
     subject: u32,
     next: u32,
 }
@@ -84,7 +84,8 @@ const BATCH_NODES = 32u;
 // A node's local pose, as the game has set it.
 struct GivenJoint {
     translation: vec3<f32>,
-    place: u32,
+    // Its index in the model. A run is in order of these.
+    node: u32,
     rotation: vec4<f32>,
     scale: vec3<f32>,
     unused: u32,

@@ -58,5 +58,6 @@ struct Frame {
     // The slots whose transforms lie between two ticks', and the later one's share.
     interpolated_slots: u32,
     latest_share: f32,
-    unused: u32,
+    // The most units that are resolved for one view.
+    resolved_capacity: u32,
 }

@@ -23,7 +23,19 @@ struct LodList {
     instance_count: u32,
     compute_count: u32,
     first_job: u32,
+    // The first of the hardware's units have a resolved record each. The address counts quads of words.
+    first_resolved: u32,
+    resolved_count: u32,
+    unused: vec2<u32>,
 }
+
+const LIST_WORDS = 8u;
+
+// A resolved record has a unit's look, and then its instance. While motion is tracked, another
+// instance follows, from a frame ago.
+const RESOLVED_QUADS = 4u;
+const INSTANCE_QUADS = 3u;
+const RESOLVED_PER_GROUP = 256u;
 
 // Words from the start of a view's arguments.
 const RASTER_ARGUMENTS = 0u;

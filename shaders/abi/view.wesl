@@ -18,6 +18,8 @@ const VIEW_FOLLOWS_CASCADE = 512u;
 // The host has cleared this cascade's depth map, and drawn into it.
 const VIEW_HAS_HOST_CASTERS = 1024u;
 const VIEW_SUPERSAMPLED = 2048u;
+// Culling adds up what the software rasteriser would save, whether or not the view has its passes.
+const VIEW_WEIGHS_COMPUTE = 4096u;
 // Three bits: the logarithm of the software rasteriser's samples a pixel.
 const VIEW_SAMPLES_SHIFT = 16u;
 // From here up: the camera that a cascade serves, or else the view itself.

@@ -113,10 +113,12 @@ pub const SHADERS: &[Shader] = &[
     kernel("CULL", "passes::cull::cull", "cull"),
     kernel("PLAN", "passes::cull::plan", "plan").with(CULLS),
     kernel("COMPACT", "passes::cull::compact", "compact").with(CULLS),
+    kernel("RESOLVE_UNITS", "passes::cull::resolve", "resolve_units").with(CULLS),
     kernel("SHADOW_CLEAR", "passes::shadow::clear", "clear_map"),
     kernel("SHADOW_RESOLVE", "passes::shadow::resolve", "resolve_map")
         .with(&["depth_only", "clears"]),
     whole("DRAW", "passes::hardware::draw")
+        .with(&["by_quads"])
         .hooked(&MATERIAL)
         .and(&["material::surface", "material::stored"]),
     kernel("RASTER_64", "passes::software::raster", "raster").with(&["rasterizes", "atomics_64"]),

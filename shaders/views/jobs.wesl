@@ -35,7 +35,7 @@ fn load_job(job: u32) -> Job {
         lod_id = select(lod_id, middle, lists[lod_list_index(view.index, middle) + 3u] <= job);
     }
     let at = lod_list_index(view.index, lod_id);
-    let list = LodList(lists[at], lists[at + 1u], lists[at + 2u], lists[at + 3u]);
+    let list = LodList(lists[at], lists[at + 1u], lists[at + 2u], lists[at + 3u], 0u, 0u, vec2(0u));
     let model_address = load_model_page(lod_id / MAX_LODS).model_address;
     let lod = load_lod(model_address, lod_id % MAX_LODS);
 

@@ -1,16 +1,23 @@
 // Each view's visible instances, by LOD.
 
-import package::abi::frame::{MAX_LODS, frame};
+import package::abi::frame::{MAX_LODS, NONE, frame};
+import package::abi::lists::{INSTANCE_QUADS, LIST_WORDS, RESOLVED_QUADS};
 import package::abi::model::Lod;
 import package::abi::view::VIEW_HAS_HOST_CASTERS;
 
 @if(culls) @group(0) @binding(8) var<storage, read_write> lists: array<u32>;
-@if(!culls) @group(0) @binding(8) var<storage, read> lists: array<u32>;
+@if(!culls && !by_quads) @group(0) @binding(8) var<storage, read> lists: array<u32>;
+@if(by_quads) @group(0) @binding(8) var<storage, read> lists: array<vec4<u32>>;
 
 // Where a LOD's list starts in `lists`. One past a view's last LOD is a list of all its
-// units, whose `first_job` is the number of jobs.
+// units, whose `first_job` is the number of jobs, and whose resolved records are all of the view's.
 fn lod_list_index(view_index: u32, lod_id: u32) -> u32 {
-    return (view_index * (frame.lod_id_count + 1u) + lod_id) * 4u;
+    return (view_index * (frame.lod_id_count + 1u) + lod_id) * LIST_WORDS;
+}
+
+// The length of a resolved record.
+fn resolved_quads() -> u32 {
+    return RESOLVED_QUADS + select(INSTANCE_QUADS, 0u, frame.first_history == NONE);
 }
 
 // Whether anything is drawn into a cascade's depth map.

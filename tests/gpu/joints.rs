@@ -85,3 +85,34 @@ fn joints_far_from_their_unit_are_drawn_there_and_a_frozen_unit_needs_no_posing(
     host.prepare(&Crowd::new(), &[view]);
     assert!(stats.upload_bytes < host.renderer.stats().upload_bytes + 1024);
 }
+
+#[test]
+fn ragdolls_match_the_cpu_as_their_joints_change_in_number_and_a_steady_one_sends_no_steps() {
+    let mut host = Host::new(Gpu::baseline(), SIZE);
+    let (mut crowd, first) = alone(leg_data());
+    let units =
+        crowd.spawn_many(crowd.model_of(first).unwrap(), [Transform::IDENTITY; 400]).unwrap();
+    let mut upload_bytes = Vec::new();
+    // The first joint that is given, and every how many units it is given to.
+    for (step, (first_joint, stride)) in
+        [(1, 1), (1, 1), (1, 3), (4, 2), (5, 7), (0, 1), (0, 5)].into_iter().enumerate()
+    {
+        let some = Vec::from_iter(units.iter().copied().step_by(stride));
+        crowd
+            .set_joints_many(&some, |index, poses| {
+                let turn = Quat::from_rotation_z(0.01 * index as f32 + step as f32);
+                let pose = |joint| JointPose::new(joint, turn * Vec3::X * joint as f32, turn);
+                poses.extend((first_joint..5).map(pose));
+                Joints::world(poses)
+            })
+            .unwrap();
+        host.prepare(&crowd, &[view()]);
+        upload_bytes.push(host.renderer.stats().upload_bytes);
+        for &unit in units.iter().step_by(19) {
+            let on_cpu = crowd.posed_vertices(unit, 0).unwrap();
+            let error = furthest(&host.capture(&crowd, unit, 0), &on_cpu);
+            assert!(error < 4e-3, "step {step}, {unit:?}: {error}");
+        }
+    }
+    assert!(upload_bytes[1] < 400 * (4 * 48 + 20) + 2048, "{upload_bytes:?}");
+}

@@ -114,6 +114,29 @@ fn motion_is_the_difference_of_two_poses_on_the_cpu() {
 }
 
 #[test]
+fn units_past_the_room_for_resolved_records_are_drawn_and_move_as_the_rest_do() {
+    let camera = Camera::new([0.0, 14.0, 30.0], Vec3::ZERO, SIZE);
+    // The records of eight views do not fit a cramped device's buffer.
+    let views = Vec::from_iter((0..8).map(|id| Camera { id, ..camera }.perspective()));
+    let [whole, part] = [Gpu::baseline(), Gpu::cramped()].map(|gpu| {
+        let (mut host, (mut crowd, _)) =
+            (Host::new(gpu, SIZE), strewn(&[post(), post()], 2400, 24.0));
+        host.renderer.set_options(host.renderer.options().motion_vectors(true)).unwrap();
+        host.prepare(&crowd, &views);
+        crowd.advance(0.1).unwrap();
+        host.prepare(&crowd, &views);
+        assert!(host.renderer.stats().views[7].units.visible > 2000);
+        let moved: Picture<Vec2> = host.draw_pass(&views[7], MOTION, Pass::motion(MOTION));
+        host.draw(&views[7..], 0.0);
+        (host.gpu.picture::<[u8; 4]>(&host.color), moved)
+    });
+    assert!(whole.0.drawn() > 5000 && whole.0.differing(&part.0, 2) < 0.002);
+    let pairs = || std::iter::zip(&whole.1.pixels, &part.1.pixels);
+    assert!(pairs().filter(|(a, _)| a.length() > 1e-3).count() > 500);
+    assert!(pairs().filter(|(a, b)| a.distance(**b) > 1e-4).count() < 20);
+}
+
+#[test]
 fn a_spawn_a_teleport_and_a_reused_slot_have_no_motion() {
     let view = Camera::new([0.0, 1.0, 9.0], Vec3::Y, SIZE).orthographic(6.0);
     tracking_host().on_both_paths(|host| {

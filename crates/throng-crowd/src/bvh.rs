@@ -61,8 +61,8 @@ impl Bvh {
             .into_iter()
             .flatten()
             .flatten();
-        let blended =
-            update.changed_blends().into_iter().flatten().map(|index| crowd.state.blends[index].0);
+        let blends = update.changed_blends().into_iter().chain(update.changed_given_joints());
+        let blended = blends.flatten().map(|index| crowd.state.blends[index].0);
         let mut stale = Vec::new();
         for slot in slots.chain(blended) {
             let carrier = crowd.carrier_slot(slot);

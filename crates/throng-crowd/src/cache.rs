@@ -7,7 +7,7 @@ use throng_asset::data::ModelData;
 use crate::allocator::SlotAllocator;
 use crate::bvh::SharedBvh;
 use crate::part_sets::PartSetIndex;
-use crate::playback::{JointWalk, Timelines, Timers};
+use crate::playback::{JointScratch, Timelines, Timers};
 use crate::pose::{BoundingRadii, Rig};
 
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ pub(crate) struct Cache {
     /// Time is being skipped, so no unit moves.
     pub is_skipping: bool,
     pub bvh: SharedBvh,
-    pub joint_walk: JointWalk,
+    pub joint_scratch: Option<Box<JointScratch>>,
     /// Units whose own opacity is below full.
     pub translucent_count: usize,
 }

@@ -21,6 +21,8 @@ pub(crate) struct Changes {
     pub dresses: DirtyPages,
     /// By index in the crowd's blends.
     pub blends: DirtyPages,
+    /// Likewise, where only the poses of given joints have changed.
+    pub given_joints: DirtyPages,
     /// By index in the crowd's attachment links.
     pub links: DirtyPages,
     /// By index in the crowd's frozen poses.
@@ -67,6 +69,11 @@ impl Changes {
     #[inline]
     pub fn mark_blend(&mut self, index: usize) {
         self.blends.mark(index, &self.epoch);
+    }
+
+    #[inline]
+    pub fn mark_given_joints(&mut self, index: usize) {
+        self.given_joints.mark(index, &self.epoch);
     }
 
     #[inline]

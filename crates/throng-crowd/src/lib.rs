@@ -18,6 +18,7 @@ mod look;
 mod models;
 mod morphs;
 mod movement;
+mod parallel;
 mod part_sets;
 mod pick;
 mod playback;

@@ -331,7 +331,7 @@ impl<'a> Update<'a> {
     }
 
     /// The steps of its pose, in order. [`Crowd::posed_vertices`] gives what comes of them.
-    pub fn for_each_blend_step(&self, index: usize, each: impl FnMut(BlendStep<'_>)) {
+    pub fn for_each_blend_step(&self, index: usize, each: impl FnMut(BlendStep<'a>)) {
         self.crowd.for_each_blend_step(index, each);
     }
 
@@ -340,7 +340,7 @@ impl<'a> Update<'a> {
         let mut changed = self.changed(&self.crowd.changes.blends, self.blend_count());
         let changes = &self.crowd.changes;
         let has_moved = |seen: u64| {
-            [&changes.transforms, &changes.playback, &changes.blends]
+            [&changes.transforms, &changes.playback, &changes.blends, &changes.given_joints]
                 .iter()
                 .any(|it| it.any_since(seen))
         };
@@ -348,6 +348,17 @@ impl<'a> Update<'a> {
             changed.extend(self.crowd.tracking_blends());
         }
         changed
+    }
+
+    /// More blended units that have changed, but only in their given joints and their reach.
+    pub fn changed_given_joints(&self) -> Vec<Range<usize>> {
+        self.changed(&self.crowd.changes.given_joints, self.blend_count())
+    }
+
+    /// Those of a blended unit's [`BlendAction::Given`], if it has one.
+    #[inline]
+    pub fn given_joints(&self, index: usize) -> Option<&'a [GivenJoint]> {
+        Some(&self.crowd.given_sample(self.crowd.state.blends[index].0)?.0.joints)
     }
 
     /// Number of frozen units. None of them is blended.

@@ -101,6 +101,43 @@ impl<T: Pod> Stream<T> {
         changed: &[Range<usize>],
         record: impl Fn(usize) -> T + Sync,
     ) -> Result<(), TooLarge> {
+        self.update_blocks(recorder, len, changed, |first, block| {
+            block.iter_mut().zip(first..).for_each(|(place, index)| *place = record(index));
+        })
+    }
+
+    /// The same for records that lie ready in slices, each after the index of its first. They are in
+    /// order, and neither overlap nor are empty.
+    pub fn update_from_slices(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        len: usize,
+        slices: &[(usize, &[T])],
+    ) -> Result<(), TooLarge>
+    where
+        T: Sync,
+    {
+        let end_of = |&(start, records): &(usize, &[T])| start + records.len();
+        let joined = slices.chunk_by(|slice, next| end_of(slice) == next.0);
+        let changed = Vec::from_iter(joined.map(|run| run[0].0..end_of(&run[run.len() - 1])));
+        self.update_blocks(recorder, len, &changed, |first, block| {
+            let (end, passed) =
+                (first + block.len(), slices.partition_point(|it| end_of(it) <= first));
+            for slice @ &(start, records) in slices[passed..].iter().take_while(|it| it.0 < end) {
+                let (from, to) = (start.max(first), end_of(slice).min(end));
+                block[from - first..to - first].copy_from_slice(&records[from - start..to - start]);
+            }
+        })
+    }
+
+    /// `pack` fills a block with the records from an index on.
+    fn update_blocks(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        len: usize,
+        changed: &[Range<usize>],
+        pack: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Result<(), TooLarge> {
         if let Some(old) =
             self.records.reserve(recorder.device, len as u64 * size_of::<T>() as u64)?
         {
@@ -123,10 +160,10 @@ impl<T: Pod> Stream<T> {
         #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
         if changed.iter().map(Range::len).sum::<usize>() >= PARALLEL_RECORDS {
             use rayon::prelude::*;
-            staged.into_par_iter().for_each(|staged| staged.fill(&record));
+            staged.into_par_iter().for_each(|staged| staged.fill(&pack));
             return Ok(());
         }
-        staged.into_iter().for_each(|staged| staged.fill(&record));
+        staged.into_iter().for_each(|staged| staged.fill(&pack));
         Ok(())
     }
 
@@ -176,7 +213,7 @@ fn stage(
 }
 
 impl Staged<'_> {
-    fn fill<T: Pod>(mut self, record: &impl Fn(usize) -> T) {
+    fn fill<T: Pod>(mut self, pack: &impl Fn(usize, &mut [T])) {
         let mut written = 0;
         let mut write = |bytes: &[u8]| {
             self.memory.slice(written..written + bytes.len()).copy_from_slice(bytes);
@@ -186,8 +223,7 @@ impl Staged<'_> {
             Contents::Run(run) => {
                 let mut packed = [T::zeroed(); PACKED_AT_ONCE];
                 for block in pieces(run, PACKED_AT_ONCE) {
-                    std::iter::zip(&mut packed, block.clone())
-                        .for_each(|(place, index)| *place = record(index));
+                    pack(block.start, &mut packed[..block.len()]);
                     write(bytemuck::cast_slice(&packed[..block.len()]));
                 }
             }
@@ -196,8 +232,10 @@ impl Staged<'_> {
                 for block in indices.chunks(PACKED_AT_ONCE) {
                     packed.clear();
                     for &index in block {
+                        let mut record = [T::zeroed()];
+                        pack(index as usize, &mut record);
                         packed.extend_from_slice(bytemuck::bytes_of(&index));
-                        packed.extend_from_slice(bytemuck::bytes_of(&record(index as usize)));
+                        packed.extend_from_slice(bytemuck::cast_slice(&record));
                     }
                     write(&packed);
                 }

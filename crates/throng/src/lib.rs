@@ -26,7 +26,7 @@
 //! | `scatter` | the module `scatter`: grass, props and spectators, generated on the GPU |
 //! | `sprite` | the module `sprite`: sprites, text, shapes and markers in one batch |
 //! | `egui` | the module `panels`: statistics and live switches for your own egui |
-//! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units. In a browser it does nothing |
+//! | `parallel` | packs large uploads on rayon's threads, which pays from about 100,000 moving units, and shares out `Crowd::set_joints_many`. In a browser it does nothing |
 //! | `bake` | the module `bake`, for glTF at run time. It needs a C++ compiler |
 //! | `fbx` | FBX files in that module too. It needs a C compiler, and does not build for browsers |
 //! | `builtin` | the module `builtin`: a soldier, a sword, a shield and a torch |

@@ -59,14 +59,22 @@ fn override_share(at: u32, place: u32, weight: f32) -> f32 {
 }
 
 // Moves a pose towards the one that the game gives its node, if any, among a run of joints.
-fn towards_given(pose: LocalPose, run: vec2<u32>, place: u32, weight: f32) -> LocalPose {
-    for (var i = run.x; i < run.y; i++) {
-        if given_joints[i].place == place {
-            let joint = given_joints[i];
-            return blend_poses(pose, LocalPose(joint.translation, joint.rotation, joint.scale), weight);
+fn towards_given(pose: LocalPose, run: vec2<u32>, node: u32, weight: f32) -> LocalPose {
+    var first = run.x;
+    var end = run.y;
+    while first + 1u < end {
+        let middle = (first + end) / 2u;
+        if given_joints[middle].node <= node {
+            first = middle;
+        } else {
+            end = middle;
         }
     }
-    return pose;
+    if first == end || given_joints[first].node != node {
+        return pose;
+    }
+    let joint = given_joints[first];
+    return blend_poses(pose, LocalPose(joint.translation, joint.rotation, joint.scale), weight);
 }
 
 // All that needs no other node.
@@ -80,7 +88,7 @@ fn pose_node(blend: Blend, model: ModelInfo, skeleton: Skeleton, place: u32) -> 
         if kind >= STEP_ROTATE {
             let payload = bitcast<vec4<f32>>(steps[at].payload);
             if kind == STEP_GIVEN {
-                pose = towards_given(pose, steps[at].payload.xy, place, weight);
+                pose = towards_given(pose, steps[at].payload.xy, skeletons[steps[at].subject + place / 4u][place % 4u], weight);
             } else if steps[at].subject != place {
                 continue;
             } else if kind == STEP_SHIFT {

@@ -7,7 +7,7 @@ import package::abi::lists::{
     VISIBLE,
 };
 import package::abi::model::{Lod, NEEDS_HARDWARE, Page, Settings};
-import package::abi::view::{VIEW_COMPUTES, VIEW_DEPTH_ONLY, VIEW_HAS_HISTORY, VIEW_REVERSED_DEPTH};
+import package::abi::view::{VIEW_DEPTH_ONLY, VIEW_HAS_HISTORY, VIEW_REVERSED_DEPTH, VIEW_WEIGHS_COMPUTE};
 import package::lib::grid::group_index;
 import package::passes::cull::counts::count_index;
 import package::passes::cull::sight::{Bounds, HYSTERESIS, load_bounds, lod_limit_px, sight};
@@ -49,8 +49,9 @@ fn choose_lod(v: u32, lod_count: u32, diagonal_px: f32, old_state: u32) -> u32 {
 }
 
 fn saving_ns(v: u32, lod: Lod, diagonal_px: f32) -> f32 {
-    let place = clamp(0.5 * log2(max(lod.mean_edge * diagonal_px, 1.0)), 0.0, 3.0);
-    let shares = max(vec4(0.0), 1.0 - abs(place - vec4(0.0, 1.0, 2.0, 3.0)));
+    let edge_px = lod.mean_edge * diagonal_px;
+    let passed = saturate((edge_px * edge_px - vec3(1.0, 16.0, 256.0)) / vec3(15.0, 240.0, 3840.0));
+    let shares = vec4(1.0, passed) - vec4(passed, 0.0);
     return lod.triangle_count * dot(vec4(unpack2x16float(views[v].saving_ns.x), unpack2x16float(views[v].saving_ns.y)), shares);
 }
 
@@ -96,7 +97,7 @@ fn classify(v: u32, page: Page, settings: Settings, bounds: Bounds, old_state: u
         return (OCCLUDED << STATUS_SHIFT) | (bucket << 8u);
     }
 
-    if (views[v].flags & VIEW_COMPUTES) != 0u && seen.is_clear && (settings.flags & NEEDS_HARDWARE) == 0u {
+    if (views[v].flags & VIEW_WEIGHS_COMPUTE) != 0u && seen.is_clear && (settings.flags & NEEDS_HARDWARE) == 0u {
         let saving = saving_ns(v, load_lod(page.model_address, lod), diagonal_px);
         if saving > 0.0 && bounds.radius * seen.pixels_per_unit <= COMPUTE_MAX_RADIUS_PX {
             bucket++;

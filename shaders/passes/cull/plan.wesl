@@ -1,17 +1,18 @@
 // Turns the summed counts into each LOD's list, the rasteriser's jobs and indirect arguments.
 // A workgroup takes one view of the batch.
 
-import package::abi::frame::{MAX_LODS, frame};
+import package::abi::frame::{MAX_LODS, PAGE_SLOTS, frame};
 import package::abi::lists::{
     BOUNDS_ARGUMENTS, CIRCLE_SEGMENTS, CLEAR_ARGUMENTS, COUNTERS, COUNT_OVERFLOW, COUNT_SAVING, DRAW_ARGUMENTS,
     DRAW_WORDS, LodList, RASTER_ARGUMENTS, SHADE_ARGUMENTS, SHADOW_SOURCE, TILE_PX,
 };
 import package::abi::model::{COPIES_SHIFT, COPY_SHIFT};
+import package::abi::view::VIEW_COMPUTES;
 import package::lib::grid::group_grid;
 import package::passes::cull::counts::count_index;
 import package::public::lighting::{THRONG_PRIVATE_DEPTH_MAP, THRONG_PRIVATE_NO_MAP, THRONG_PRIVATE_RASTER_MAP};
 import package::resident::tables::{load_lod, load_model_page, tables};
-import package::views::lists::{has_hardware_casters, lists, lod_list_index, slice_count};
+import package::views::lists::{has_hardware_casters, lists, lod_list_index, resolved_quads, slice_count};
 import package::views::view::views;
 
 @group(0) @binding(21) var<storage, read_write> counts: array<u32>;
@@ -20,11 +21,19 @@ import package::views::view::views;
 const GROUP_SIZE = 256u;
 
 var<workgroup> jobs_of_thread: array<u32, GROUP_SIZE>;
+var<workgroup> resolved_of_thread: array<u32, GROUP_SIZE>;
+var<workgroup> resolved_total: atomic<u32>;
 var<workgroup> job_total: atomic<u32>;
 var<workgroup> overflow_instances: atomic<u32>;
 var<workgroup> compute_instances: atomic<u32>;
 
-// A LOD's list as if all of its jobs fit, with their number in place of `first_job`.
+// The address of one of a view's resolved records. They lie after the visible slots of all views.
+fn resolved_address(v: u32, index: u32) -> u32 {
+    let first = (frame.first_visible + (frame.end_view - frame.first_view) * frame.visit_count * PAGE_SLOTS) / 4u;
+    return first + (v * frame.resolved_capacity + index) * resolved_quads();
+}
+
+// A LOD's list as if all of its jobs and records fit, with the number of jobs in place of `first_job`.
 fn wanted_list(v: u32, lod_id: u32) -> LodList {
     let page = load_model_page(lod_id / MAX_LODS);
     let lod = lod_id % MAX_LODS;
@@ -35,13 +44,14 @@ fn wanted_list(v: u32, lod_id: u32) -> LodList {
     let first_computed = counts[count_index(v, page, 2u * lod + 1u)];
     let end = counts[count_index(v, page, 2u * lod + 2u)];
     let pays = counts[frame.first_counter + v * COUNTERS + COUNT_SAVING] >= views[frame.first_view + v].compute_overhead;
-    if !pays || first_computed == end {
-        return LodList(frame.first_visible + first, end - first, 0u, 0u);
+    if !pays || (views[frame.first_view + v].flags & VIEW_COMPUTES) == 0u || first_computed == end {
+        return LodList(frame.first_visible + first, end - first, 0u, 0u, 0u, end - first, vec2(0u));
     }
     let record = load_lod(page.model_address, lod);
     let instance_groups = (end - first_computed + record.instances_per_job - 1u) / record.instances_per_job;
     let jobs = min(instance_groups, frame.job_limit / record.cluster_count + 1u) * record.cluster_count;
-    return LodList(frame.first_visible + first, end - first, end - first_computed, jobs * slice_count(lod_id, record, end - first_computed));
+    let sliced_jobs = jobs * slice_count(lod_id, record, end - first_computed);
+    return LodList(frame.first_visible + first, end - first, end - first_computed, sliced_jobs, 0u, first_computed - first, vec2(0u));
 }
 
 fn add_jobs(a: u32, b: u32) -> u32 {
@@ -61,11 +71,16 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let first_id = min(thread * share, frame.lod_id_count);
     let end_id = min(first_id + share, frame.lod_id_count);
     var jobs = 0u;
+    var resolved = 0u;
     for (var id = first_id; id < end_id; id++) {
-        jobs = add_jobs(jobs, wanted_list(v, id).first_job);
+        let list = wanted_list(v, id);
+        jobs = add_jobs(jobs, list.first_job);
+        resolved += list.resolved_count;
     }
     jobs_of_thread[thread] = jobs;
+    resolved_of_thread[thread] = resolved;
     if thread == 0u {
+        atomicStore(&resolved_total, 0u);
         atomicStore(&job_total, 0u);
         atomicStore(&overflow_instances, 0u);
         atomicStore(&compute_instances, 0u);
@@ -73,8 +88,10 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     workgroupBarrier();
 
     var first_job = 0u;
+    var resolved_before = 0u;
     for (var other = 0u; other < thread && first_id < end_id; other++) {
         first_job = add_jobs(first_job, jobs_of_thread[other]);
+        resolved_before = min(resolved_before + resolved_of_thread[other], frame.resolved_capacity);
     }
     for (var id = first_id; id < end_id; id++) {
         var list = wanted_list(v, id);
@@ -93,7 +110,12 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         lists[at + 2u] = list.compute_count;
         lists[at + 3u] = first_job;
         first_job = end_job;
+        let resolved_count = min(list.resolved_count, frame.resolved_capacity - resolved_before);
+        lists[at + 4u] = resolved_address(v, resolved_before);
+        lists[at + 5u] = resolved_count;
+        resolved_before += resolved_count;
     }
+    atomicMax(&resolved_total, resolved_before);
     storageBarrier();
     workgroupBarrier();
 
@@ -116,6 +138,8 @@ fn plan(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         lists[all_instances + 1u] = counts[(v + 1u) * frame.counts_per_view] - first;
         lists[all_instances + 2u] = atomicLoad(&compute_instances);
         lists[all_instances + 3u] = total;
+        lists[all_instances + 4u] = resolved_address(v, 0u);
+        lists[all_instances + 5u] = atomicLoad(&resolved_total);
         write_arguments(view_arguments + BOUNDS_ARGUMENTS, vec4(6u * CIRCLE_SEGMENTS, lists[all_instances + 1u], 0u, 0u));
         counts[frame.first_counter + v * COUNTERS + COUNT_OVERFLOW] = atomicLoad(&overflow_instances);
         write_arguments(view_arguments + RASTER_ARGUMENTS, vec4(group_grid(total), 1u, 0u));

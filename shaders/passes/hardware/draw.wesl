@@ -1,57 +1,49 @@
 // The hardware rasteriser: one instanced draw for each LOD of each model. The renderer writes the
-// fragment shader's entry point for each kind of pass.
+// entry points for each kind of pass, and they pass on only what it needs.
 
 import package::abi::frame::MAX_LODS;
 import package::abi::model::{COPIES_SHIFT, COPY_SHIFT, Vertex};
 import package::abi::view::VIEW_REVERSED_DEPTH;
 import package::material::dither::{layer_coverage, layer_key, unit_coverage};
 import package::material::surface::Fragment;
-import package::material::vertex::{load_drawn_instance, surface_vertex};
+import package::material::vertex::surface_vertex;
+import package::passes::hardware::unit::load_listed_unit;
 import package::public::lighting::ThrongSurface;
 import package::resident::dress::{is_unworn, skin_of};
 import package::resident::instances::{instance_opacity, is_part_hidden, looks, part_of};
 import package::resident::tables::load_lod;
 import package::resident::textures::{Uv, material_address, material_opacity};
-import package::views::lists::{lists, lod_list_index};
 import package::views::view::{view, viewport_depth};
 
 override CLAMPS_DEPTH: bool = false;
 override MULTISAMPLED: bool = true;
 
 struct Interpolated {
-    @builtin(position) @invariant position: vec4<f32>,
-    // Under MSAA a pixel's middle can lie far outside a small triangle.
-    @location(0) @interpolate(perspective, centroid) from_eye: vec3<f32>,
-    @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
-    @location(2) @interpolate(perspective, centroid) color: vec4<f32>,
-    @location(3) @interpolate(perspective, centroid) uv: vec2<f32>,
+    position: vec4<f32>,
+    from_eye: vec3<f32>,
+    normal: vec3<f32>,
+    color: vec4<f32>,
+    uv: vec2<f32>,
     // The material's address, the slot, and the LOD's id below the part.
-    @location(4) @interpolate(flat) ids: vec3<u32>,
-    @location(5) @interpolate(perspective, centroid) previous_from_eye: vec3<f32>,
-    // At the pixel's middle, for derivatives: centroids are not a pixel apart.
-    @location(6) middle_from_eye: vec3<f32>,
-    @location(7) middle_uv: vec2<f32>,
-    @location(8) @interpolate(perspective, centroid) region_weights: vec4<f32>,
-    @location(9) @interpolate(perspective, centroid) model_position: vec3<f32>,
-    @location(10) @interpolate(flat) layer_key: u32,
+    ids: vec3<u32>,
+    previous_from_eye: vec3<f32>,
+    // Under MSAA the others are found at a centroid, since a pixel's middle can lie far outside a small
+    // triangle. These are at the middle, for derivatives: centroids are not a pixel apart.
+    middle_from_eye: vec3<f32>,
+    middle_uv: vec2<f32>,
+    region_weights: vec4<f32>,
+    model_position: vec3<f32>,
+    layer_key: u32,
 }
 
-// Each vertex names its LOD and model, since `first_instance` is an optional feature.
-@vertex
-fn place_vertex(
-    @location(0) shape: vec4<u32>,
-    @location(1) surface: vec4<u32>,
-    @location(2) owner: vec2<u32>,
-    @builtin(instance_index) instance_index: u32,
-) -> Interpolated {
-    let vertex = Vertex(shape, surface);
+// Each vertex's `owner` names its LOD and model, since `first_instance` is an optional feature.
+fn place_vertex(vertex: Vertex, owner: vec2<u32>, instance_index: u32) -> Interpolated {
     let lod_id = owner.x % (1u << COPY_SHIFT);
-    let list = lod_list_index(view.index, lod_id);
     let place = instance_index * ((owner.x >> COPIES_SHIFT) + 1u) + (owner.x >> COPY_SHIFT) % (1u << (COPIES_SHIFT - COPY_SHIFT));
-    let last_place = lists[list + 1u] - lists[list + 2u] - 1u;
-    let instance = load_drawn_instance(lists[lists[list] + min(place, last_place)], owner.y);
+    let unit = load_listed_unit(lod_id, owner.y, place);
+    let instance = unit.instance;
     let placed = surface_vertex(instance, vertex);
-    let is_hidden = place > last_place || is_part_hidden(instance.look.parts_and_transparency, vertex) || is_unworn(instance.wardrobe, instance.choices, vertex);
+    let is_hidden = unit.is_past_end || is_part_hidden(instance.look.parts_and_transparency, vertex) || is_unworn(instance.wardrobe, instance.choices, vertex);
     var position = select(placed.clip_position, vec4(2.0, 2.0, 2.0, 1.0), is_hidden);
     if CLAMPS_DEPTH {
         // Unclipped depth is an optional feature, so the fragment shader clips and finds the depth.
@@ -75,7 +67,6 @@ fn place_vertex(
 }
 
 fn drawn_fragment(in: Interpolated, front_facing: bool) -> Fragment {
-    // With one sample they are the same, and the compiler then passes on only one of each.
     let middle_uv = select(in.uv, in.middle_uv, MULTISAMPLED);
     let middle = select(in.from_eye, in.middle_from_eye, MULTISAMPLED);
     let uv = Uv(in.uv, dpdx(middle_uv), dpdy(middle_uv));

@@ -222,37 +222,37 @@ fn rasterize(job: Job, job_index: u32, triangle: u32, offset: vec2<i32>, stride:
     let x = vec3(a.position.x, b.position.x, c.position.x);
     let y = vec3(a.position.y, b.position.y, c.position.y);
     let step_x = (y.zxy - y.yzx) * stride.x;
-    let step_y = (x.yzx - x.zxy) * stride.y;
+    let row_stride = max(stride.y, i32(SAMPLES));
+    let step_y = (x.yzx - x.zxy) * (row_stride / i32(SAMPLES));
     let depth_per_edge = vec2(b.depth - a.depth, c.depth - a.depth) / abs(f32(area.x) + f32(area.y) / f32(SUBPIXELS));
 
     let id = (job_index << JOB_TRIANGLE_BITS) | (places[instance] * job.cluster.triangle_count + own_triangle);
 
-    // One loop, not two: threads with boxes of different shapes then stay in step.
-    var row = edges_at(a.position, b.position, c.position, first);
-    var edges = row;
-    var place = first;
-    loop {
-        if (edges.x | edges.y | edges.z) >= 0 {
-            let depth = clamp_to_near(a.depth + dot(vec2<f32>(edges.yz), depth_per_edge));
-            let pixel = vec2(u32(place.x), u32(place.y) / SAMPLES);
-            let sample = sample_in_row(u32(place.y) % SAMPLES);
-            if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || TRANSLUCENT) || is_opaque_at(job, instance, indices, pixel, sample)) {
-                write_visibility(pixel, sample, depth, id);
+    // A round for each sample of a pixel, whose edge functions then step by whole pixels.
+    for (var round = 0; round < row_stride / stride.y; round++) {
+        var place = first + vec2(0, round * stride.y);
+        let sample = sample_in_row(u32(place.y) % SAMPLES);
+        var row = edges_at(a.position, b.position, c.position, place);
+        var edges = row;
+        // One loop, not two: threads with boxes of different shapes then stay in step.
+        while place.y <= last.y {
+            if (edges.x | edges.y | edges.z) >= 0 {
+                let depth = clamp_to_near(a.depth + dot(vec2<f32>(edges.yz), depth_per_edge));
+                let pixel = vec2(u32(place.x), u32(place.y) / SAMPLES);
+                if depth > 0.0 && depth < 1.0 && (!(CUTOUTS || TRANSLUCENT) || is_opaque_at(job, instance, indices, pixel, sample)) {
+                    write_visibility(pixel, sample, depth, id);
+                }
+            }
+            place.x += stride.x;
+            edges += step_x;
+            if place.x > last.x {
+                place = vec2(first.x, place.y + row_stride);
+                row += step_y;
+                edges = row;
             }
         }
-        place.x += stride.x;
-        edges += step_x;
-        if place.x > last.x {
-            place = vec2(first.x, place.y + stride.y);
-            if place.y > last.y {
-                break;
-            }
-            if SAMPLES == 1u {
-                row += step_y;
-            } else {
-                row = edges_at(a.position, b.position, c.position, place);
-            }
-            edges = row;
+        if first.y + (round + 1) * stride.y > last.y {
+            break;
         }
     }
 }

@@ -270,7 +270,7 @@ impl Grid {
                 },
             )?;
         }
-        self.ragdolls.as_mut().map_or(Ok(()), |it| it.pose(&mut self.crowd, &self.units))
+        self.ragdolls.as_ref().map_or(Ok(()), |it| it.pose(&mut self.crowd, &self.units))
     }
 }
 

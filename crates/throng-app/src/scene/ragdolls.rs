@@ -7,7 +7,6 @@ use throng::{Crowd, JointPose, Joints, Model, Spawn, Transform, UnitId};
 pub struct Ragdolls {
     /// Each joint of the skin, as it rests in model space.
     rest: Vec<(usize, Vec3, Quat)>,
-    poses: Vec<JointPose>,
 }
 
 impl Ragdolls {
@@ -23,21 +22,21 @@ impl Ragdolls {
             let (_, rotation, position) = model_from_joints[joint].to_scale_rotation_translation();
             (joint, position, rotation)
         });
-        Ok(Self { rest: rest.collect(), poses: Vec::new() })
+        Ok(Self { rest: rest.collect() })
     }
 
     /// Rocks each unit about its feet.
-    pub fn pose(&mut self, crowd: &mut Crowd, units: &[UnitId]) -> Result<()> {
-        for (&unit, index) in units.iter().zip(0..) {
-            let lean =
-                Quat::from_rotation_x(0.6 * (2.0 * crowd.time() + f64::from(index)).sin() as f32);
-            let place = crowd.transform(unit)? * Transform::IDENTITY.with_rotation(lean);
-            self.poses.clear();
-            self.poses.extend(self.rest.iter().map(|&(joint, position, rotation)| {
+    pub fn pose(&self, crowd: &mut Crowd, units: &[UnitId]) -> Result<()> {
+        let places = units.iter().map(|&unit| crowd.transform(unit));
+        let (places, seconds) = (places.collect::<Result<Vec<_>, _>>()?, crowd.time());
+        crowd.set_joints_many(units, |index, poses| {
+            let lean = Quat::from_rotation_x(0.6 * (2.0 * seconds + index as f64).sin() as f32);
+            let place = places[index] * Transform::IDENTITY.with_rotation(lean);
+            poses.extend(self.rest.iter().map(|&(joint, position, rotation)| {
                 JointPose::new(joint, place.transform_point(position), place.rotation * rotation)
             }));
-            crowd.set_joints(unit, Joints::world(&self.poses))?;
-        }
+            Joints::world(poses)
+        })?;
         Ok(())
     }
 }

@@ -18,7 +18,8 @@ const WARM_UP_TICKS: u32 = 60;
 const FADE_SECONDS: f32 = 0.25;
 /// One unit in this many starts a fade each tick.
 const FADE_ONE_IN: usize = 100;
-const SAVES: usize = 5;
+/// The first few wait for new memory, and give the worst times. The median is that of a rollback loop.
+const SAVES: usize = 21;
 const PICKS: usize = 100;
 
 #[derive(clap::Args)]
@@ -67,11 +68,13 @@ pub fn run(args: &Args) -> Result<Report> {
     }
 
     let peak_rss_mb = peak_rss_mb();
-    let (save_bytes, [save_ms, restore_ms]) = time_saves(&mut crowd)?;
+    let (save_bytes, saves) = time_saves(&mut crowd)?;
+    let [[save_ms, worst_save_ms], [restore_ms, worst_restore_ms]] =
+        saves.map(|it| [it.median(), it.worst()]);
     let [pick_ms, pick_after_moves_ms] = time_picks(&mut crowd, &units)?;
     let text = format!(
         "{} units, {} fading: {:.4} ms a tick (99th percentile {:.4}), {events} events in {} ticks\n\
-         {} saved in {save_ms:.2} ms and restored in {restore_ms:.2} ms\n\
+         {} saved in {save_ms:.2} ms and restored in {restore_ms:.2} ms (at worst {worst_save_ms:.2} and {worst_restore_ms:.2})\n\
          {pick_ms:.4} ms a pick, and {pick_after_moves_ms:.4} ms for the first after every unit has moved",
         args.count,
         crowd.fading_count(),
@@ -91,6 +94,8 @@ pub fn run(args: &Args) -> Result<Report> {
         "save_bytes": save_bytes,
         "save_ms_median": save_ms,
         "restore_ms_median": restore_ms,
+        "save_ms_worst": worst_save_ms,
+        "restore_ms_worst": worst_restore_ms,
         "pick_ms_median": pick_ms,
         "pick_after_moves_ms_median": pick_after_moves_ms,
     });
@@ -103,15 +108,15 @@ fn timed<T>(samples: &mut Samples, work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// A save's bytes, and the milliseconds to make it and to restore it.
-fn time_saves(crowd: &mut Crowd) -> Result<(usize, [f64; 2])> {
+/// A save's bytes, and the times to make it and to restore it.
+fn time_saves(crowd: &mut Crowd) -> Result<(usize, [Samples; 2])> {
     let (mut len, [mut saving, mut restoring]) = (0, <[Samples; 2]>::default());
     for _ in 0..SAVES {
         let bytes = timed(&mut saving, || crowd.save());
         timed(&mut restoring, || crowd.restore(&bytes))?;
         len = bytes.len();
     }
-    Ok((len, [saving.median(), restoring.median()]))
+    Ok((len, [saving, restoring]))
 }
 
 /// The milliseconds for a click from above: in a crowd that stands, and in one that has just moved.

@@ -1,6 +1,6 @@
 //! Turns the joints that a game gives into local poses, by a walk down the skeleton.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use glam::{Mat3A, Quat, Vec3A, Vec4};
 use throng_asset::data::LocalPose;
 
 use super::joints::{JointPose, Joints};
@@ -9,9 +9,12 @@ use crate::models::ModelEntry;
 use crate::pose::GivenJoint;
 use crate::{ModelId, Transform};
 
+/// Exporters leave an even scale uneven by less than this share.
+const SCALE_ROUNDING: f32 = 4e-6;
+
 /// Games give the same joints for unit after unit, so the route to them is kept between calls.
-#[derive(Clone, Default)]
-pub(crate) struct JointWalk {
+#[derive(Default)]
+pub(super) struct JointWalk {
     /// The model, its revision, and whether the joints are in the world.
     planned_for: Option<(ModelId, u64, bool)>,
     planned_joints: Vec<usize>,
@@ -19,8 +22,6 @@ pub(crate) struct JointWalk {
     route: Vec<Visit>,
     /// The world's, and then one for each visit.
     frames: Vec<Frame>,
-    /// What the last walk found, in order of node.
-    pub local: Vec<GivenJoint>,
 }
 
 /// A node that is given, or in the world is above one that is.
@@ -36,31 +37,69 @@ struct Visit {
 }
 
 /// A node's space. The world's origin is moved to the unit, which keeps far units precise.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Frame {
-    node_from_world: Affine3A,
+    origin: Vec3A,
     rotation_from_world: Quat,
+    /// What follows that rotation on the way from the world. Uneven scales above the node skew it.
+    stretch: Stretch,
+}
+
+#[derive(Clone, Copy)]
+enum Stretch {
+    Even(f32),
+    Uneven(Mat3A),
 }
 
 impl Frame {
-    #[inline]
-    fn child(&self, pose: &LocalPose) -> Self {
-        let (inverse, scale) = (pose.rotation.conjugate(), Vec3A::from(pose.scale).recip());
-        let axes = Mat3A::from_quat(inverse);
-        let axes = Mat3A::from_cols(axes.x_axis * scale, axes.y_axis * scale, axes.z_axis * scale);
-        let Affine3A { matrix3, translation } = self.node_from_world;
+    fn new(place: Transform) -> Self {
         Self {
-            node_from_world: Affine3A {
-                matrix3: axes * matrix3,
-                translation: axes * (translation - Vec3A::from(pose.translation)),
-            },
-            rotation_from_world: inverse * self.rotation_from_world,
+            origin: Vec3A::ZERO,
+            rotation_from_world: place.rotation.conjugate(),
+            stretch: Stretch::Even(place.scale.recip()),
         }
+    }
+
+    #[inline]
+    fn local_point(&self, point: Vec3A) -> Vec3A {
+        let turned = self.rotation_from_world * (point - self.origin);
+        match self.stretch {
+            Stretch::Even(factor) => turned * factor,
+            Stretch::Uneven(matrix) => matrix * turned,
+        }
+    }
+
+    /// Where a child with this pose is in the world, and how it is turned.
+    fn place(&self, pose: &LocalPose) -> (Vec3A, Quat) {
+        let offset = match self.stretch {
+            Stretch::Even(factor) => Vec3A::from(pose.translation) / factor,
+            Stretch::Uneven(matrix) => matrix.inverse() * Vec3A::from(pose.translation),
+        };
+        let rotation = self.rotation_from_world.conjugate();
+        (self.origin + rotation * offset, rotation * pose.rotation)
+    }
+
+    #[inline]
+    fn child(&self, pose: &LocalPose, (origin, rotation): (Vec3A, Quat)) -> Self {
+        let scale = pose.scale;
+        let is_even = (scale.y - scale.x).abs().max((scale.z - scale.x).abs())
+            <= SCALE_ROUNDING * scale.x.abs();
+        let stretch = match self.stretch {
+            Stretch::Even(factor) if is_even => Stretch::Even(factor / scale.x),
+            Stretch::Even(factor) => Stretch::Uneven(Mat3A::from_diagonal(factor / scale)),
+            Stretch::Uneven(matrix) => {
+                let axes = Mat3A::from_quat(pose.rotation);
+                Stretch::Uneven(
+                    Mat3A::from_diagonal(scale.recip()) * axes.transpose() * matrix * axes,
+                )
+            }
+        };
+        Self { origin, rotation_from_world: rotation.conjugate(), stretch }
     }
 }
 
 impl JointWalk {
-    /// Fills [`Self::local`]. `before` has the joints that the unit was last given, and `played` the
+    /// Fills `local`, in order of node. `before` has the joints that the unit was last given, and `played` the
     /// pose that its clips give a node.
     pub fn run(
         &mut self,
@@ -68,46 +107,50 @@ impl JointWalk {
         joints: Joints<'_>,
         mut before: &[GivenJoint],
         mut played: impl FnMut(usize) -> LocalPose,
+        local: &mut Vec<GivenJoint>,
     ) -> Result<()> {
         let is_planned = self.planned_for == Some((entry.id, entry.revision, joints.is_in_world))
             && joints.poses.iter().map(|pose| &pose.joint).eq(&self.planned_joints);
         if !is_planned {
             self.plan(entry, joints)?;
         }
-        let scale = Vec3::splat(place.scale);
-        self.frames[0] = Frame::default().child(&LocalPose {
-            rotation: place.rotation,
-            scale,
-            ..LocalPose::IDENTITY
-        });
-        self.local.clear();
+        self.frames.resize(1 + self.route.len(), Frame::new(place));
+        self.frames[0] = Frame::new(place);
+        local.clear();
+        local.reserve_exact(self.route.len());
         for (index, visit) in self.route.iter().enumerate() {
             while before.first().is_some_and(|joint| joint.node < visit.node) {
                 before = &before[1..];
             }
             let held = before.first().filter(|joint| visit.is_held && joint.node == visit.node);
-            let mut pose = held.map_or_else(|| played(visit.node as usize), |joint| joint.pose);
+            let mut pose = held.map_or_else(|| played(visit.node as usize), GivenJoint::pose);
             let parent = &self.frames[visit.parent_frame as usize];
+            let mut in_world = None;
             if let Some(given) = visit.given {
                 let JointPose { position, rotation, .. } = joints.poses[given as usize];
-                let Some(rotation) = Vec4::from(rotation).try_normalize() else {
+                let Some(rotation) = Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
+                else {
                     return Err(CrowdError::InvalidPose);
                 };
-                (pose.translation, pose.rotation) = (position, Quat::from_vec4(rotation));
+                let mut translation = Vec3A::from(position);
+                pose.rotation = rotation;
                 if joints.is_in_world {
-                    pose.translation =
-                        parent.node_from_world.transform_point3(position - place.position);
-                    pose.rotation = parent.rotation_from_world * pose.rotation;
+                    let origin = translation - Vec3A::from(place.position);
+                    in_world = Some((origin, rotation));
+                    translation = parent.local_point(origin);
+                    pose.rotation = parent.rotation_from_world * rotation;
                 }
-                if !pose.translation.is_finite() {
+                if !translation.is_finite() {
                     return Err(CrowdError::InvalidPose);
                 }
+                pose.translation = translation.into();
             }
             if visit.has_children {
-                self.frames[index + 1] = parent.child(&pose);
+                let in_world = in_world.unwrap_or_else(|| parent.place(&pose));
+                self.frames[index + 1] = parent.child(&pose, in_world);
             }
             if visit.is_held {
-                self.local.push(GivenJoint { node: visit.node, pose });
+                local.push((visit.node, pose).into());
             }
         }
         Ok(())
@@ -149,7 +192,6 @@ impl JointWalk {
             self.route.push(visit);
             frame_of[visit.node as usize] = self.route.len() as u32;
         }
-        self.frames.resize(1 + self.route.len(), Frame::default());
         self.planned_joints = joints.poses.iter().map(|pose| pose.joint).collect();
         self.planned_for = Some((entry.id, entry.revision, joints.is_in_world));
         Ok(())

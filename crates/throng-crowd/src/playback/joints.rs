@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::fade::{check_fade, check_weight};
-use super::joint_walk::JointWalk;
+use super::fade::check_fade;
 use super::ramp::Ramp;
 use super::steered::Given;
-use crate::error::{CrowdError, Result};
+use crate::error::Result;
 use crate::flags::UnitBits;
-use crate::pose::{FrozenPose, GivenJoint, GivenJoints};
+use crate::pose::{FrozenPose, GivenJoints};
 use crate::{Crowd, UnitId};
 
 /// Where the game puts one joint. The joint keeps its scale.
@@ -40,8 +39,8 @@ impl JointPose {
 pub struct Joints<'a> {
     pub(super) poses: &'a [JointPose],
     pub(super) is_in_world: bool,
-    weight: f32,
-    fade_seconds: f32,
+    pub(super) weight: f32,
+    pub(super) fade_seconds: f32,
 }
 
 impl<'a> Joints<'a> {
@@ -70,21 +69,6 @@ impl<'a> Joints<'a> {
 }
 
 impl Crowd {
-    /// Puts some or all of a unit's joints where the game says, as for a ragdoll, until they are
-    /// [released](Self::release_joints). Its clips play on beneath, and move the other joints.
-    ///
-    /// Call it again, every frame if need be: the new joints replace the old, and a fade to the same
-    /// weight goes on undisturbed.
-    pub fn set_joints(&mut self, unit: UnitId, joints: Joints<'_>) -> Result<()> {
-        let slot = self.state.slots.slot(unit)?;
-        check_weight(joints.weight)?;
-        check_fade(joints.fade_seconds)?;
-        let mut walk = std::mem::take(&mut self.cache.joint_walk);
-        let result = self.give_joints(slot, joints, &mut walk);
-        self.cache.joint_walk = walk;
-        result
-    }
-
     /// Hands the joints that were set or frozen back to a unit's clips, over `fade_seconds`.
     pub fn release_joints(&mut self, unit: UnitId, fade_seconds: f32) -> Result<()> {
         let slot = self.state.slots.slot(unit)?;
@@ -108,8 +92,7 @@ impl Crowd {
         let (entry, pose) =
             (self.entry(slot), self.slot_blend(slot, || self.world_from_model(slot)));
         let (data, masks) = (entry.model.data(), &entry.masks.weights);
-        let joints =
-            (0..).zip(pose.walk(data, masks)).map(|(node, (pose, _))| GivenJoint { node, pose });
+        let joints = (0..).zip(pose.walk(data, masks)).map(|(node, (pose, _))| (node, pose).into());
         let joints = GivenJoints::new(joints.collect(), entry).into();
         let frozen = FrozenPose { joints, morph_weights: pose.morph_weights(data, masks) };
         self.stop(unit)?;
@@ -123,39 +106,9 @@ impl Crowd {
         Ok(self.state.flags[self.state.slots.slot(unit)?].is(UnitBits::FROZEN))
     }
 
-    fn give_joints(&mut self, slot: usize, joints: Joints<'_>, walk: &mut JointWalk) -> Result<()> {
-        let entry = self.entry(slot);
-        let before = self.given_sample(slot).map_or(&[][..], |(given, _)| &given.joints);
-        let mut played = None;
-        walk.run((entry, self.world_from_model(slot)), joints, before, |node| {
-            let played = played.get_or_insert_with(|| self.played_pose(slot));
-            played.local_pose(entry.model.data(), &entry.masks.weights, node)
-        })?;
-        let excess = entry.cache.radii.excess_of(&walk.local);
-        if !excess.distance.is_finite() {
-            return Err(CrowdError::InvalidPose);
-        }
-        let (ticks, tick) = (self.fade_ticks(joints.fade_seconds), self.state.clock.tick);
-        self.thaw(slot);
-        self.edit_blend(slot, |blend, _| {
-            let given = blend.steered.get_or_insert_default().given.get_or_insert_with(|| Given {
-                joints: Arc::default(),
-                weight: Ramp::ZERO,
-                is_released: false,
-            });
-            given.weight.aim_at(joints.weight, ticks, tick);
-            given.is_released = false;
-            let held = Arc::make_mut(&mut given.joints);
-            held.joints.clone_from(&walk.local);
-            held.excess = excess;
-        });
-        self.reschedule(slot, tick);
-        Ok(())
-    }
-
     /// A unit's given or frozen joints, and their weight now.
     #[inline]
-    pub(super) fn given_sample(&self, slot: usize) -> Option<(&Arc<GivenJoints>, f32)> {
+    pub(crate) fn given_sample(&self, slot: usize) -> Option<(&Arc<GivenJoints>, f32)> {
         let given = self.blend_of(slot).steered.as_ref().and_then(|steered| steered.given.as_ref());
         let given = given.map(|it| (&it.joints, it.weight.value(self.state.clock.tick)));
         given.or_else(|| Some((&self.frozen_pose(slot)?.joints, 1.0)))

@@ -50,9 +50,14 @@ impl Ramp {
     /// Sets out for `goal`, unless it is on its way there and will arrive within `ticks`. So a
     /// game can ask for the same fade every frame.
     pub fn aim_at(&mut self, goal: f32, ticks: u64, tick: u64) {
-        if goal != self.goal || self.ticks_left(tick) > ticks {
+        if !self.reaches(goal, ticks, tick) {
             *self = self.towards(goal, ticks, tick);
         }
+    }
+
+    /// Whether it will be at `goal` within `ticks`.
+    pub fn reaches(&self, goal: f32, ticks: u64, tick: u64) -> bool {
+        goal == self.goal && self.ticks_left(tick) <= ticks
     }
 
     #[inline]

@@ -47,7 +47,11 @@ pub enum BlendAction<'a> {
 }
 
 impl Crowd {
-    pub(crate) fn for_each_blend_step(&self, index: usize, mut each: impl FnMut(BlendStep<'_>)) {
+    pub(crate) fn for_each_blend_step<'a>(
+        &'a self,
+        index: usize,
+        mut each: impl FnMut(BlendStep<'a>),
+    ) {
         let (&(slot, ref blend), tick) = (&self.state.blends[index], self.state.clock.tick);
         let ticks = [self.state.clock.earliest_drawn(), tick];
         let formula =

@@ -128,8 +128,8 @@ impl BoundingRadii {
 
     /// What joints that the game has moved add, if their scales are the clips'.
     pub fn excess_of(&self, joints: &[GivenJoint]) -> Excess {
-        let beyond = |&GivenJoint { node, pose }: &GivenJoint| {
-            (pose.translation.length() - self.nodes[node as usize].distance).max(0.0)
+        let beyond = |&GivenJoint { node, translation, .. }: &GivenJoint| {
+            (translation.length() - self.nodes[node as usize].distance).max(0.0)
                 * self.parent_scales[node as usize]
         };
         Excess { distance: joints.iter().map(beyond).sum(), scale: 0.0 }

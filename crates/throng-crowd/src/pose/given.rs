@@ -3,19 +3,45 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use throng_asset::data::{LocalPose, Metadata};
 
 use super::Excess;
 use crate::models::ModelEntry;
 
-/// One node's.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// One node's pose relative to its parent, laid out so that the renderer can upload it as it is.
+#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[serde(from = "(u32, LocalPose)", into = "(u32, LocalPose)")]
+#[repr(C)]
 pub struct GivenJoint {
+    pub(crate) translation: Vec3,
     /// Index into the model's nodes.
-    pub node: u32,
-    /// Relative to its parent.
-    pub pose: LocalPose,
+    pub(crate) node: u32,
+    rotation: Quat,
+    scale: Vec3,
+    unused: u32,
+}
+
+impl GivenJoint {
+    #[inline]
+    pub(crate) fn pose(&self) -> LocalPose {
+        LocalPose { translation: self.translation, rotation: self.rotation, scale: self.scale }
+    }
+}
+
+impl From<(u32, LocalPose)> for GivenJoint {
+    #[inline]
+    fn from((node, LocalPose { translation, rotation, scale }): (u32, LocalPose)) -> Self {
+        Self { translation, node, rotation, scale, unused: 0 }
+    }
+}
+
+impl From<GivenJoint> for (u32, LocalPose) {
+    fn from(joint: GivenJoint) -> Self {
+        (joint.node, joint.pose())
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,13 +60,13 @@ impl GivenJoints {
     #[inline]
     pub fn get(&self, node: usize) -> Option<LocalPose> {
         let index = self.joints.binary_search_by_key(&(node as u32), |joint| joint.node).ok()?;
-        Some(self.joints[index].pose)
+        Some(self.joints[index].pose())
     }
 
     /// With what a save leaves out, if they are sound.
     pub fn restored(&self, entry: &ModelEntry) -> Option<Arc<Self>> {
-        let is_sound = |&GivenJoint { node, pose }: &GivenJoint| {
-            (node as usize) < entry.cache.rig.joints.len() && pose.to_affine().is_finite()
+        let is_sound = |it: &GivenJoint| {
+            (it.node as usize) < entry.cache.rig.joints.len() && it.pose().to_affine().is_finite()
         };
         let is_sound =
             self.joints.iter().all(is_sound) && self.joints.is_sorted_by(|a, b| a.node < b.node);
@@ -51,7 +77,7 @@ impl GivenJoints {
     pub fn migrated(&self, old: &ModelEntry, new: &ModelEntry) -> Self {
         let old_nodes = HashMap::<_, usize>::from_iter(node_keys(&old.model.data().meta).zip(0..));
         let same = |(key, node): (_, u32)| {
-            Some(GivenJoint { node, pose: self.get(*old_nodes.get(&key)?)? })
+            Some(GivenJoint::from((node, self.get(*old_nodes.get(&key)?)?)))
         };
         Self::new(node_keys(&new.model.data().meta).zip(0..).filter_map(same).collect(), new)
     }

@@ -20,6 +20,8 @@ pub(crate) struct Joint {
     pub rest_position: Vec3,
     /// The baker fuses a node that nothing may move with its parent, and then it cannot turn.
     pub is_movable: bool,
+    /// Some clip has a track for it.
+    pub is_animated: bool,
 }
 
 impl Joint {
@@ -54,6 +56,7 @@ impl Rig {
                 rest_axes,
                 rest_position: above.transform_point3(node.rest.translation),
                 is_movable: false,
+                is_animated: false,
             });
         }
         let mut bones_below = vec![0; meta.nodes.len()];
@@ -65,7 +68,8 @@ impl Rig {
             }
         }
         for track in meta.clips.iter().flat_map(|clip| &clip.tracks) {
-            joints[track.node as usize].is_movable = true;
+            let joint = &mut joints[track.node as usize];
+            (joint.is_movable, joint.is_animated) = (true, true);
         }
         let body_node = bones_below.iter().rposition(|&count| count == meta.bones.len());
         Self { body_node: body_node.unwrap_or(0), joints }

@@ -127,7 +127,7 @@ impl Crowd {
     /// A hash of all that a [save](Self::save) holds, for lockstep games to compare. It takes as long.
     ///
     /// The same calls, with the same models and release, give the same one on every platform, unless
-    /// they take a pose into the state: `detach`, `freeze`, `set_joints`, a turn by a rotation, and
+    /// they take a pose into the state: `detach`, `freeze`, setting joints, a turn by a rotation, and
     /// `set_ground_speed` on an attachment.
     pub fn checksum(&self) -> u64 {
         u64::from_le_bytes(*self.save().last_chunk().expect("a save ends in its checksum"))

@@ -172,6 +172,7 @@ impl Crowd {
             Some(())
         })?;
         self.restore_each(body.queues, "a queue", Self::restore_queue)?;
+        self.state.blends.reserve_exact(body.blends.len());
         self.restore_each(body.blends, "a blend", Self::restore_blend)?;
         self.restore_each(body.frozen, "a frozen pose", |crowd, slot, pose| {
             let is_sound = crowd.state.flags[slot].blend_index().is_none()

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, vec3};
 use throng_asset::{Model, test_models};
-use throng_crowd::{CrowdError, JointPose, Joints, Play, Ray, Transform};
+use throng_crowd::{Crowd, CrowdError, JointPose, Joints, Play, Ray, Transform, UnitId};
 
 use crate::limbs::one_leg;
 use crate::support::*;
@@ -63,10 +63,95 @@ fn a_joint_lands_in_its_place_when_the_one_above_it_is_no_longer_given() {
 }
 
 #[test]
+fn joints_in_the_world_land_there_below_uneven_and_mirrored_scales() {
+    for scale in [vec3(0.5, 2.0, 1.2), vec3(-1.0, 1.0, 1.0), Vec3::splat(-2.0)] {
+        for given in [&[1, 2, 3, 4][..], &[2, 4], &[4]] {
+            let mut data = test_models::leg_data();
+            for node in &mut data.meta.nodes[1..4] {
+                (node.rest.scale, node.rest.rotation) = (scale, Quat::from_rotation_y(0.7));
+            }
+            let mut crowd = Crowd::new();
+            let model = crowd.add_model(Model::from_data(data).unwrap());
+            let unit =
+                crowd.spawn(model, Transform::from_xyz(3.0, 0.0, 1.0).with_yaw(2.0)).unwrap();
+            let place = |joint| vec3(joint as f32, 1.5, -0.3 * joint as f32);
+            let pose =
+                |&joint| JointPose::new(joint, place(joint), Quat::from_rotation_x(joint as f32));
+            crowd.set_joints(unit, Joints::world(&Vec::from_iter(given.iter().map(pose)))).unwrap();
+            let joints = crowd.joint_transforms(unit).unwrap();
+            given
+                .iter()
+                .for_each(|&joint| assert_at(joints[joint].w_axis.truncate(), place(joint)));
+        }
+    }
+}
+
+/// Posts and legs by turns, enough to be shared among threads.
+fn posts_and_legs() -> (Crowd, Vec<UnitId>) {
+    let (mut crowd, post) = playing("wave");
+    let leg = Model::from_data(test_models::leg_data()).unwrap();
+    let models = [crowd.model_of(post).unwrap(), crowd.add_model(leg)];
+    let spawn = |at: usize| crowd.spawn(models[at % 2], Transform::from_xyz(at as f32, 0.0, 0.0));
+    let units = (0..700).map(spawn).collect::<Result<_, _>>().unwrap();
+    (crowd, units)
+}
+
+#[test]
+fn many_units_joints_at_once_are_as_if_set_one_by_one_and_leave_a_clone_alone() {
+    let (mut together, units) = posts_and_legs();
+    let mut apart = together.clone();
+    let pose = |step: usize, index: usize| {
+        let position = vec3(index as f32, step as f32, 1.0);
+        JointPose::new((step + index) % 2, position, Quat::from_rotation_x(0.01 * index as f32))
+    };
+    for (step, count) in [700, 700, 33, 0, 700].into_iter().enumerate() {
+        let (clone, before) = (together.clone(), together.save());
+        together
+            .set_joints_many(&units[..count], |index, poses| {
+                poses.push(pose(step, index));
+                Joints::world(poses).fade(0.25)
+            })
+            .unwrap();
+        for (index, &unit) in units[..count].iter().enumerate() {
+            apart.set_joints(unit, Joints::world(&[pose(step, index)]).fade(0.25)).unwrap();
+        }
+        [&mut together, &mut apart].into_iter().for_each(|crowd| crowd.advance(0.1).unwrap());
+        assert!(together.save() == apart.save() && clone.save() == before, "step {step}");
+    }
+    assert_at(
+        together.joint_transforms(units[699]).unwrap()[1].w_axis.truncate(),
+        vec3(699.0, 4.0, 1.0),
+    );
+}
+
+#[test]
+fn one_units_bad_joints_keep_all_from_being_set_and_the_first_fault_is_told() {
+    let (mut crowd, units) = posts_and_legs();
+    let before = crowd.save();
+    let result = crowd.set_joints_many(&units, |index, poses| {
+        let position = if index == 400 { Vec3::NAN } else { Vec3::Y };
+        poses.push(JointPose::new(if index == 650 { 99 } else { 1 }, position, Quat::IDENTITY));
+        Joints::local(poses)
+    });
+    assert!(result == Err(CrowdError::InvalidPose) && crowd.save() == before);
+}
+
+#[test]
+fn picks_follow_joints_from_one_step_to_the_next() {
+    let (mut crowd, unit) = playing(Play::new("bow").speed(0.0));
+    for x in [0.0, 40.0, -70.0] {
+        let pose = JointPose::new(0, Vec3::X * x, Quat::IDENTITY);
+        crowd.set_joints(unit, Joints::world(&[pose])).unwrap();
+        let hit = crowd.pick(Ray::new(vec3(x, 0.5, 9.0), Vec3::NEG_Z), 1);
+        assert_eq!(hit.map(|hit| hit.unit), Some(unit), "{x}");
+    }
+}
+
+#[test]
 fn sockets_bounds_and_picks_follow_joints_that_are_far_away() {
     let (mut crowd, unit) = playing("wave");
     let held = crowd.spawn_attached(crowd.model_of(unit).unwrap(), unit, "tip").unwrap();
-    let pick = |crowd: &throng_crowd::Crowd, y| {
+    let pick = |crowd: &Crowd, y| {
         crowd.pick(Ray::new(vec3(40.0, y, 9.0), Vec3::NEG_Z), 1).map(|hit| hit.unit)
     };
     assert_eq!(pick(&crowd, 0.5), None);

@@ -42,7 +42,7 @@ shader_records! {
         subject: u32,
         next: u32,
     }
-    GivenJoint { translation: [f32; 3], place: u32, rotation: [f32; 4], scale: [f32; 3], unused: u32 }
+    GivenJoint { translation: [f32; 3], node: u32, rotation: [f32; 4], scale: [f32; 3], unused: u32 }
     Frozen { slot: u32, matrices_address: u32, radius: f32 }
     Skeleton { nodes_address: u32, node_count: u32, tracks_address: u32, shown_count: u32 }
     Morph { range: [f32; 2], place: u32, unused: u32 }

@@ -100,7 +100,7 @@ impl Page {
 
 /// What some of a crowd's vertices have past the usual. Shaders are faster without each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct LongVertices {
+pub(crate) struct VertexFeatures {
     /// More than four weights.
     pub wide_weights: bool,
     pub morphs: bool,
@@ -108,7 +108,7 @@ pub(crate) struct LongVertices {
     pub variety: bool,
 }
 
-impl LongVertices {
+impl VertexFeatures {
     pub fn of<'a>(models: impl Iterator<Item = &'a Model>) -> Self {
         models.map(Model::data).fold(Self::default(), |any, data| Self {
             wide_weights: any.wide_weights || !data.extra_weights.is_empty(),

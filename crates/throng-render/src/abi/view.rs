@@ -20,6 +20,7 @@ shader_constants! {
     VIEW_FOLLOWS_CASCADE = 512;
     VIEW_HAS_HOST_CASTERS = 1024;
     VIEW_SUPERSAMPLED = 2048;
+    VIEW_WEIGHS_COMPUTE = 4096;
     VIEW_SAMPLES_SHIFT = 16;
     VIEW_PARENT_SHIFT = 24;
 
@@ -30,6 +31,7 @@ shader_constants! {
 
     COUNT_TOO_FAR = 0;
     COUNT_OCCLUDED = 1;
+    COUNT_SAVING = 2;
     COUNT_OVERFLOW = 3;
     COUNTERS = 4;
     SAVING_UNIT_NS = 4;
@@ -42,6 +44,11 @@ shader_constants! {
     DRAW_ARGUMENTS = 16;
     DRAW_WORDS = 5;
     TILE_PX = 16;
+
+    LIST_WORDS = 8;
+    RESOLVED_QUADS = 4;
+    INSTANCE_QUADS = 3;
+    RESOLVED_PER_GROUP = 256;
 }
 
 shader_records! {
@@ -82,7 +89,7 @@ shader_records! {
         frozen_count: u32,
         interpolated_slots: u32,
         latest_share: f32,
-        unused: u32,
+        resolved_capacity: u32,
     }
     View {
         clip_from_relative: [[f32; 4]; 4],
@@ -104,7 +111,15 @@ shader_records! {
         depth_range: [f32; 2],
         saving_ns: [half::f16; 4],
     }
-    LodList { first_visible: u32, instance_count: u32, compute_count: u32, first_job: u32 }
+    LodList {
+        first_visible: u32,
+        instance_count: u32,
+        compute_count: u32,
+        first_job: u32,
+        first_resolved: u32,
+        resolved_count: u32,
+        unused: [u32; 2],
+    }
 }
 
 impl Frame {

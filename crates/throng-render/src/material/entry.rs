@@ -9,6 +9,8 @@ pub(super) const NAME: &str = "fragment_entry";
 /// A pass's part of the entry point. In its WGSL, `$` stands before each of the shader's own names.
 #[derive(Default)]
 pub(crate) struct EntryParts {
+    /// Stands before it, whether or not the pipeline needs a fragment shader.
+    pub declarations: String,
     pub arguments: &'static str,
     /// Comes first.
     pub start: String,
@@ -91,5 +93,5 @@ pub(super) fn fragment_entry(
             values.join(", ")
         )
     };
-    Some(entry.replace('$', throng_shaders::PRIVATE_PREFIX))
+    Some(entry)
 }

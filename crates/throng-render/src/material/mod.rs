@@ -17,7 +17,7 @@ pub(crate) use assignment::Assignment;
 pub use descriptor::MaterialDescriptor;
 pub(crate) use entry::EntryParts;
 use hooks::MaterialHooks;
-pub(crate) use pipeline::{PassParts, Variant};
+pub(crate) use pipeline::{PassParts, SurfaceUse, Variant};
 
 /// The bind group that is a material's own.
 const GROUP: u32 = 3;

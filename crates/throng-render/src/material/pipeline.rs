@@ -5,7 +5,7 @@ use throng_gpu::lock;
 
 use super::entry::{self, EntryParts};
 use super::{GROUP, Material, Shader};
-use crate::abi::LongVertices;
+use crate::abi::VertexFeatures;
 use crate::api::{Output, Result, Target};
 use crate::context::Context;
 
@@ -15,9 +15,19 @@ pub(crate) struct Variant {
     /// The pass's name, and a number for each set of [`PassParts`] that it gives.
     pub case: (&'static str, u32),
     pub target: Target,
-    pub long_vertices: LongVertices,
+    pub vertex_features: VertexFeatures,
     /// Some unit is in a blend or attached.
     pub mixes_poses: bool,
+}
+
+/// What a material reads of a surface in one pipeline.
+#[derive(Clone, Copy)]
+pub(crate) struct SurfaceUse {
+    /// All that colours it: to shade it, to store it, or to see whether a hook discards it.
+    pub shades: bool,
+    pub tracks_motion: bool,
+    pub has_variety: bool,
+    pub finds_model_position: bool,
 }
 
 /// A pass's part of a pipeline.
@@ -45,13 +55,20 @@ impl Material {
         &self,
         context: &Context,
         variant: Variant,
-        parts: impl FnOnce() -> PassParts<'a>,
+        parts: impl FnOnce(SurfaceUse) -> PassParts<'a>,
     ) -> Result<wgpu::RenderPipeline> {
         let tracks_motion = context.options.motion_vectors
             && (variant.target.output == Output::Motion || self.0.hooks.reads_motion);
         let has_lights =
             context.has_lights && (variant.target.output == Output::Color || self.needs_hardware());
-        let compile = || self.compile(context, variant, [tracks_motion, has_lights], parts());
+        let used = SurfaceUse {
+            shades: matches!(variant.target.output, Output::Color | Output::Surfaces)
+                || self.0.hooks.discards,
+            tracks_motion,
+            has_variety: variant.vertex_features.variety,
+            finds_model_position: self.0.hooks.reads_model_position,
+        };
+        let compile = || self.compile(context, variant, [tracks_motion, has_lights], parts(used));
         lock(&self.0.pipelines)
             .entry((variant, [tracks_motion, has_lights]))
             .or_insert_with(|| context.compiler.checked(compile).map_err(|it| self.refusal(it)))
@@ -61,17 +78,18 @@ impl Material {
     fn compile(
         &self,
         context: &Context,
-        Variant { target, long_vertices, mixes_poses, .. }: Variant,
+        Variant { target, vertex_features, mixes_poses, .. }: Variant,
         [tracks_motion, has_lights]: [bool; 2],
         parts: PassParts<'_>,
     ) -> wgpu::RenderPipeline {
         let Shader { label, hooks, layout, targets, .. } = &*self.0;
         let entry = entry::fragment_entry(hooks, target, targets.is_some(), &parts.entry);
-        let [wide_weights, morphs, variety] = long_vertices.constants();
+        let generated = [&parts.entry.declarations, entry.as_deref().unwrap_or("")].concat();
+        let [wide_weights, morphs, variety] = vertex_features.constants();
         let program = Program {
             shader: parts.shader,
             hooks: hooks.wgsl.as_ref(),
-            generated: entry.as_deref().unwrap_or(""),
+            generated: &generated.replace('$', throng_shaders::PRIVATE_PREFIX),
             constants: &[
                 ("TRACKS_MOTION", tracks_motion.into()),
                 ("HAS_LIGHTS", has_lights.into()),

@@ -7,7 +7,7 @@ use throng_gpu::ViewId;
 use throng_gpu::internal::{Readback, Recorder};
 
 use crate::abi::{
-    self, COUNT_OCCLUDED, COUNT_OVERFLOW, COUNT_TOO_FAR, COUNTERS, LodList, MAX_LODS,
+    self, COUNT_OCCLUDED, COUNT_OVERFLOW, COUNT_SAVING, COUNT_TOO_FAR, COUNTERS, LodList, MAX_LODS,
 };
 use crate::api::{RenderStats, Sighting, UnitCounts, ViewStats};
 use crate::frame::Scene;
@@ -78,6 +78,15 @@ impl StatsReader {
         });
     }
 
+    /// What culling last found that compute would save the view with this index, as far as it counted.
+    pub fn last_saving_ns(&self, view: usize) -> f32 {
+        let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let raw = latest.as_ref().filter(|raw| view < raw.view_ids().len());
+        let Some([_, _, counters, _]) = raw.map(Raw::sections) else { return 0.0 };
+        counters[view * COUNTERS as usize + COUNT_SAVING as usize] as f32
+            * abi::SAVING_UNIT_NS as f32
+    }
+
     pub fn latest(&self) -> RenderStats {
         self.latest
             .lock()
@@ -89,18 +98,32 @@ impl StatsReader {
 }
 
 impl Raw {
-    fn work_out(&self) -> RenderStats {
+    /// The cameras', and then their cascades'.
+    fn view_ids(&self) -> Vec<ViewId> {
         let cascade_ids =
             self.cameras.iter().flat_map(|&(id, cascades, _)| std::iter::repeat_n(id, cascades));
-        let view_ids: Vec<ViewId> =
-            self.cameras.iter().map(|&(id, ..)| id).chain(cascade_ids).collect();
-        let view_count = view_ids.len();
-        let lists_per_view = self.models.len() * MAX_LODS as usize + 1;
+        self.cameras.iter().map(|&(id, ..)| id).chain(cascade_ids).collect()
+    }
+
+    fn lists_per_view(&self) -> usize {
+        self.models.len() * MAX_LODS as usize + 1
+    }
+
+    /// The four parts of its words.
+    fn sections(&self) -> [&[u32]; 4] {
+        let view_count = self.view_ids().len();
         let budget_count = self.cameras.iter().filter(|(.., budget)| budget.is_some()).count();
         let (steps, rest) = self.words.split_at(budget_count);
-        let mut steps = steps.iter().copied();
-        let (lists, rest) = rest.split_at(4 * lists_per_view * view_count);
+        let (lists, rest) =
+            rest.split_at(abi::LIST_WORDS as usize * self.lists_per_view() * view_count);
         let (counters, states) = rest.split_at(counter_words(view_count) as usize);
+        [steps, lists, counters, states]
+    }
+
+    fn work_out(&self) -> RenderStats {
+        let (view_ids, lists_per_view) = (self.view_ids(), self.lists_per_view());
+        let (view_count, [steps, lists, counters, states]) = (view_ids.len(), self.sections());
+        let mut steps = steps.iter().copied();
         let lod_count =
             self.models.iter().flatten().map(|model| model.levels().len()).max().unwrap_or(0);
         let counters_of = |view: usize| &counters[view * COUNTERS as usize..];

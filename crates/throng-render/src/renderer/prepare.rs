@@ -88,7 +88,8 @@ impl State {
             self.tuning.measure(recorder, context, &scene.resident, &cameras)?;
         }
         let costs = &|work: Option<Work>| self.tuning.costs(self.raster, work);
-        let settings = FrameSettings { show: self.show, costs };
+        let last_saving_ns = &|view: usize| self.stats.last_saving_ns(view);
+        let settings = FrameSettings { show: self.show, costs, last_saving_ns };
         scene
             .prepare(recorder, context, cameras, &settings)
             .inspect_err(|_| scene.views.close())?;

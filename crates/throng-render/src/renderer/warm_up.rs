@@ -5,7 +5,7 @@ use throng_crowd::Crowd;
 use throng_gpu::{DepthMode, View};
 
 use super::{Renderer, State};
-use crate::abi::LongVertices;
+use crate::abi::VertexFeatures;
 use crate::api::{Output, Pass, RenderError, Result, Sampling, Target};
 use crate::context::Context;
 use crate::passes::cull::Budgets;
@@ -28,7 +28,7 @@ impl Renderer {
         let (state, context) = (&self.state, &self.state.context);
         let cameras = check_views(context, &state.lightings, &[], views)?;
         let models = crowd.models().filter_map(|model| crowd.model(model).ok());
-        let all_needs = Needs::all(LongVertices::of(models));
+        let all_needs = Needs::all(VertexFeatures::of(models));
         let compile = || {
             state.scene.animate.warm_up();
             state.scene.occlusion.warm_up();

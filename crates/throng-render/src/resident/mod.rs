@@ -22,7 +22,7 @@ use throng_crowd::Crowd;
 use throng_crowd::sync::{Cursor, used_slots};
 use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge};
 
-use crate::abi::{self, LongVertices, MATRIX_PAIRS, split};
+use crate::abi::{self, MATRIX_PAIRS, VertexFeatures, split};
 use crate::api::{GpuMemory, Result};
 use crate::context::Context;
 use crate::material::{Assignment, Material};
@@ -51,16 +51,16 @@ pub(crate) struct Needs {
     pub cutouts: bool,
     /// Some unit is not opaque.
     pub translucent: bool,
-    pub long_vertices: LongVertices,
+    pub vertex_features: VertexFeatures,
 }
 
 impl Needs {
     /// Every combination, with no more kinds of long vertices than these.
-    pub fn all(most: LongVertices) -> HashSet<Self> {
+    pub fn all(most: VertexFeatures) -> HashSet<Self> {
         let from_bits = |bits: u8| Self {
             cutouts: bits & 1 != 0,
             translucent: bits & 2 != 0,
-            long_vertices: LongVertices {
+            vertex_features: VertexFeatures {
                 wide_weights: most.wide_weights && bits & 4 != 0,
                 morphs: most.morphs && bits & 8 != 0,
                 variety: most.variety && bits & 16 != 0,
@@ -224,7 +224,7 @@ impl Resident {
         Needs {
             cutouts: self.models.has_cutouts,
             translucent: self.instances.any_translucent,
-            long_vertices: self.models.long_vertices,
+            vertex_features: self.models.vertex_features,
         }
     }
 

@@ -34,8 +34,11 @@ const WORKLOADS: [Workload; 6] = [
 ];
 /// A CPU would take a second for each, so it starts with views this many times narrower, as deep.
 const CPU_SHRINK: u32 = 4;
-/// Its cores are shared, so its times vary by about this factor. Compute must win by as much.
-const CPU_NOISE: f32 = 1.5;
+/// Its cores are shared and its times vary by milliseconds, so its trials grow this many times longer.
+const CPU_PATIENCE: f32 = 50.0;
+/// It shades a tile with one covered pixel nearly as slowly as a full one, so a thin crowd costs about
+/// this many times what an empty view does for each pixel.
+const CPU_THIN_CROWD: f32 = 2.5;
 const SHALLOW: usize = 2;
 const SHALLOW_EDGE: usize = 2;
 const FIRST_DEEP: usize = 3;
@@ -51,8 +54,7 @@ pub(crate) struct Calibration {
     stage: Stage,
     workloads: [Workload; WORKLOADS.len()],
     timer: Timer,
-    /// What the times of the hardware and of compute are multiplied by.
-    handicaps: [f32; 2],
+    is_cpu: bool,
     /// Trials of this round.
     started: usize,
     finished: usize,
@@ -82,7 +84,7 @@ impl Calibration {
             stage,
             workloads,
             timer: Timer::new(context.device()),
-            handicaps: [1.0, if is_cpu { CPU_NOISE } else { 1.0 }],
+            is_cpu,
             started: 0,
             finished: 0,
             rounds: 0,
@@ -104,21 +106,27 @@ impl Calibration {
     pub fn costs(&self) -> Option<Costs> {
         let pixels = self.workloads.map(|it| self.stage.side_px(&it).pow(2) as f32);
         let units = self.workloads.map(|it| it.units);
-        costs(&self.least_ns, &units, &pixels, self.work() != Work::Shadow)
+        let shades = self.work() != Work::Shadow;
+        let mut costs = costs(&self.least_ns, &units, &pixels, shades)?;
+        if self.is_cpu && shades {
+            costs.overhead_ns_per_px *= CPU_THIN_CROWD;
+        }
+        Some(costs)
     }
 
     /// Takes in the results that have come, and records the next trial if any is left.
     pub fn step(&mut self, recorder: &mut Recorder<'_>, context: &Context) -> Result<()> {
         self.timer.resolve(recorder.device, recorder.queue, recorder.encoder);
         for (trial, ns) in self.results.1.get_mut().into_iter().flat_map(|it| it.try_iter()) {
-            self.least_ns[trial] = self.least_ns[trial].min(ns * self.handicaps[trial % 2]);
+            self.least_ns[trial] = self.least_ns[trial].min(ns);
             self.finished += 1;
         }
         if self.finished == TRIALS {
             self.end_round();
         }
         if self.started < TRIALS && !self.is_done() {
-            self.run_trial(recorder, context, self.started)?;
+            // Some drivers compile in the first trial, so it must not be one that others are set against.
+            self.run_trial(recorder, context, (2 * SHALLOW + self.started) % TRIALS)?;
             self.started += 1;
         }
         Ok(())
@@ -131,11 +139,12 @@ impl Calibration {
         if self.rounds > MAX_GROWING_ROUNDS {
             return;
         }
+        let patience = if self.is_cpu { CPU_PATIENCE } else { 1.0 };
         for (layer, workload) in self.workloads.iter_mut().enumerate().skip(FIRST_DEEP) {
             let trials = 2 * layer..2 * layer + 2;
             let [hardware_ns, compute_ns] = [0, 1]
                 .map(|path| (self.least_ns[trials.start + path] - self.least_ns[path]).max(1.0));
-            let growth = (WANTED_NS / hardware_ns).min(LONGEST_NS / compute_ns);
+            let growth = patience * (WANTED_NS / hardware_ns).min(LONGEST_NS / compute_ns);
             if growth > 1.5 && workload.units < WORKLOADS[layer].units * MAX_GROWTH {
                 let units = ((workload.units as f32 * growth) as u32)
                     .min(WORKLOADS[layer].units * MAX_GROWTH);
@@ -204,8 +213,8 @@ fn costs(
     let area = |size: usize| (Costs::EDGES_PX[size] / Costs::EDGES_PX[SHALLOW_EDGE]).powi(2);
     let [small, middle, large] =
         [0, 1, 2].map(|size| saving_ns(FIRST_DEEP + size) + by_area_ns * area(size));
-    // A few huge triangles keep a whole GPU waiting, so the gain ends half way to the last size.
-    let huge = (large + (large - middle) * area(3)).min(-large.abs());
+    // A few huge triangles keep a whole GPU waiting, so the gain ends by an edge of 32 pixels.
+    let huge = (large + (large - middle) * area(3)).min(-4.0 * large.abs());
     let mut saving_ns = [small, middle, large, huge];
     for (saving, edge_px) in saving_ns.iter_mut().zip(Costs::EDGES_PX) {
         *saving += clear_ns * edge_px * edge_px / 2.0;
@@ -224,7 +233,7 @@ fn costs_recover_the_figures_that_the_times_were_made_from() {
         let overhead = (20e3 + 0.2 * pixels[at]) * path as f32;
         200e3 + overhead + triangle_ns[at][path] * (units[at] * TRIANGLES) as f32
     });
-    for (shades, expected) in [(false, [0.6, 0.25, -3.0, -55.0]), (true, [0.6156, 0.5, 1.0, -1.0])]
+    for (shades, expected) in [(false, [0.6, 0.25, -3.0, -55.0]), (true, [0.6156, 0.5, 1.0, -4.0])]
     {
         let found = costs(&times, &units, &pixels, shades).unwrap();
         assert!(glam::Vec4::from(found.saving_ns).abs_diff_eq(expected.into(), 2e-2), "{found:?}");

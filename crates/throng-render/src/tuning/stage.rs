@@ -102,7 +102,7 @@ impl Stage {
             recorder,
             context,
             cameras,
-            &FrameSettings { show: Show::Lit, costs },
+            &FrameSettings { show: Show::Lit, costs, last_saving_ns: &|_| 0.0 },
         )?;
 
         let Some([color, depth]) = &self.targets else { return Ok(()) };

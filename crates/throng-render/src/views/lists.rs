@@ -7,7 +7,10 @@ use throng_gpu::internal::{
     Binding, Bindings, GrowingBuffer, Recorder, Resource, Resources, max_binding_bytes,
 };
 
-use crate::abi::{self, COUNTERS, DRAW_ARGUMENTS, DRAW_WORDS, MAX_LODS, MAX_VIEWS, PAGE_SLOTS};
+use super::resolved;
+use crate::abi::{
+    self, COUNTERS, DRAW_ARGUMENTS, DRAW_WORDS, LIST_WORDS, MAX_LODS, MAX_VIEWS, PAGE_SLOTS,
+};
 use crate::api::Result;
 use crate::context::Context;
 use crate::resident::Resident;
@@ -76,7 +79,9 @@ impl Batch {
             recorder.encoder.copy_buffer_to_buffer(&old, 0, self.states.buffer(), 0, old.size());
         }
         self.counts.fit(recorder, 4 * (count_words + counter_words(view_count)))?;
-        self.lists.fit(recorder, 4 * (list_words + words(frame.visit_count * PAGE_SLOTS)))?;
+        let unit_words = frame.visit_count * PAGE_SLOTS
+            + frame.resolved_capacity * resolved::record_words(&frame);
+        self.lists.fit(recorder, 4 * (list_words + words(unit_words)))?;
         self.arguments.fit(recorder, 4 * words(argument_words(&frame)))?;
         (frame.first_counter, frame.first_visible) = (count_words as u32, list_words as u32);
         self.frame = frame;
@@ -130,7 +135,8 @@ impl ViewLists {
         frame: abi::Frame,
         views: &[abi::View],
     ) -> Result<()> {
-        let per_batch = views_per_batch(&recorder.device.limits(), &frame);
+        let limits = recorder.device.limits();
+        let per_batch = views_per_batch(&limits, &frame);
         self.views_per_batch = per_batch;
         self.batches
             .resize_with(views.len().div_ceil(per_batch).max(1), || Batch::new(recorder.device));
@@ -138,7 +144,13 @@ impl ViewLists {
             let [first_view, end_view] =
                 [index, index + 1].map(|it| (it * per_batch).min(views.len()) as u32);
             let view_count = views.len() as u32;
-            batch.begin(recorder, abi::Frame { view_count, first_view, end_view, ..frame })?;
+            let frame = abi::Frame { view_count, first_view, end_view, ..frame };
+            let own = &views[frame.views()];
+            let words_per_view = max_binding_bytes(&limits) / 4 / own.len().max(1) as u64;
+            let used_words = list_words(&frame) + frame.visit_count * PAGE_SLOTS;
+            let resolved_capacity =
+                resolved::capacity(&frame, own, words_per_view.saturating_sub(used_words.into()));
+            batch.begin(recorder, abi::Frame { resolved_capacity, ..frame })?;
         }
         let summaries = if self.batches.len() > 1 { frame.slot_capacity } else { 0 };
         self.summaries.fit(recorder, 4 * u64::from(summaries))?;
@@ -252,7 +264,7 @@ fn views_per_batch(limits: &wgpu::Limits, frame: &abi::Frame) -> usize {
 
 /// Of one view, before its visible slots.
 fn list_words(frame: &abi::Frame) -> u32 {
-    4 * (frame.lod_id_count + 1)
+    LIST_WORDS * (frame.lod_id_count + 1)
 }
 
 fn argument_words(frame: &abi::Frame) -> u32 {

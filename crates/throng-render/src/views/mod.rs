@@ -10,6 +10,7 @@ mod light_data;
 mod lists;
 mod occluders;
 mod raster_targets;
+mod resolved;
 mod shadow_maps;
 
 use throng_gpu::internal::{Recorder, pixel_count};
@@ -38,6 +39,8 @@ pub(crate) struct FrameSettings<'a> {
     pub show: Show,
     /// Of a kind of view, or with none of a supersampled one.
     pub costs: &'a dyn Fn(Option<Work>) -> Costs,
+    /// What compute would have saved the view with this index a few frames ago.
+    pub last_saving_ns: &'a dyn Fn(usize) -> f32,
 }
 
 pub(crate) struct Views {
@@ -205,20 +208,23 @@ impl Views {
                 parent.settings().culling_camera.is_none()
                     && !bands(context.device(), record).is_empty()
             };
-            let computes = can_compute
+            let could_pay = can_compute
                 && !camera.is_empty
                 && costs.could_pay(resident.triangle_bound(), pixels);
+            record.compute_overhead =
+                (costs.view_overhead_ns(pixels) / abi::SAVING_UNIT_NS as f32) as u32;
+            let computes =
+                could_pay && costs.readies_compute(pixels, || (settings.last_saving_ns)(index));
             let remembered = *remembered_epoch == resident.crowd_epoch
                 && remembered_ids.get(index) == Some(&parent.id())
                 && self.lists.keeps_states(&limits, &resident.tables.frame, index);
             record.saving_ns = costs.packed_savings();
             record.flags |= abi::flags([
                 (abi::VIEW_HAS_HISTORY, remembered),
+                (abi::VIEW_WEIGHS_COMPUTE, could_pay),
                 (abi::VIEW_COMPUTES, computes),
                 (abi::VIEW_HAS_HOST_CASTERS, is_cascade && self.shadow_maps.is_open()),
             ]);
-            record.compute_overhead =
-                (costs.view_overhead_ns(pixels) / abi::SAVING_UNIT_NS as f32) as u32;
         }
         Ok(records)
     }

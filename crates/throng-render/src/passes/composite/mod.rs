@@ -106,8 +106,8 @@ impl Composite {
         let case = ("composite", 2 * mode as u32 + u32::from(is_stored));
         material.pipeline(
             context,
-            Variant { case, target, long_vertices: needs.long_vertices, mixes_poses: true },
-            || PassParts {
+            Variant { case, target, vertex_features: needs.vertex_features, mixes_poses: true },
+            |_| PassParts {
                 shader: &throng_shaders::COMPOSITE,
                 layout: Some(self.layout.layout()),
                 vertex_entry: "place_corner",
@@ -131,6 +131,7 @@ fn entry_parts(mode: Mode, material_id: Option<u32>, is_stored: bool) -> EntryPa
     let is_other =
         material_id.map(|id| format!(" || shaded.material != {id}u")).unwrap_or_default();
     EntryParts {
+        declarations: String::new(),
         arguments,
         start: format!(
             "let layer = {sample};\nlet shaded = $shaded_at(in, layer);\nif {is_empty}{is_other} {{ discard; }}\n"

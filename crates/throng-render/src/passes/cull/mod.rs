@@ -1,9 +1,10 @@
-//! From all instances to each view's lists of visible ones: cull, sum, plan and compact.
+//! From all instances to each view's lists of visible ones: cull, sum, plan, compact and resolve.
 
 mod budget;
 
 use throng_gpu::internal::{Binding, Compiler, Kernel, PrefixSum, Recorder};
 
+use crate::abi::RESOLVED_PER_GROUP;
 use crate::resident::Resident;
 use crate::views::ViewLists;
 pub(crate) use budget::Budgets;
@@ -14,6 +15,7 @@ struct Kernels {
     sum: PrefixSum,
     plan: Kernel,
     compact: Kernel,
+    resolve: Kernel,
 }
 
 pub(crate) struct Cull {
@@ -28,6 +30,7 @@ impl Cull {
             sum: PrefixSum::new(compiler),
             plan: Kernel::new(compiler, &throng_shaders::PLAN),
             compact: Kernel::new(compiler, &throng_shaders::COMPACT),
+            resolve: Kernel::new(compiler, &throng_shaders::RESOLVE_UNITS),
         };
         Self { unbound, by_batch: Vec::new() }
     }
@@ -57,6 +60,13 @@ impl Cull {
             kernels.sum.run(device, &mut pass, batch.counts.buffer(), frame.first_counter as usize);
             kernels.plan.run(device, &mut pass, &resources, frame.views().len());
             kernels.compact.run(device, &mut pass, &resources, visits);
+            let groups_per_view = (frame.resolved_capacity / RESOLVED_PER_GROUP) as usize;
+            kernels.resolve.run(
+                device,
+                &mut pass,
+                &resources,
+                groups_per_view * frame.views().len(),
+            );
         }
     }
 }

@@ -1,13 +1,16 @@
 //! The hardware rasteriser: indirect instanced draws.
 
+mod varyings;
+
 use throng_asset::data::Facing;
 
 use crate::abi::{DRAW_ARGUMENTS, DRAW_WORDS, VERTEX_LAYOUTS};
 use crate::api::{Output, Result, Target};
 use crate::context::Context;
-use crate::material::{EntryParts, Material, PassParts, Variant};
+use crate::material::{EntryParts, Material, PassParts, SurfaceUse, Variant};
 use crate::resident::Needs;
 use crate::views::Drawing;
+use varyings::{Thinning, Varyings};
 
 /// Draws the units that culling left to the hardware.
 pub(crate) fn draw(pass: &mut wgpu::RenderPass<'_>, drawing: &Drawing<'_>) -> Result<()> {
@@ -57,27 +60,31 @@ pub(crate) fn pipelines(
     let is_thinned = needs.translucent || facing == Facing::Cutout;
     let case = ("hardware", 2 * facing as u32 + u32::from(is_thinned));
     let variant =
-        |mixes_poses| Variant { case, target, long_vertices: needs.long_vertices, mixes_poses };
-    let parts = || PassParts {
+        |mixes_poses| Variant { case, target, vertex_features: needs.vertex_features, mixes_poses };
+    let thinning = Thinning { is_thinned, is_cutout: facing == Facing::Cutout };
+    let parts = |used: SurfaceUse| PassParts {
         shader: &throng_shaders::DRAW,
         layout: None,
-        vertex_entry: "place_vertex",
+        vertex_entry: varyings::VERTEX_ENTRY,
         vertex_layouts: &VERTEX_LAYOUTS,
         primitive: wgpu::PrimitiveState {
             cull_mode: (facing == Facing::Front).then_some(wgpu::Face::Back),
             front_face: if target.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
             ..Default::default()
         },
-        entry: entry_parts(is_thinned, facing == Facing::Cutout, target),
+        entry: entry_parts(target, used, thinning),
     };
     let compile = |mixes_poses| material.pipeline(context, variant(mixes_poses), parts);
     Ok([compile(false)?, compile(true)?])
 }
 
-fn entry_parts(is_thinned: bool, is_cutout: bool, target: Target) -> EntryParts {
-    let samples = target.sample_count;
+fn entry_parts(target: Target, used: SurfaceUse, thinning: Thinning) -> EntryParts {
+    let (Thinning { is_thinned, is_cutout }, samples) = (thinning, target.sample_count);
+    let varyings = Varyings::new(target, used, thinning);
     let mut parts = EntryParts {
-        arguments: "in: $Interpolated, @builtin(front_facing) front_facing: bool",
+        declarations: varyings.declarations(),
+        arguments: varyings::ARGUMENTS,
+        start: varyings.unpacking(),
         fragment: "$drawn_fragment(in, front_facing)",
         ..Default::default()
     };
@@ -90,8 +97,7 @@ fn entry_parts(is_thinned: bool, is_cutout: bool, target: Target) -> EntryParts 
             .extend((samples > 1).then_some(("@builtin(sample_mask) covered: u32", "covered")));
     }
     if target.clamps_depth {
-        parts.start =
-            "let depth = $unclamped_depth(in);\nif $is_past_far(depth) { discard; }\n".into();
+        parts.start += "let depth = $unclamped_depth(in);\nif $is_past_far(depth) { discard; }\n";
         parts.builtins.push(("@builtin(frag_depth) depth: f32", "$clamped_depth(depth)"));
     }
     parts

@@ -39,7 +39,7 @@ impl Form {
 
     fn pipeline(&self, context: &Context, needs: Needs, samples: u32) -> wgpu::ComputePipeline {
         let layouts = [Some(context.view_bindings.layout()), None, Some(self.bindings.layout())];
-        let [wide_weights, morphs, variety] = needs.long_vertices.constants();
+        let [wide_weights, morphs, variety] = needs.vertex_features.constants();
         let constants = &[
             ("CUTOUTS", needs.cutouts.into()),
             ("TRANSLUCENT", needs.translucent.into()),
@@ -162,7 +162,7 @@ impl Software {
     ) -> wgpu::ComputePipeline {
         let groups = [&context.view_bindings, &context.light_bindings, &self.shade_layout];
         let layouts = groups.map(|group| Some(group.layout()));
-        let [wide_weights, morphs, variety] = needs.long_vertices.constants();
+        let [wide_weights, morphs, variety] = needs.vertex_features.constants();
         let constants = &[
             wide_weights,
             morphs,

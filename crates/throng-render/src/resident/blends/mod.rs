@@ -14,7 +14,7 @@ use throng_gpu::internal::{
 use super::instances::{clip_record, formula_record};
 use crate::abi::{self, NONE, Word, split};
 use crate::api::Result;
-use given::GivenJoints;
+use given::{GivenJoints, Unsent};
 use skeleton::{Appended, Skeleton};
 
 /// A target this far away is as good as any farther one, and its square is still a float.
@@ -127,10 +127,17 @@ impl Blends {
             max_binding_bytes(&recorder.device.limits()) as usize / size_of::<abi::Step>();
         let retried = mirror.waiting.iter().copied().take(mirror.unused_steps.len() / 2);
         changed.extend(runs_of(retried));
-        let (mut written, mut list) = (Vec::new(), Vec::new());
+        let (mut written, mut list, mut unsent) = (Vec::new(), Vec::new(), Vec::new());
+        let reposed = update.changed_given_joints();
+        let resized = reposed
+            .iter()
+            .cloned()
+            .flatten()
+            .filter(|&index| !mirror.repose(update, index, &mut unsent));
+        changed.extend(runs_of(resized));
         for index in changed.iter().cloned().flatten() {
             mirror.release(index);
-            mirror.read(update, index, &mut list);
+            mirror.read(update, index, &mut list, &mut unsent);
             if list.len() + mirror.steps.len() <= most_steps + mirror.unused_steps.len() {
                 mirror.link(index, &mut list, &mut written);
             } else {
@@ -140,13 +147,14 @@ impl Blends {
         }
         written.sort_unstable();
         written.dedup();
+        changed.extend(reposed);
 
         self.blends.trim(recorder, count);
         self.steps.trim(recorder, mirror.steps.len());
         self.blends.update(recorder, count, &changed, |index| mirror.blends[index])?;
         self.steps
             .update(recorder, mirror.steps.len(), &runs_of(written), |at| mirror.steps[at])?;
-        mirror.given.upload(recorder, &mut self.given_joints)?;
+        mirror.given.upload(recorder, &mut self.given_joints, &unsent)?;
         let words = std::mem::take(&mut mirror.appended.words);
         let first = mirror.appended.first_address as usize;
         let new = first..first + words.len();
@@ -184,8 +192,27 @@ impl Mirror {
         }
     }
 
-    /// Writes a blend's record, and adds its steps to `list`.
-    fn read(&mut self, update: &Update<'_>, index: usize, list: &mut Vec<abi::Step>) {
+    /// Takes a blend's given joints and keeps its steps. False if the joints need other room.
+    fn repose<'a>(
+        &mut self,
+        update: &Update<'a>,
+        index: usize,
+        unsent: &mut Vec<Unsent<'a>>,
+    ) -> bool {
+        let Some(joints) = update.given_joints(index) else { return true };
+        self.blends[index].reach = update.blend(index).reach;
+        unsent.push((index, joints));
+        self.given.fits(index, joints.len())
+    }
+
+    /// Writes a blend's record, and adds its steps to `list` and any given joints to `unsent`.
+    fn read<'a>(
+        &mut self,
+        update: &Update<'a>,
+        index: usize,
+        list: &mut Vec<abi::Step>,
+        unsent: &mut Vec<Unsent<'a>>,
+    ) {
         let unit = update.blend(index);
         self.skeletons.resize_with(self.skeletons.len().max(unit.model + 1), || None);
         let skeleton = self.skeletons[unit.model].get_or_insert_with(|| {
@@ -228,8 +255,13 @@ impl Mirror {
                     push(kind, mask, bytemuck::cast(formula_record(formula)));
                 }
                 BlendAction::Given(joints) => {
-                    let run = self.given.add(index, joints, &skeleton.places);
-                    push(abi::STEP_GIVEN, NONE, [run.start, run.end, 0, 0]);
+                    let run = self.given.add(index, joints.len());
+                    unsent.push((index, joints));
+                    push(
+                        abi::STEP_GIVEN,
+                        skeleton.node_indices_address,
+                        [run.start, run.end, 0, 0],
+                    );
                 }
                 BlendAction::Turn { node, goal } => {
                     let place = skeleton.places[node as usize];

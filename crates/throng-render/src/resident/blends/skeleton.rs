@@ -44,6 +44,8 @@ pub(super) struct Skeleton {
     pub places: Vec<u32>,
     /// The node in each place.
     nodes: Vec<usize>,
+    /// Of that list, four to a word.
+    pub node_indices_address: u32,
     mask_addresses: Vec<u32>,
 }
 
@@ -95,6 +97,7 @@ impl Skeleton {
             place: places[morph.node as usize],
             unused: 0,
         }));
+        let node_indices_address = out.push(by_place(&nodes, |node| node as u32));
         let word_count = (out.words.len() - words_before) as u32;
         Self {
             model: model.clone(),
@@ -105,6 +108,7 @@ impl Skeleton {
             matrix_count,
             places,
             nodes,
+            node_indices_address,
             mask_addresses: Vec::new(),
         }
     }
@@ -127,14 +131,19 @@ impl Skeleton {
     /// Where a mask is, given the weights of all the model's masks.
     pub fn mask_address(&mut self, mask: u32, weights: &[f32], out: &mut Appended) -> u32 {
         for weights in weights.chunks(self.places.len()).skip(self.mask_addresses.len()) {
-            let word = |nodes: &[usize]| -> [f32; 4] {
-                std::array::from_fn(|lane| nodes.get(lane).map_or(0.0, |&node| weights[node]))
-            };
             self.masks.extend(weights);
-            self.mask_addresses.push(out.push(self.nodes.chunks(4).map(word)));
+            self.mask_addresses
+                .push(out.push(by_place(&self.nodes, |node| weights[node].to_bits())));
         }
         self.mask_addresses[mask as usize]
     }
+}
+
+/// A number for the node in each place, four to a word.
+fn by_place(nodes: &[usize], of_node: impl Fn(usize) -> u32) -> impl Iterator<Item = Word> {
+    nodes.chunks(4).map(move |four| {
+        std::array::from_fn(|lane| four.get(lane).map_or(0, |&node| of_node(node)))
+    })
 }
 
 /// The rest pose's tracks come first, and stand in for those that a clip lacks.

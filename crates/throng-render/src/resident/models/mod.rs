@@ -27,7 +27,7 @@ use throng_asset::data::Facing;
 use throng_crowd::sync::Update;
 use throng_gpu::internal::{Binding, Recorder, Resources, TooLarge, Uploader};
 
-use crate::abi::{COPY_SHIFT, LongVertices, MAX_LODS};
+use crate::abi::{COPY_SHIFT, MAX_LODS, VertexFeatures};
 use crate::api::Result;
 pub(crate) use pools::Pools;
 pub(crate) use ranges::Ranges;
@@ -48,7 +48,7 @@ pub(crate) struct Models {
     /// By the crowd's model index. It is shared with statistics that arrive after it has changed.
     pub wanted: Arc<[Option<Model>]>,
     pub has_cutouts: bool,
-    pub long_vertices: LongVertices,
+    pub vertex_features: VertexFeatures,
     pub most_triangles: usize,
     /// Changes when addresses in the tables lose their meaning.
     pub epoch: u64,
@@ -74,7 +74,7 @@ impl Models {
         Self {
             wanted: Arc::default(),
             has_cutouts: false,
-            long_vertices: LongVertices::default(),
+            vertex_features: VertexFeatures::default(),
             most_triangles: 0,
             epoch: 0,
             version: 0,
@@ -194,7 +194,7 @@ impl Models {
                 || self.wanted.iter().flatten().flat_map(|model| &model.data().meta.levels);
             self.has_cutouts =
                 levels().flat_map(|level| &level.draws).any(|draw| draw.facing == Facing::Cutout);
-            self.long_vertices = LongVertices::of(self.wanted.iter().flatten());
+            self.vertex_features = VertexFeatures::of(self.wanted.iter().flatten());
             self.most_triangles = levels().map(|level| level.triangle_count()).max().unwrap_or(0);
         }
         // Those that units are waiting for go first.
