@@ -6,7 +6,7 @@ import package::abi::model::{Cluster, Lod};
 import package::abi::view::VIEW_MIRRORED;
 import package::resident::tables::{load_lod, load_model_page, tables};
 import package::resident::textures::Uv;
-import package::views::lists::{lists, lod_list_index, slice_count};
+import package::views::lists::{find_lod_id, lists, lod_list_index, slice_count};
 import package::views::view::view;
 
 // The hardware's grid has eight bits below a pixel.
@@ -29,11 +29,7 @@ fn job_count() -> u32 {
 }
 
 fn load_job(job: u32) -> Job {
-    var lod_id = 0u;
-    for (var left = frame.lod_id_count; left > 1u; left -= left / 2u) {
-        let middle = lod_id + left / 2u;
-        lod_id = select(lod_id, middle, lists[lod_list_index(view.index, middle) + 3u] <= job);
-    }
+    let lod_id = find_lod_id(view.index, 3u, job);
     let at = lod_list_index(view.index, lod_id);
     let list = LodList(lists[at], lists[at + 1u], lists[at + 2u], lists[at + 3u], 0u, 0u, vec2(0u));
     let model_address = load_model_page(lod_id / MAX_LODS).model_address;

@@ -15,6 +15,16 @@ fn lod_list_index(view_index: u32, lod_id: u32) -> u32 {
     return (view_index * (frame.lod_id_count + 1u) + lod_id) * LIST_WORDS;
 }
 
+// The last LOD whose list has no more than `value` in this word, which never falls from list to list.
+fn find_lod_id(view_index: u32, word: u32, value: u32) -> u32 {
+    var lod_id = 0u;
+    for (var left = frame.lod_id_count; left > 1u; left -= left / 2u) {
+        let middle = lod_id + left / 2u;
+        lod_id = select(lod_id, middle, lists[lod_list_index(view_index, middle) + word] <= value);
+    }
+    return lod_id;
+}
+
 // The length of a resolved record.
 fn resolved_quads() -> u32 {
     return RESOLVED_QUADS + select(INSTANCE_QUADS, 0u, frame.first_history == NONE);

@@ -86,6 +86,13 @@ pub fn share(text: &str) -> Result<f32, &'static str> {
     value.ok_or("expected a number from 0 to 1")
 }
 
+pub fn tick_rate_from(least_hz: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let hertz = finite(text).ok().filter(|hertz| (least_hz..=1000.0).contains(hertz));
+        hertz.ok_or_else(|| format!("expected from {least_hz} to 1000 ticks a second"))
+    }
+}
+
 pub fn finite(text: &str) -> Result<f32, &'static str> {
     text.trim().parse().ok().filter(|value: &f32| value.is_finite()).ok_or("expected a number")
 }

@@ -7,7 +7,7 @@ import package::resident::dress::load_dress;
 import package::resident::instances::looks;
 import package::resident::skin::{Instance, load_instance, load_previous_instance};
 import package::resident::tables::{load_model_page, load_rig};
-import package::views::lists::{lists, lod_list_index, resolved_quads};
+import package::views::lists::{find_lod_id, lists, lod_list_index, resolved_quads};
 import package::views::view::views;
 
 fn store_quad(address: u32, quad: vec4<u32>) {
@@ -34,11 +34,7 @@ fn resolve_units(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroup
         return;
     }
     let address = lists[all_instances + 4u] + index * resolved_quads();
-    var lod_id = 0u;
-    for (var left = frame.lod_id_count; left > 1u; left -= left / 2u) {
-        let middle = lod_id + left / 2u;
-        lod_id = select(lod_id, middle, lists[lod_list_index(v, middle) + 4u] <= address);
-    }
+    let lod_id = find_lod_id(v, 4u, address);
     let list = lod_list_index(v, lod_id);
     let slot = lists[lists[list] + (address - lists[list + 4u]) / resolved_quads()];
     let rig = load_rig(load_model_page(lod_id / MAX_LODS).model_address);

@@ -5,13 +5,15 @@ use throng_app::Gpu;
 use throng_demo::{Cast, Demo, Quality};
 
 use crate::output::{Report, note};
-use crate::source::{Source, not_negative};
+use crate::source::{Source, not_negative, tick_rate_from};
 use crate::window::{Display, Options, WindowArgs, run_offscreen};
 
 /// Where there is no window to watch in, the picture is of the armies' clash.
 const PICTURE_SECONDS: f32 = 42.0;
 /// Enough for the grass to stream in.
 const PICTURE_FRAMES: u64 = 12;
+/// In longer ticks, soldiers would run through each other.
+const LEAST_TICK_HZ: f32 = 10.0;
 
 /// What `demo` and `bench demo` share.
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct BattleArgs {
     #[arg(long, value_name = "T", value_parser = battle_seconds)]
     time: Option<f32>,
     /// Simulate this many times a second, and draw the moments in between [default: 20]
-    #[arg(long, value_name = "HZ", value_parser = tick_rate)]
+    #[arg(long, value_name = "HZ", value_parser = tick_rate_from(LEAST_TICK_HZ))]
     tick_rate: Option<f32>,
     /// Start at night, with torches
     #[arg(long)]
@@ -63,12 +65,6 @@ pub fn load_cast() -> Result<Cast> {
         shield: load("shield")?,
         torch: load("torch")?,
     })
-}
-
-/// In longer ticks, soldiers would run through each other.
-fn tick_rate(text: &str) -> Result<f32, &'static str> {
-    let hertz = not_negative(text).ok().filter(|hertz| (10.0..=1000.0).contains(hertz));
-    hertz.ok_or("expected from 10 to 1000 ticks a second")
 }
 
 fn battle_seconds(text: &str) -> Result<f32, &'static str> {

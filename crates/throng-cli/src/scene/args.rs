@@ -7,7 +7,7 @@ use throng::glam::Vec3;
 use throng::{Raster, Show};
 use throng_app::scene::{CameraPreset, SceneSettings};
 
-use crate::source::{Source, finite, not_negative, positive, share};
+use crate::source::{Source, finite, not_negative, positive, share, tick_rate_from};
 
 #[derive(clap::Args, Clone)]
 pub struct SceneArgs {
@@ -42,7 +42,7 @@ pub struct SceneArgs {
     #[arg(long, help_heading = "Crowd")]
     pub ragdolls: bool,
     /// Advance and move the crowd only this many times a second, and draw the moments in between
-    #[arg(long, value_name = "HZ", value_parser = tick_rate, help_heading = "Crowd")]
+    #[arg(long, value_name = "HZ", value_parser = tick_rate_from(0.1), help_heading = "Crowd")]
     pub tick_rate: Option<f32>,
     /// Have every unit carry a model on a socket
     #[arg(long, value_name = "SOCKET=MODEL", value_parser = attachment, help_heading = "Crowd")]
@@ -258,13 +258,6 @@ fn level(text: &str) -> Parsed<Lod> {
 
 fn seconds(text: &str) -> Parsed<f64> {
     not_negative(text).and_then(|_| text.trim().parse().map_err(|_| "expected a number"))
-}
-
-fn tick_rate(text: &str) -> Parsed<f32> {
-    finite(text)
-        .ok()
-        .filter(|hertz| (0.1..=1000.0).contains(hertz))
-        .ok_or("expected from 0.1 to 1000 ticks a second")
 }
 
 fn field_of_view(text: &str) -> Parsed<f32> {

@@ -55,7 +55,7 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
-    /// Every combination, with no more kinds of long vertices than these.
+    /// Every combination, with no more vertex features than these.
     pub fn all(most: VertexFeatures) -> HashSet<Self> {
         let from_bits = |bits: u8| Self {
             cutouts: bits & 1 != 0,
